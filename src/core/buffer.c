@@ -1,0 +1,114 @@
+#include "core/buffer.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *buffer_reserve(struct buffer *buffer, size_t size)
+{
+    if (buffer->length + size >= buffer->capacity)
+        buffer->data = mem_reserve(buffer->data, &buffer->capacity, buffer->length + size + 1, 1);
+    return buffer->data + buffer->length;
+}
+
+void buffer_bytes(struct buffer *buffer, const char *bytes, size_t size)
+{
+    if (size > 0)
+        memcpy(buffer_reserve(buffer, size), bytes, size);
+    buffer->length += size;
+}
+
+void buffer_text(struct buffer *buffer, const char *text)
+{
+    buffer_bytes(buffer, text, strlen(text));
+}
+
+void buffer_char(struct buffer *buffer, char c)
+{
+    *buffer_reserve(buffer, 1) = c;
+    buffer->length++;
+}
+
+static void put_digits(struct buffer *buffer, uint64_t number, size_t least)
+{
+    char digits[20];
+    size_t count = 0;
+
+    for (; number > 0 || count < least; number /= 10)
+        digits[sizeof digits - ++count] = (char)('0' + number % 10);
+    buffer_bytes(buffer, digits + sizeof digits - count, count);
+}
+
+void buffer_integer(struct buffer *buffer, uint64_t number)
+{
+    put_digits(buffer, number, 1);
+}
+
+void buffer_fixed(struct buffer *buffer, double number, int decimals)
+{
+    static const uint64_t powers[] = {1,      10,      100,      1000,      10000,
+                                      100000, 1000000, 10000000, 100000000, 1000000000};
+    double size = fabs(number);
+
+    if (!(size < 1e19)) {
+        buffer_format(buffer, "%.17g", number);
+        return;
+    }
+    uint64_t whole = (uint64_t)size;
+    uint64_t fraction = (uint64_t)((size - (double)whole) * (double)powers[decimals] + 0.5);
+    if (fraction == powers[decimals]) {
+        whole++;
+        fraction = 0;
+    }
+    if (number < 0 && (whole || fraction))
+        buffer_char(buffer, '-');
+    buffer_integer(buffer, whole);
+    if (fraction == 0)
+        return;
+    for (; fraction % 10 == 0; fraction /= 10)
+        decimals--;
+    buffer_char(buffer, '.');
+    put_digits(buffer, fraction, (size_t)decimals);
+}
+
+void buffer_number(struct buffer *buffer, double number)
+{
+    double size = fabs(number);
+
+    if (size == 0 || size >= 1)
+        buffer_fixed(buffer, number, 3);
+    else if (size >= 1e-6)
+        buffer_fixed(buffer, number, 3 - (int)fmax(floor(log10(size)), -6));
+    else
+        buffer_format(buffer, "%.4g", number);
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        abort();
+    buffer_bytes(buffer, text, (size_t)length);
+    free(text);
+}
+
+char *buffer_string(struct buffer *buffer)
+{
+    *buffer_reserve(buffer, 1) = '\0';
+    return buffer->data;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct buffer){0};
+}

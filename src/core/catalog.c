@@ -1,0 +1,201 @@
+#include "core/catalog.h"
+
+#include "core/event.h"
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static struct metric *find_metric(const struct catalog *catalog, const char *name)
+{
+    for (size_t i = 0; i < catalog->metrics.count; i++)
+        if (strcasecmp(catalog->metrics.items[i].name, name) == 0)
+            return &catalog->metrics.items[i];
+    return NULL;
+}
+
+static struct view *find_view(const struct catalog *catalog, const char *name)
+{
+    for (size_t i = 0; i < catalog->views.count; i++)
+        if (strcasecmp(catalog->views.items[i].name, name) == 0)
+            return &catalog->views.items[i];
+    return NULL;
+}
+
+const struct metric *catalog_metric(const struct catalog *catalog, const char *name)
+{
+    return find_metric(catalog, name);
+}
+
+const struct view *catalog_view(const struct catalog *catalog, const char *name)
+{
+    return find_view(catalog, name);
+}
+
+static bool check_new_name(const struct catalog *catalog, const char *name, struct error *error)
+{
+    size_t length = 0;
+
+    while (isalnum((unsigned char)name[length]) || name[length] == '_' || name[length] == '-')
+        length++;
+    if (!isalpha((unsigned char)*name) || name[length] || length >= CATALOG_NAME_MAX)
+        return error_set(error, ERROR_USAGE,
+                         "'%.80s' cannot be a name: use up to %d letters, digits, '_' and '-', "
+                         "starting with a letter",
+                         name, CATALOG_NAME_MAX - 1);
+    if (catalog->metrics.count + catalog->views.count == CATALOG_ENTRIES_MAX)
+        return error_set(error, ERROR_USAGE, "too many metrics and views: the limit is %d",
+                         CATALOG_ENTRIES_MAX);
+    return true;
+}
+
+/* A metric's name is a column of the exports and an operand of formulas. */
+static bool check_not_reserved(const char *name, struct error *error)
+{
+    static const char *const reserved[] = {"time", "interval", "kind",    "pid",        "tid",
+                                           "name", "flags",    "members", "busiest_pct"};
+    bool taken = generic_find(name) != NULL;
+
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        taken |= strcasecmp(name, reserved[i]) == 0;
+    return !taken ||
+           error_set(error, ERROR_USAGE,
+                     "'%s' already names an event or a column; choose another name", name);
+}
+
+static bool set_text(char **field, const char *text)
+{
+    free(*field);
+    *field = mem_string(text);
+    for (char *tab = *field; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    text_clean(*field);
+    return true;
+}
+
+static bool set_limit(double *field, const char *text, struct error *error)
+{
+    char *end;
+
+    *field = strtod(text, &end);
+    return (end > text && !*end) ||
+           error_set(error, ERROR_USAGE, "'%s' is not a number; write it as in 0.5", text);
+}
+
+static bool set_better(struct metric *metric, const char *text, struct error *error)
+{
+    static const char *const names[] = {"lower", "higher", "neither"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcasecmp(text, names[i]) == 0) {
+            metric->better = (enum better)i;
+            return true;
+        }
+    }
+    return error_set(error, ERROR_USAGE, "better is lower, higher or neither, not '%s'", text);
+}
+
+static bool set_decimals(struct metric *metric, const char *text, struct error *error)
+{
+    uint64_t decimals;
+
+    if (!text_to_count(text, 0, 6, &decimals))
+        return error_set(error, ERROR_USAGE, "decimals is a number from 0 to 6, not '%s'", text);
+    metric->decimals = (int)decimals;
+    return true;
+}
+
+static struct metric *add_metric(struct catalog *catalog, const char *name)
+{
+    struct metric *metric = LIST_PUSH(&catalog->metrics);
+
+    *metric = (struct metric){.formula = mem_string(""),
+                              .heading = mem_string(name),
+                              .help = mem_string(""),
+                              .note = mem_string(""),
+                              .low = NAN,
+                              .high = NAN,
+                              .decimals = -1};
+    text_copy(metric->name, sizeof metric->name, name);
+    return metric;
+}
+
+bool catalog_set_metric(struct catalog *catalog, const char *name, const char *key,
+                        const char *text, struct error *error)
+{
+    struct metric *metric = find_metric(catalog, name);
+
+    if (!metric) {
+        if (!check_new_name(catalog, name, error) || !check_not_reserved(name, error))
+            return false;
+        metric = add_metric(catalog, name);
+    }
+    if (strcasecmp(key, "formula") == 0)
+        return set_text(&metric->formula, text);
+    if (strcasecmp(key, "heading") == 0)
+        return set_text(&metric->heading, text);
+    if (strcasecmp(key, "help") == 0)
+        return set_text(&metric->help, text);
+    if (strcasecmp(key, "note") == 0)
+        return set_text(&metric->note, text);
+    if (strcasecmp(key, "low") == 0)
+        return set_limit(&metric->low, text, error);
+    if (strcasecmp(key, "high") == 0)
+        return set_limit(&metric->high, text, error);
+    if (strcasecmp(key, "better") == 0)
+        return set_better(metric, text, error);
+    if (strcasecmp(key, "decimals") == 0)
+        return set_decimals(metric, text, error);
+    return error_set(error, ERROR_USAGE,
+                     "a metric has no key '%s'; it has formula, heading, help, note, low, high, "
+                     "better and decimals",
+                     key);
+}
+
+bool catalog_set_view(struct catalog *catalog, const char *name, const char *key, const char *text,
+                      struct error *error)
+{
+    struct view *view = find_view(catalog, name);
+
+    if (!view) {
+        if (!check_new_name(catalog, name, error))
+            return false;
+        view = LIST_PUSH(&catalog->views);
+        *view = (struct view){
+            .help = mem_string(""), .columns = mem_string(""), .fallback = mem_string("")};
+        text_copy(view->name, sizeof view->name, name);
+    }
+    /* The fallback stood in for the columns that are being replaced. */
+    if (strcasecmp(key, "columns") == 0)
+        return (!*view->columns || set_text(&view->fallback, "")) && set_text(&view->columns, text);
+    if (strcasecmp(key, "fallback") == 0)
+        return set_text(&view->fallback, text);
+    if (strcasecmp(key, "help") == 0)
+        return set_text(&view->help, text);
+    return error_set(error, ERROR_USAGE,
+                     "a view has no key '%s'; it has columns, fallback and help", key);
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->metrics.count; i++) {
+        struct metric *metric = &catalog->metrics.items[i];
+        free(metric->formula);
+        free(metric->heading);
+        free(metric->help);
+        free(metric->note);
+    }
+    for (size_t i = 0; i < catalog->views.count; i++) {
+        struct view *view = &catalog->views.items[i];
+        free(view->help);
+        free(view->columns);
+        free(view->fallback);
+    }
+    free(catalog->metrics.items);
+    free(catalog->views.items);
+    *catalog = (struct catalog){0};
+}

@@ -1,0 +1,51 @@
+/* The definitions of metrics and views: built in, from the user's file and from -M. */
+#ifndef PPTOP_CORE_CATALOG_H
+#define PPTOP_CORE_CATALOG_H
+
+#include "core/error.h"
+
+enum { CATALOG_NAME_MAX = 48, CATALOG_ENTRIES_MAX = 1000 };
+
+enum better { BETTER_LOWER, BETTER_HIGHER, BETTER_NEITHER };
+
+/* The strings are never NULL. */
+struct metric {
+    char name[CATALOG_NAME_MAX];
+    char *formula, *heading, *help;
+    char *note;       /* follows the value in reports: "insns per cycle", "% of branches" */
+    double low, high; /* values beyond these draw the eye; NAN for none */
+    enum better better;
+    int decimals; /* on the screen; -1 for three significant digits */
+};
+
+struct view {
+    char name[CATALOG_NAME_MAX];
+    char *help;
+    char *columns;  /* metrics and events, separated by commas */
+    char *fallback; /* shown instead where none of the columns' hardware events counts */
+};
+
+/* Start from all zeroes. */
+struct catalog {
+    struct {
+        struct metric *items;
+        size_t count, capacity;
+    } metrics;
+    struct {
+        struct view *items;
+        size_t count, capacity;
+    } views;
+};
+
+/* In any letter case; NULL if there is none. Valid until the next definition. */
+const struct metric *catalog_metric(const struct catalog *catalog, const char *name);
+const struct view *catalog_view(const struct catalog *catalog, const char *name);
+
+/* Sets one key of a metric or view, which is created if it is new. */
+bool catalog_set_metric(struct catalog *catalog, const char *name, const char *key,
+                        const char *text, struct error *error);
+bool catalog_set_view(struct catalog *catalog, const char *name, const char *key, const char *text,
+                      struct error *error);
+void catalog_free(struct catalog *catalog);
+
+#endif

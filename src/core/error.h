@@ -1,0 +1,43 @@
+/* Failures that end a command, and notices that do not. Both are text for the user. */
+#ifndef PPTOP_CORE_ERROR_H
+#define PPTOP_CORE_ERROR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Each is also the exit status. */
+enum error_kind {
+    ERROR_USAGE = 2,
+    ERROR_SYSTEM = 125, /* could not measure or could not write */
+    ERROR_CANNOT_RUN = 126,
+    ERROR_NOT_FOUND = 127,
+};
+
+/* Says what failed, why, and what to do. */
+struct error {
+    enum error_kind kind;
+    int code; /* errno, where the caller's reaction depends on it */
+    char text[1024];
+};
+
+/* These return false, so that a failing function can end with `return error_set(...)`. */
+bool error_set(struct error *error, enum error_kind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+bool error_prefix(struct error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* A usage error that quotes `text` and points a caret at `offset`. */
+bool error_at(struct error *error, const char *text, size_t offset, const char *problem);
+
+enum { NOTICES_MAX = 100 };
+
+struct notices {
+    char *items[NOTICES_MAX];
+    size_t count;
+};
+
+/* A notice that is there already is not added again. */
+void notices_add(struct notices *notices, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void notices_free(struct notices *notices);
+
+#endif

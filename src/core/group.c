@@ -1,0 +1,117 @@
+#include "core/group.h"
+
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(((const struct group *)a)->key, ((const struct group *)b)->key);
+}
+
+static struct group *find(struct group_index *index, const struct group *wanted)
+{
+    struct group **found = tfind(wanted, &index->tree, compare_keys);
+
+    return found ? *found : NULL;
+}
+
+static struct group *insert(struct group_index *index, const struct group *wanted, const char *name)
+{
+    struct group *group = mem_alloc(1, sizeof *group);
+
+    *group = *wanted;
+    group->id = ++index->last_id;
+    group->index = index;
+    text_copy(group->name, sizeof group->name, name);
+    if (!tsearch(group, &index->tree, compare_keys))
+        abort();
+    return group;
+}
+
+static void unlist(struct group *group)
+{
+    if (group->index)
+        tdelete(group, &group->index->tree, compare_keys);
+    group->index = NULL;
+}
+
+/* Each number becomes a byte that a clean name cannot hold. */
+static void make_pool_key(const char *name, char *key)
+{
+    while (*name) {
+        size_t digits = strspn(name, DIGITS);
+        *key++ = digits ? '\1' : *name;
+        name += digits ? digits : 1;
+    }
+    *key = '\0';
+}
+
+/* Blanks the numbers in which a new member differs: '*' inside the name, nothing at its end. */
+static void generalise(struct group *pool, const char *member)
+{
+    char name[TASK_NAME_MAX];
+    const char *old = pool->name;
+    size_t length = 0;
+
+    for (const char *key = pool->key; *key && *old; key++) {
+        size_t old_size = *key == '\1' && *old != '*' ? strspn(old, DIGITS) : 1;
+        size_t new_size = *key == '\1' ? strspn(member, DIGITS) : 1;
+        if (old_size == new_size && memcmp(old, member, old_size) == 0) {
+            memcpy(name + length, old, old_size);
+            length += old_size;
+        } else if (key[1] || length == 0) {
+            name[length++] = '*';
+        } else if (length > 1 && strchr("-_ :./", name[length - 1])) {
+            length--;
+        }
+        old += old_size;
+        member += new_size;
+    }
+    name[length] = '\0';
+    text_copy(pool->name, sizeof pool->name, name);
+}
+
+struct group *group_join_pool(struct group_index *index, const char *name)
+{
+    struct group wanted = {0};
+
+    make_pool_key(name, wanted.key);
+    struct group *pool = find(index, &wanted);
+    if (pool)
+        generalise(pool, name);
+    else
+        pool = insert(index, &wanted, name);
+    pool->references++;
+    return pool;
+}
+
+struct group *group_join_process(struct group_index *index, const struct task_info *thread)
+{
+    struct group wanted = {0};
+
+    snprintf(wanted.key, sizeof wanted.key, "\2%d", thread->pid);
+    struct group *process = find(index, &wanted);
+    if (process && process->live == 0 && thread->tid == thread->pid) {
+        unlist(process);
+        process = NULL;
+    }
+    if (!process)
+        process = insert(index, &wanted, thread->name);
+    process->references++;
+    return process;
+}
+
+void group_leave(struct group *group)
+{
+    if (!group || --group->references > 0)
+        return;
+    unlist(group);
+    free(group);
+}

@@ -1,0 +1,35 @@
+/* The sets that threads are folded into: processes, and pools of like-named threads. */
+#ifndef PPTOP_CORE_GROUP_H
+#define PPTOP_CORE_GROUP_H
+
+#include "core/frame.h"
+
+struct task;
+
+struct group {
+    uint64_t id;
+    size_t references;
+    struct group_index *index; /* NULL once another group has taken its key */
+    char key[TASK_NAME_MAX];
+    char name[TASK_NAME_MAX];
+    struct task *folded; /* a pool's long-exited threads, or NULL */
+    size_t live;         /* a process's threads that have not exited */
+};
+
+/* Start from all zeroes. Must outlive its groups. */
+struct group_index {
+    void *tree;
+    uint64_t last_id;
+};
+
+/*
+ * The pool of the names that differ from `name` only in numbers. Its own name keeps the numbers
+ * that all members share: "cc1", "GC Thread#", "pool-*-thread".
+ */
+struct group *group_join_pool(struct group_index *index, const char *name);
+/* The process of a thread; a new one if the last with that pid has ended. */
+struct group *group_join_process(struct group_index *index, const struct task_info *thread);
+/* Takes NULL. */
+void group_leave(struct group *group);
+
+#endif

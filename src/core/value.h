@@ -1,0 +1,59 @@
+/* Readings and values. Every number carries a state, so that only a counted zero is 0. */
+#ifndef PPTOP_CORE_VALUE_H
+#define PPTOP_CORE_VALUE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* From best to worst. The first three have an amount. */
+enum value_state {
+    VALUE_EXACT,
+    VALUE_SCALED,  /* extrapolated from a part of the time */
+    VALUE_PARTIAL, /* some of the work was not counted: a count is a lower bound */
+    VALUE_NOT_COUNTED,
+    VALUE_UNSUPPORTED,
+    VALUE_DENIED,
+    VALUE_UNDEFINED,
+    VALUE_STATES
+};
+
+/*
+ * A counter's totals since measuring began; none ever decreases. The times are nanoseconds, and
+ * stay 0 for a source that has none. `state` speaks of the time since the reading before:
+ * VALUE_SCALED means that the source has scaled `value` itself and hides the running time.
+ */
+struct reading {
+    uint64_t value, enabled, running;
+    enum value_state state;
+};
+
+/* An amount over some span of time and set of threads. All zeroes is an exact 0. */
+struct value {
+    double amount;
+    double enabled, running; /* nanoseconds */
+    double missed;           /* nanoseconds of CPU time whose events are not in `amount` */
+    enum value_state state;
+    bool running_hidden;
+};
+
+static inline bool value_known(const struct value *value)
+{
+    return value->state <= VALUE_PARTIAL;
+}
+
+/*
+ * Adds the reading of the same event on another kind of core. Time enabled goes on while the
+ * thread is on the other kind, so only the sum may be scaled.
+ */
+void reading_combine(struct reading *sum, const struct reading *part);
+
+const char *value_state_name(enum value_state state);
+/* The scaled difference of two readings of a thread that used `cpu_ns` between them. */
+struct value value_between(const struct reading *before, const struct reading *after,
+                           double cpu_ns);
+/* A sum is partial once more than 1% of its CPU time went uncounted. */
+void value_add(struct value *sum, const struct value *value);
+/* The share of its enabled time that a value was counted; false if that is not known. */
+bool value_running_pct(const struct value *value, double *pct);
+
+#endif
