@@ -1,0 +1,101 @@
+#include "backends/accounts.h"
+
+#include "backends/procfs.h"
+#include "core/text.h"
+
+#include <stdlib.h>
+
+#define BIT(name) ACCOUNT_BIT(ACCOUNT_##name)
+
+void accounts_set(struct accounts *accounts, enum account account, uint64_t total)
+{
+    accounts->totals[account] = total;
+    accounts->known |= ACCOUNT_BIT(account);
+}
+
+static void set_faults(struct accounts *accounts, uint64_t minor, uint64_t major)
+{
+    accounts_set(accounts, ACCOUNT_MINOR_FAULTS, minor);
+    accounts_set(accounts, ACCOUNT_MAJOR_FAULTS, major);
+    accounts_set(accounts, ACCOUNT_FAULTS, minor + major);
+}
+
+static void set_switches(struct accounts *accounts, uint64_t voluntary, uint64_t involuntary)
+{
+    accounts_set(accounts, ACCOUNT_VOLUNTARY, voluntary);
+    accounts_set(accounts, ACCOUNT_INVOLUNTARY, involuntary);
+    accounts_set(accounts, ACCOUNT_SWITCHES, voluntary + involuntary);
+}
+
+void accounts_from_schedstat(struct accounts *accounts, const char *text)
+{
+    char *at;
+
+    accounts_set(accounts, ACCOUNT_CPU_TIME, strtoull(text, &at, 10));
+    accounts_set(accounts, ACCOUNT_WAIT_TIME, strtoull(at, NULL, 10));
+}
+
+static uint64_t to_ns(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * 1000;
+}
+
+void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage)
+{
+    accounts_set(accounts, ACCOUNT_USER_TIME, to_ns(usage->ru_utime));
+    accounts_set(accounts, ACCOUNT_SYSTEM_TIME, to_ns(usage->ru_stime));
+    set_faults(accounts, (uint64_t)usage->ru_minflt, (uint64_t)usage->ru_majflt);
+    set_switches(accounts, (uint64_t)usage->ru_nvcsw, (uint64_t)usage->ru_nivcsw);
+}
+
+static bool read_file(char *text, size_t size, int pid, int tid, const char *name)
+{
+    return procfs_read(text, size, "/proc/%d/task/%d/%s", pid, tid, name);
+}
+
+static void parse_switches(struct accounts *accounts, const char *text, const char *voluntary_key,
+                           const char *involuntary_key)
+{
+    uint64_t voluntary, involuntary;
+
+    if (procfs_field(text, voluntary_key, &voluntary) &&
+        procfs_field(text, involuntary_key, &involuntary))
+        set_switches(accounts, voluntary, involuntary);
+}
+
+void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted)
+{
+    const unsigned in_stat =
+        BIT(USER_TIME) | BIT(SYSTEM_TIME) | BIT(MINOR_FAULTS) | BIT(MAJOR_FAULTS) | BIT(FAULTS);
+    const unsigned in_status = BIT(VOLUNTARY) | BIT(INVOLUNTARY) | BIT(SWITCHES);
+    char text[8192];
+    struct procfs_stat stat;
+    uint64_t migrations;
+
+    if ((wanted & ~accounts->known & (BIT(CPU_TIME) | BIT(WAIT_TIME))) &&
+        read_file(text, sizeof text, pid, tid, "schedstat"))
+        accounts_from_schedstat(accounts, text);
+    if ((wanted & ~accounts->known & BIT(MIGRATIONS)) &&
+        read_file(text, sizeof text, pid, tid, "sched") &&
+        procfs_field(text, "se.nr_migrations", &migrations)) {
+        accounts_set(accounts, ACCOUNT_MIGRATIONS, migrations);
+        parse_switches(accounts, text, "nr_voluntary_switches", "nr_involuntary_switches");
+    }
+    if ((wanted & ~accounts->known & in_status) && read_file(text, sizeof text, pid, tid, "status"))
+        parse_switches(accounts, text, "voluntary_ctxt_switches", "nonvoluntary_ctxt_switches");
+    /* A kernel without scheduler statistics has the CPU time here, in coarser steps. */
+    if ((wanted & ~accounts->known & (in_stat | BIT(CPU_TIME))) && procfs_stat(pid, tid, &stat)) {
+        accounts_set(accounts, ACCOUNT_USER_TIME, stat.user_ns);
+        accounts_set(accounts, ACCOUNT_SYSTEM_TIME, stat.system_ns);
+        set_faults(accounts, stat.minor_faults, stat.major_faults);
+        if (!(accounts->known & BIT(CPU_TIME)))
+            accounts_set(accounts, ACCOUNT_CPU_TIME, stat.user_ns + stat.system_ns);
+    }
+}
+
+struct reading accounts_reading(const struct accounts *accounts, enum account account)
+{
+    if (!(accounts->known & ACCOUNT_BIT(account)))
+        return (struct reading){.state = VALUE_NOT_COUNTED};
+    return (struct reading){.value = accounts->totals[account]};
+}

@@ -1,0 +1,25 @@
+/* A thread's accounts: the totals that the kernel has kept for it since its birth. */
+#ifndef PPTOP_BACKENDS_ACCOUNTS_H
+#define PPTOP_BACKENDS_ACCOUNTS_H
+
+#include "core/event.h"
+
+#include <sys/resource.h>
+
+#define ACCOUNT_BIT(account) (1U << (account))
+
+/* Start from all zeroes. */
+struct accounts {
+    unsigned known; /* ACCOUNT_BITs */
+    uint64_t totals[ACCOUNTS];
+};
+
+/* Reads only the files of /proc that hold a wanted account which is not known yet. */
+void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted);
+void accounts_set(struct accounts *accounts, enum account account, uint64_t total);
+void accounts_from_schedstat(struct accounts *accounts, const char *text);
+void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage);
+/* Not counted if the account is not known. */
+struct reading accounts_reading(const struct accounts *accounts, enum account account);
+
+#endif

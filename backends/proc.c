@@ -1,0 +1,177 @@
+/* The /proc backend: scheduler and fault figures, which need neither a PMU nor privileges. */
+#include "backends/accounts.h"
+#include "backends/backend.h"
+#include "backends/procfs.h"
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct proc_plan {
+    struct plan base;
+    size_t event_count;
+    enum account own[EVENTS_MAX];
+    enum account standing_in[EVENTS_MAX];
+};
+
+struct proc_counters {
+    struct counters base;
+    int pid, tid;
+    const enum account *accounts; /* by event */
+    unsigned wanted;
+    /* Where this backend has to tell whether the thread ran, `schedstat` is kept open. */
+    int schedstat_fd;
+    char schedstat[64];
+    struct accounts last;
+};
+
+static bool proc_probe(struct error *error)
+{
+    struct procfs_stat stat;
+
+    return procfs_stat(getpid(), getpid(), &stat) ||
+           error_set(error, ERROR_SYSTEM,
+                     "cannot read /proc: %s; mount it with 'mount -t proc proc /proc'",
+                     strerror(errno));
+}
+
+static void proc_list(event_visitor *visit, void *context)
+{
+    for (const struct generic_event *generic = generic_events; generic->name; generic++)
+        if (generic->kind == GENERIC_ACCOUNT)
+            visit(context, generic->name, "/proc", generic->help);
+}
+
+static struct plan *proc_plan(struct schema *schema, const struct columns *const *columns,
+                              size_t columns_count, struct notices *notices)
+{
+    struct proc_plan *plan = mem_alloc(1, sizeof *plan);
+    struct accounts here = {0};
+    unsigned wanted = 0;
+
+    (void)columns, (void)columns_count, (void)notices;
+    for (size_t i = 0; i < schema->count; i++)
+        wanted |= schema->events[i].wanted ? ACCOUNT_BIT(event_account(&schema->events[i])) : 0;
+    accounts_read(&here, getpid(), getpid(), wanted);
+    plan->base.backend = &proc_backend;
+    plan->event_count = schema->count;
+    for (size_t i = 0; i < schema->count; i++) {
+        struct event *event = &schema->events[i];
+        enum account account = event->wanted ? event_account(event) : ACCOUNT_NONE;
+        if (account == ACCOUNT_NONE)
+            continue;
+        if (here.known & ACCOUNT_BIT(account))
+            plan->standing_in[i] = account;
+        if (event->source != SOURCE_NONE)
+            continue;
+        if (plan->standing_in[i]) {
+            plan->own[i] = account;
+            plan->base.claimed++;
+            event->source = SOURCE_PROC;
+        } else {
+            event->state = VALUE_UNSUPPORTED;
+            text_copy(event->cause, sizeof event->cause,
+                      "this kernel was built without the scheduler's statistics in /proc");
+        }
+    }
+    return &plan->base;
+}
+
+static void proc_free_plan(struct plan *plan)
+{
+    free(plan);
+}
+
+static int keep_schedstat(int pid, int tid)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "/proc/%d/task/%d/schedstat", pid, tid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || procfs_may_keep(fd))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static struct counters *proc_open(const struct plan *base, int pid, int tid, unsigned flags,
+                                  struct error *error)
+{
+    const struct proc_plan *plan = (const struct proc_plan *)base;
+    struct proc_counters *counters = mem_alloc(1, sizeof *counters);
+
+    (void)error;
+    counters->base = (struct counters){.plan = base, .watch_fd = -1};
+    counters->pid = pid;
+    counters->tid = tid;
+    counters->accounts = flags & OPEN_STAND_IN ? plan->standing_in : plan->own;
+    for (size_t i = 0; i < plan->event_count; i++)
+        counters->wanted |= ACCOUNT_BIT(counters->accounts[i]);
+    /* A stand-in is there because descriptors are short. */
+    bool keep = plan->own[EVENT_TASK_CLOCK] && !(flags & OPEN_STAND_IN);
+    counters->schedstat_fd = keep ? keep_schedstat(pid, tid) : -1;
+    return &counters->base;
+}
+
+static bool read_schedstat(const struct proc_counters *counters, char *text, size_t size)
+{
+    if (counters->schedstat_fd < 0)
+        return procfs_read(text, size, "/proc/%d/task/%d/schedstat", counters->pid, counters->tid);
+    ssize_t length = pread(counters->schedstat_fd, text, size - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+static void refresh(struct proc_counters *counters)
+{
+    char text[sizeof counters->schedstat];
+    bool has_schedstat =
+        counters->accounts[EVENT_TASK_CLOCK] && read_schedstat(counters, text, sizeof text);
+
+    if (has_schedstat && strcmp(text, counters->schedstat) == 0)
+        return;
+    counters->last.known = 0;
+    if (has_schedstat) {
+        text_copy(counters->schedstat, sizeof counters->schedstat, text);
+        accounts_from_schedstat(&counters->last, text);
+    } else if (counters->schedstat_fd >= 0) {
+        return; /* it is gone, and its tid may be another thread's by now */
+    }
+    accounts_read(&counters->last, counters->pid, counters->tid, counters->wanted);
+}
+
+static void proc_read(struct counters *base, struct reading *readings)
+{
+    struct proc_counters *counters = (struct proc_counters *)base;
+
+    refresh(counters);
+    for (size_t i = 0; i < ((const struct proc_plan *)base->plan)->event_count; i++)
+        if (counters->accounts[i])
+            readings[i] = accounts_reading(&counters->last, counters->accounts[i]);
+}
+
+static void proc_close(struct counters *base)
+{
+    struct proc_counters *counters = (struct proc_counters *)base;
+
+    if (counters->schedstat_fd >= 0)
+        close(counters->schedstat_fd);
+    free(counters);
+}
+
+const struct backend proc_backend = {
+    .name = "/proc",
+    .source = SOURCE_PROC,
+    .probe = proc_probe,
+    .list = proc_list,
+    .plan = proc_plan,
+    .free_plan = proc_free_plan,
+    .open = proc_open,
+    .read = proc_read,
+    .close = proc_close,
+};

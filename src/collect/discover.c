@@ -1,0 +1,282 @@
+#include "collect/discover.h"
+
+#include "core/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool has_ended(int pid, int tid)
+{
+    struct procfs_stat stat;
+
+    return !procfs_stat(pid, tid, &stat) || stat.ended;
+}
+
+enum outcome { OPENED, SHORT_OF_COUNTERS, GONE };
+
+static enum outcome open_thread(struct roster *roster, struct thread *thread, unsigned flags,
+                                struct error *error)
+{
+    if (roster_open_thread(roster, thread, flags, error))
+        return OPENED;
+    if (flags & OPEN_STAND_IN)
+        return SHORT_OF_COUNTERS;
+    /* Some kernels refuse a zombie with EACCES. */
+    if (error->code == ESRCH || has_ended(thread->process->pid, thread->tid))
+        return GONE;
+    thread->barred = error->code != EMFILE;
+    if (thread->barred)
+        notices_add(roster->setup->notices,
+                    "%s is not measurable, and has only the figures of /proc: %s",
+                    thread->info.name, error->text);
+    else
+        notices_add(roster->setup->notices,
+                    "not every thread has counters; the busiest come first: %s", error->text);
+    return SHORT_OF_COUNTERS;
+}
+
+/* Before it was watched, it may have taken a name or started others. */
+static void catch_up(struct discovery *discovery, struct thread *thread)
+{
+    struct procfs_stat stat;
+
+    thread->process->unsure = thread->process->suspect = discovery->unsure_of_children = true;
+    if (procfs_stat(thread->process->pid, thread->tid, &stat))
+        roster_rename_thread(discovery->roster, thread, stat.name);
+}
+
+void discover_reopen(struct discovery *discovery, struct thread *thread, unsigned open_flags)
+{
+    struct error error;
+
+    roster_close_thread(discovery->roster, thread);
+    open_thread(discovery->roster, thread, open_flags, &error);
+    gauge_start_now(&thread->gauge, discovery->roster->setup);
+    catch_up(discovery, thread);
+}
+
+struct thread *discover_newborn(struct discovery *discovery, struct process *process, int tid,
+                                const char *name, uint64_t born_ns)
+{
+    struct roster *roster = discovery->roster;
+    struct thread *thread = roster_add_thread(roster, process, tid, name);
+    struct error error;
+    bool gone = open_thread(roster, thread, 0, &error) == GONE;
+
+    if (born_ns)
+        thread->info.born_ns = born_ns;
+    if (roster->setup->plans[SOURCE_PERF])
+        thread->info.flags |= TASK_PARTIAL;
+    gauge_start_at_birth(&thread->gauge, roster->setup, process->pid, tid, NULL);
+    catch_up(discovery, thread);
+    if (!gone)
+        return thread;
+    thread->info.flags &= ~TASK_UNCOUNTED;
+    roster_read_thread(roster, thread);
+    roster_retire_thread(roster, thread);
+    return NULL;
+}
+
+/* False if it is there and may not be counted. */
+static bool follow_existing(struct roster *roster, struct process *process, int tid, unsigned flags,
+                            struct error *error)
+{
+    struct procfs_stat stat;
+
+    if (!procfs_stat(process->pid, tid, &stat) || stat.ended)
+        return true;
+    struct thread *thread = roster_add_thread(roster, process, tid, stat.name);
+    if (open_thread(roster, thread, flags, error) != GONE)
+        return !thread->barred;
+    roster_remove_thread(roster, thread);
+    return true;
+}
+
+struct ranked {
+    int tid;
+    uint64_t cpu_ns;
+};
+
+static int compare_ranks(const void *a, const void *b)
+{
+    const struct ranked *first = a, *second = b;
+
+    return (first->cpu_ns < second->cpu_ns) - (first->cpu_ns > second->cpu_ns);
+}
+
+/* Where the descriptors may not last for all, the busiest should get theirs. */
+static void put_busiest_first(const struct roster *roster, int pid, struct id_list *tids)
+{
+    const struct plan *plan = roster->setup->plans[SOURCE_PERF];
+
+    if (!plan || procfs_may_keep((int)(plan->claimed * (roster->pulses.count + tids->count))))
+        return;
+    struct ranked *ranked = mem_alloc(tids->count, sizeof *ranked);
+    for (size_t i = 0; i < tids->count; i++) {
+        struct accounts accounts = {0};
+        accounts_read(&accounts, pid, tids->items[i], ACCOUNT_BIT(ACCOUNT_CPU_TIME));
+        ranked[i] = (struct ranked){tids->items[i], accounts.totals[ACCOUNT_CPU_TIME]};
+    }
+    qsort(ranked, tids->count, sizeof *ranked, compare_ranks);
+    for (size_t i = 0; i < tids->count; i++)
+        tids->items[i] = ranked[i].tid;
+    free(ranked);
+}
+
+static bool scan_threads(struct discovery *discovery, struct process *process, unsigned flags,
+                         struct error *error)
+{
+    struct roster *roster = discovery->roster;
+    struct id_list tids = {0};
+    struct procfs_stat stat;
+    bool allowed = true;
+
+    process->unsure = false;
+    procfs_threads(process->pid, &tids);
+    if (!roster->started)
+        put_busiest_first(roster, process->pid, &tids);
+    for (size_t i = 0; i < tids.count && (allowed || !process->is_target); i++) {
+        int tid = tids.items[i];
+        if (roster_find_thread(roster, tid))
+            continue;
+        if (!roster->started)
+            allowed = follow_existing(roster, process, tid, flags, error);
+        else if (procfs_stat(process->pid, tid, &stat) && !stat.ended)
+            discover_newborn(discovery, process, tid, stat.name, 0);
+    }
+    free(tids.items);
+    return allowed;
+}
+
+static bool check_target(int id, int pid, const char *what, struct procfs_stat *stat,
+                         struct error *error)
+{
+    if (!pid || !procfs_stat(pid, id, stat))
+        return error_set(error, ERROR_USAGE, "there is no %s %d; 'pptop' alone lists the processes",
+                         what, id);
+    if (pid == getpid())
+        return error_set(error, ERROR_USAGE, "%s %d is this pptop itself; name another", what, id);
+    return true;
+}
+
+bool discover_process(struct discovery *discovery, int pid, unsigned open_flags,
+                      struct error *error)
+{
+    int owner = procfs_process_of(pid);
+    struct procfs_stat stat = {0};
+
+    if (!check_target(pid, owner, "process", &stat, error))
+        return false;
+    if (owner != pid)
+        return error_set(error, ERROR_USAGE, "%d is a thread of process %d; use '-t %d' or '-p %d'",
+                         pid, owner, pid, owner);
+    if (roster_find_process(discovery->roster, pid))
+        return true;
+    struct process *process = roster_add_process(discovery->roster, pid, stat.ppid);
+    process->is_target = true;
+    if (!scan_threads(discovery, process, open_flags, error))
+        return error_prefix(error, "cannot observe process %d (%s): ", pid, stat.name);
+    process->unsure = discovery->unsure_of_children = !(open_flags & OPEN_ON_EXEC);
+    return process->live > 0 ||
+           error_set(error, ERROR_USAGE, "process %d (%s) has already exited", pid, stat.name);
+}
+
+bool discover_single_thread(struct discovery *discovery, int tid, struct error *error)
+{
+    struct roster *roster = discovery->roster;
+    int pid = procfs_process_of(tid);
+    struct procfs_stat stat = {0};
+
+    if (!check_target(tid, pid, "thread", &stat, error))
+        return false;
+    if (roster_find_thread(roster, tid))
+        return true;
+    struct process *process = roster_find_process(roster, pid);
+    if (!process) {
+        process = roster_add_process(roster, pid, stat.ppid);
+        process->is_target = true;
+        process->whole = false;
+    }
+    if (!follow_existing(roster, process, tid, 0, error))
+        return error_prefix(error, "cannot observe thread %d (%s): ", tid, stat.name);
+    return roster_find_thread(roster, tid) ||
+           error_set(error, ERROR_USAGE, "thread %d (%s) has already exited", tid, stat.name);
+}
+
+static int compare_pids(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+static bool is_stranger(const struct discovery *discovery, int pid)
+{
+    const struct id_list *strangers = &discovery->strangers;
+
+    return strangers->count > 0 &&
+           bsearch(&pid, strangers->items, strangers->count, sizeof pid, compare_pids);
+}
+
+/* Follows `pid` if it descends from a followed process, and its ancestors before it. */
+static struct process *adopt_descendant(struct discovery *discovery, int pid, int depth)
+{
+    enum { DEPTH_MAX = 1000 };
+    struct process *process = roster_find_process(discovery->roster, pid);
+    struct procfs_stat stat;
+    struct error error;
+
+    if (process && process->live > 0)
+        return process->whole ? process : NULL;
+    if (pid == getpid() || depth == DEPTH_MAX || is_stranger(discovery, pid) ||
+        !procfs_stat(pid, pid, &stat))
+        return NULL;
+    /* A zombie on the roster; if it runs, its pid has been reused. */
+    if (process && stat.ended)
+        return process;
+    if (!adopt_descendant(discovery, stat.ppid, depth + 1))
+        return NULL;
+    process = roster_add_process(discovery->roster, pid, stat.ppid);
+    scan_threads(discovery, process, 0, &error);
+    return process;
+}
+
+static void scan_children(struct discovery *discovery)
+{
+    struct id_list pids = {0};
+    size_t strangers = 0;
+
+    discovery->unsure_of_children = false;
+    procfs_processes(&pids);
+    for (size_t i = 0; i < pids.count; i++)
+        if (!adopt_descendant(discovery, pids.items[i], 0))
+            pids.items[strangers++] = pids.items[i];
+    pids.count = strangers;
+    free(discovery->strangers.items);
+    discovery->strangers = pids;
+}
+
+void discover_missing(struct discovery *discovery)
+{
+    struct roster *roster = discovery->roster;
+    struct error error;
+
+    for (size_t i = 0; i < roster->processes.count; i++) {
+        struct process *process = roster->processes.items[i];
+        if (!process->whole || !process->unsure || !process->ledger.pid)
+            continue;
+        /* An unwatched thread that has ended is still on the roster, and may hide a new one. */
+        if (process->unwatched > 0 || procfs_thread_count(process->pid) != process->live ||
+            !roster_find_thread(roster, process->pid))
+            scan_threads(discovery, process, 0, &error);
+        else
+            process->unsure = false;
+    }
+    if (discovery->children && discovery->unsure_of_children)
+        scan_children(discovery);
+}
+
+void discover_free(struct discovery *discovery)
+{
+    free(discovery->strangers.items);
+}

@@ -1,0 +1,33 @@
+/* Finds threads and processes in /proc, and follows them. */
+#ifndef PPTOP_COLLECT_DISCOVER_H
+#define PPTOP_COLLECT_DISCOVER_H
+
+#include "backends/procfs.h"
+#include "collect/roster.h"
+
+/* Start from all zeroes, and set the first two. */
+struct discovery {
+    struct roster *roster;
+    bool children;            /* whether child processes are followed */
+    bool unsure_of_children;  /* some may have been born unseen */
+    struct id_list strangers; /* processes known not to descend from a target, in rising order */
+};
+
+/* Targets. Each fails if it is not there or may not be observed. */
+bool discover_process(struct discovery *discovery, int pid, unsigned open_flags,
+                      struct error *error);
+bool discover_single_thread(struct discovery *discovery, int tid, struct error *error);
+
+/*
+ * Follows a thread that was born since measuring began, and has run unobserved for a while.
+ * One that is gone already still gets a row, under `name`; returns NULL then.
+ */
+struct thread *discover_newborn(struct discovery *discovery, struct process *process, int tid,
+                                const char *name, uint64_t born_ns);
+/* Goes on with a thread under new counters: after a change of plan, or with other `open_flags`. */
+void discover_reopen(struct discovery *discovery, struct thread *thread, unsigned open_flags);
+/* Looks for what is missing wherever the roster is unsure. */
+void discover_missing(struct discovery *discovery);
+void discover_free(struct discovery *discovery);
+
+#endif

@@ -1,0 +1,220 @@
+#include "collect/roster.h"
+
+#include "collect/clock.h"
+#include "core/memory.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+
+/* Threads and processes both start with their number. */
+static int compare_ids(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+static void *find(void *const *tree, int id)
+{
+    void **found = tfind(&id, tree, compare_ids);
+
+    return found ? *found : NULL;
+}
+
+static void insert(void **tree, void *item)
+{
+    if (!tsearch(item, tree, compare_ids))
+        abort();
+}
+
+uint64_t roster_time(const struct roster *roster, uint64_t clock_ns)
+{
+    return clock_ns > roster->start_ns ? clock_ns - roster->start_ns : 1;
+}
+
+struct process *roster_find_process(const struct roster *roster, int pid)
+{
+    return find(&roster->processes_by_pid, pid);
+}
+
+struct process *roster_add_process(struct roster *roster, int pid, int ppid)
+{
+    struct process *process = mem_alloc(1, sizeof *process);
+    struct process *namesake = roster_find_process(roster, pid);
+
+    if (namesake) {
+        namesake->ledger.pid = 0;
+        tdelete(namesake, &roster->processes_by_pid, compare_ids);
+    }
+    *process = (struct process){.pid = pid,
+                                .ppid = ppid,
+                                .parent = roster_find_process(roster, ppid),
+                                .whole = true,
+                                .suspect = roster->started};
+    ledger_init(&process->ledger, pid, roster->started);
+    insert(&roster->processes_by_pid, process);
+    *LIST_PUSH(&roster->processes) = process;
+    return process;
+}
+
+void roster_sweep_processes(struct roster *roster)
+{
+    struct process **processes = roster->processes.items;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < roster->processes.count; i++)
+        if (processes[i]->parent && processes[i]->parent->gone)
+            processes[i]->parent = NULL;
+    for (size_t i = 0; i < roster->processes.count; i++) {
+        if (!processes[i]->gone) {
+            processes[kept++] = processes[i];
+            continue;
+        }
+        if (roster_find_process(roster, processes[i]->pid) == processes[i])
+            tdelete(processes[i], &roster->processes_by_pid, compare_ids);
+        free(processes[i]);
+    }
+    roster->processes.count = kept;
+}
+
+struct thread *roster_find_thread(const struct roster *roster, int tid)
+{
+    return find(&roster->threads_by_tid, tid);
+}
+
+struct thread *roster_add_thread(struct roster *roster, struct process *process, int tid,
+                                 const char *name)
+{
+    struct thread *thread = mem_alloc(1, sizeof *thread);
+
+    thread->tid = tid;
+    thread->process = process;
+    thread->pulse = roster->pulses.count;
+    thread->changed = true;
+    thread->info = (struct task_info){.pid = process->pid, .tid = tid, .ppid = process->ppid};
+    if (roster->started) {
+        thread->info.born_ns = thread->last_run_ns = roster_time(roster, clock_now());
+        process->suspect = true;
+        roster->spawned++;
+    }
+    *LIST_PUSH(&roster->pulses) = (struct pulse){.due = true, .thread = thread};
+    roster_rename_thread(roster, thread, name);
+    insert(&roster->threads_by_tid, thread);
+    process->live++;
+    process->unwatched++;
+    return thread;
+}
+
+static void mark_changed(struct roster *roster, struct thread *thread)
+{
+    thread->changed = roster->pulses.items[thread->pulse].due = true;
+}
+
+void roster_rename_thread(struct roster *roster, struct thread *thread, const char *name)
+{
+    char clean[TASK_NAME_MAX];
+
+    text_copy(clean, sizeof clean, name);
+    text_clean(clean);
+    if (strcmp(clean, thread->info.name) == 0)
+        return;
+    text_copy(thread->info.name, sizeof thread->info.name, clean);
+    mark_changed(roster, thread);
+}
+
+bool roster_open_thread(struct roster *roster, struct thread *thread, unsigned flags,
+                        struct error *error)
+{
+    bool whole = gauge_open(&thread->gauge, roster->setup, thread->process->pid, thread->tid,
+                            flags | OPEN_WATCH, error);
+    const struct counters *perf = thread->gauge.counters[SOURCE_PERF];
+    struct epoll_event entry = {.events = EPOLLIN, .data.ptr = thread};
+    struct pulse *pulse = &roster->pulses.items[thread->pulse];
+
+    thread->watched = perf && perf->watch_fd >= 0 &&
+                      epoll_ctl(roster->epoll_fd, EPOLL_CTL_ADD, perf->watch_fd, &entry) == 0;
+    thread->process->unwatched -= thread->watched;
+    if (thread->watched)
+        *LIST_PUSH(&roster->newly_watched) = thread->tid;
+    pulse->run_word = perf ? perf->run_word : NULL;
+    pulse->due = true;
+    roster->short_of_counters += !whole;
+    if (whole == ((thread->info.flags & TASK_UNCOUNTED) != 0)) {
+        thread->info.flags ^= TASK_UNCOUNTED;
+        mark_changed(roster, thread);
+    }
+    return whole;
+}
+
+void roster_close_thread(struct roster *roster, struct thread *thread)
+{
+    /* Closing is not enough while the thread holds a copy of the descriptor. */
+    if (thread->watched)
+        epoll_ctl(roster->epoll_fd, EPOLL_CTL_DEL, thread->gauge.counters[SOURCE_PERF]->watch_fd,
+                  NULL);
+    thread->process->unwatched += thread->watched;
+    thread->watched = false;
+    roster->pulses.items[thread->pulse].run_word = NULL;
+    roster->short_of_counters -= thread->gauge.short_of_counters;
+    thread->gauge.short_of_counters = false;
+    gauge_close(&thread->gauge);
+}
+
+bool roster_read_thread(struct roster *roster, struct thread *thread)
+{
+    uint64_t before = thread->gauge.readings[EVENT_TASK_CLOCK].value;
+    bool ran = gauge_read(&thread->gauge, roster->setup, thread->last);
+
+    ledger_credit_row(&thread->process->ledger,
+                      thread->gauge.readings[EVENT_TASK_CLOCK].value - before);
+    thread->process->active += ran;
+    thread->unreported |= ran;
+    return ran;
+}
+
+void roster_report_thread(struct roster *roster, struct thread *thread)
+{
+    if (!thread->changed && !thread->unreported)
+        return;
+    if (!thread->info.id)
+        thread->info.id = ++roster->last_id;
+    frame_add(roster->frame, &thread->info, thread->unreported ? thread->gauge.readings : NULL);
+    thread->changed = thread->unreported = false;
+}
+
+void roster_retire_thread(struct roster *roster, struct thread *thread)
+{
+    thread->changed = true;
+    thread->info.flags |= TASK_EXITED;
+    if (!thread->info.exit_ns)
+        thread->info.exit_ns = roster_time(roster, clock_now());
+    thread->process->suspect = true;
+    roster_report_thread(roster, thread);
+    roster_remove_thread(roster, thread);
+}
+
+void roster_remove_thread(struct roster *roster, struct thread *thread)
+{
+    roster_close_thread(roster, thread);
+    struct pulse *pulse = &roster->pulses.items[thread->pulse];
+    *pulse = roster->pulses.items[--roster->pulses.count];
+    pulse->thread->pulse = thread->pulse;
+    tdelete(thread, &roster->threads_by_tid, compare_ids);
+    thread->process->live--;
+    thread->process->unwatched--;
+    gauge_free(&thread->gauge);
+    free(thread->last);
+    free(thread);
+}
+
+void roster_free(struct roster *roster)
+{
+    while (roster->pulses.count > 0)
+        roster_remove_thread(roster, roster->pulses.items[roster->pulses.count - 1].thread);
+    for (size_t i = 0; i < roster->processes.count; i++)
+        roster->processes.items[i]->gone = true;
+    roster_sweep_processes(roster);
+    free(roster->newly_watched.items);
+    free(roster->pulses.items);
+    free(roster->processes.items);
+}

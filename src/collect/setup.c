@@ -1,0 +1,240 @@
+#include "collect/setup.h"
+
+#include "core/buffer.h"
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool setup_init(struct setup *setup, enum backend_choice choice, struct schema *schema,
+                struct notices *notices, struct error *error)
+{
+    *setup = (struct setup){.choice = choice, .schema = schema, .notices = notices};
+    if (!proc_backend.probe(error))
+        return false;
+    setup->backends[SOURCE_PROC] = &proc_backend;
+    if (choice == BACKEND_PROC)
+        return true;
+    if (choice == BACKEND_PAPI)
+        return error_set(error, ERROR_SYSTEM, "this pptop was built without PAPI");
+    if (perf_backend.probe(error))
+        setup->backends[SOURCE_PERF] = &perf_backend;
+    else if (choice == BACKEND_AUTO)
+        notices_add(notices, "using /proc, as %s", error->text);
+    else
+        return false;
+    return true;
+}
+
+bool setup_resolve(struct schema *schema, size_t first, const struct catalog *catalog,
+                   struct error *error)
+{
+    for (size_t i = first; i < schema->count; i++)
+        if (!backend_resolve(&schema->events[i], catalog, error))
+            return false;
+    return true;
+}
+
+void setup_free(struct setup *setup)
+{
+    for (size_t source = 0; source < SOURCES; source++) {
+        if (setup->plans[source])
+            setup->backends[source]->free_plan(setup->plans[source]);
+        setup->plans[source] = NULL;
+    }
+}
+
+static void forget_plan(struct event *event)
+{
+    event->source = SOURCE_NONE;
+    event->state = VALUE_NOT_COUNTED;
+    event->group = 0;
+    event->narrowed = event->running_hidden = false;
+    event->cause[0] = '\0';
+}
+
+static void conclude(const struct setup *setup, struct event *event)
+{
+    bool refused = setup->choice != BACKEND_PROC;
+
+    if (event->source != SOURCE_NONE) {
+        event->state = VALUE_EXACT;
+        event->cause[0] = '\0';
+    } else if (event->wanted && !*event->cause) {
+        event->state = refused ? VALUE_DENIED : VALUE_UNSUPPORTED;
+        text_copy(event->cause, sizeof event->cause,
+                  refused ? "it needs perf_event; 'pptop doctor' shows how to get that"
+                          : "it needs perf_event; leave out '--backend proc'");
+    }
+}
+
+static void make_plans(struct setup *setup, const struct columns *const *columns, size_t count)
+{
+    struct schema *schema = setup->schema;
+
+    setup_free(setup);
+    for (size_t i = 0; i < schema->count; i++)
+        forget_plan(&schema->events[i]);
+    for (size_t source = 0; source < SOURCES; source++)
+        if (setup->backends[source])
+            setup->plans[source] =
+                setup->backends[source]->plan(schema, columns, count, setup->notices);
+    for (size_t i = 0; i < schema->count; i++)
+        conclude(setup, &schema->events[i]);
+}
+
+/* What is to be said about an event, or NULL. */
+static const char *remark(const struct event *event, const char **verdict)
+{
+    if (*event->cause && !event->optional) {
+        *verdict = "cannot count";
+        return event->cause;
+    }
+    if (event->narrowed) {
+        *verdict = "counting user mode only for";
+        return "the kernel's part needs root, or 'sudo sysctl kernel.perf_event_paranoid=1'";
+    }
+    *verdict = "ignoring the modifier of";
+    return event->wanted && event->modes && event->generic && event->generic->ignores_mode
+               ? "the kernel does not split it by mode"
+               : NULL;
+}
+
+/* One notice for all the events with the same cause. */
+static void report_events(const struct setup *setup)
+{
+    const struct schema *schema = setup->schema;
+    bool said[EVENTS_MAX] = {false};
+    struct buffer names = {0};
+
+    for (size_t first = 0; first < schema->count; first++) {
+        const char *verdict, *ignored, *cause = remark(&schema->events[first], &verdict);
+        if (!cause || said[first])
+            continue;
+        names.length = 0;
+        for (size_t i = first; i < schema->count; i++) {
+            const char *other = remark(&schema->events[i], &ignored);
+            if (other && strcmp(other, cause) == 0) {
+                buffer_format(&names, "%s%s", i == first ? "" : ", ", schema->events[i].label);
+                said[i] = true;
+            }
+        }
+        notices_add(setup->notices, "%s %.600s: %s", verdict, buffer_string(&names), cause);
+    }
+    buffer_free(&names);
+}
+
+void setup_plan(struct setup *setup, const struct columns *const *columns, size_t columns_count)
+{
+    make_plans(setup, columns, columns_count);
+    report_events(setup);
+    for (size_t set = 0; set < columns_count; set++)
+        for (size_t i = 0; i < columns[set]->count; i++)
+            if (column_crosses_groups(&columns[set]->items[i], setup->schema))
+                notices_add(setup->notices,
+                            "the operands of %s are in different groups, so that multiplexing "
+                            "counts them at different times",
+                            columns[set]->items[i].name);
+}
+
+/* A setup with the same backends that plans for a schema of its own. */
+struct trial {
+    struct setup setup;
+    struct schema schema;
+    struct notices notices;
+};
+
+static struct trial *trial_create(const struct setup *setup)
+{
+    struct trial *trial = mem_alloc(1, sizeof *trial);
+
+    trial->setup = (struct setup){
+        .choice = setup->choice, .schema = &trial->schema, .notices = &trial->notices};
+    memcpy(trial->setup.backends, setup->backends, sizeof setup->backends);
+    schema_init(&trial->schema);
+    return trial;
+}
+
+static void trial_free(struct trial *trial)
+{
+    setup_free(&trial->setup);
+    notices_free(&trial->notices);
+    free(trial);
+}
+
+void setup_try(const struct setup *setup, struct event *event)
+{
+    struct trial *trial = trial_create(setup);
+
+    trial->schema.events[1] = *event;
+    trial->schema.events[1].wanted = true;
+    trial->schema.count = 2;
+    make_plans(&trial->setup, NULL, 0);
+    *event = trial->schema.events[1];
+    trial_free(trial);
+}
+
+/* Appends the names of those of a view's columns that can be counted here. */
+static bool try_view(const struct setup *setup, const struct catalog *catalog, const char *list,
+                     struct buffer *names, bool *uses_pmu, struct error *error)
+{
+    struct trial *trial = trial_create(setup);
+    struct columns *columns =
+        columns_create(&trial->schema, catalog, &(struct column_request){.view = list}, error);
+    bool ok = columns && setup_resolve(&trial->schema, 0, catalog, error);
+
+    if (ok) {
+        columns_want(columns);
+        make_plans(&trial->setup, NULL, 0);
+        columns_drop_uncountable(columns);
+        *uses_pmu = columns_use_pmu(columns);
+        columns_write_list(columns, names);
+    }
+    columns_free(columns);
+    trial_free(trial);
+    return ok;
+}
+
+static bool fit_view(const struct setup *setup, const struct catalog *catalog,
+                     const struct view *view, struct buffer *names, struct error *error)
+{
+    bool uses_pmu = false;
+    bool ok = try_view(setup, catalog, view->columns, names, &uses_pmu, error);
+
+    if (ok && !uses_pmu && *view->fallback) {
+        names->length = 0;
+        ok = try_view(setup, catalog, view->fallback, names, &uses_pmu, error);
+    }
+    return ok || error_prefix(error, "in the view %s: ", view->name);
+}
+
+struct columns *setup_columns(const struct setup *setup, const struct catalog *catalog,
+                              struct column_request request, const struct view *view,
+                              struct error *error)
+{
+    struct schema *schema = setup->schema;
+    size_t known = schema->count;
+    struct buffer names = {0};
+    struct columns *columns = NULL;
+
+    if (!view || fit_view(setup, catalog, view, &names, error)) {
+        request.view = view ? buffer_string(&names) : NULL;
+        columns = columns_create(schema, catalog, &request, error);
+    }
+    buffer_free(&names);
+    if (columns && setup_resolve(schema, known, catalog, error))
+        return columns;
+    columns_free(columns);
+    schema->count = known;
+    return NULL;
+}
+
+const char *setup_name(const struct setup *setup)
+{
+    size_t source = 0;
+
+    while (!setup->backends[source])
+        source++;
+    return setup->backends[source]->name;
+}
