@@ -1,0 +1,1 @@
+libprogram_a_SOURCES += src/cli/list.c src/cli/doctor.c

@@ -1,0 +1,47 @@
+"""Checks that includes run only the way docs/architecture.md says, and never in a circle."""
+
+import graphlib
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+MAY_INCLUDE = {
+    "src/core": ["src/core"],
+    "backends": ["backends", "src/core"],
+    "src/collect": ["src/collect", "src/core", "backends", "preload/protocol.h"],
+    "src/io": ["src/io", "src/core"],
+    "ui": ["ui", "src/core"],
+    "src/cli": ["src", "ui", "backends"],
+    "preload": ["preload"],
+}
+IMPURE = re.compile(r"#include <(unistd|fcntl|time|signal|dirent|sys/\w+)\.h>")
+
+
+def included_by(path: Path) -> list[Path]:
+    names = re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE)
+    places = [folder / name for name in names for folder in (ROOT / "src", ROOT, path.parent)]
+    return [place for place in places if place.is_file()]
+
+
+def main() -> int:
+    problems = []
+    graph = {}
+    for layer, allowed in MAY_INCLUDE.items():
+        for path in (ROOT / layer).rglob("*.[ch]"):
+            graph[path] = included_by(path)
+            problems += [
+                f"{path.relative_to(ROOT)} may not include {header.relative_to(ROOT)}"
+                for header in graph[path]
+                if not any(header.is_relative_to(ROOT / place) for place in allowed)
+            ]
+            if layer == "src/core" and IMPURE.search(path.read_text()):
+                problems.append(f"{path.relative_to(ROOT)} may do no I/O and read no clock")
+    graphlib.TopologicalSorter(graph).prepare()
+    for problem in problems:
+        print(problem, file=sys.stderr)
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

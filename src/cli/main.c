@@ -1,0 +1,35 @@
+/* pptop: top for performance counters. */
+#include "cli/commands.h"
+#include "collect/launch.h"
+#include "core/memory.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+static int command_version(int argc, char **argv)
+{
+    (void)argc, (void)argv;
+    puts(PACKAGE_STRING);
+    return 0;
+}
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"list", command_list},         {"doctor", command_doctor},   {"replay", command_replay},
+    {"stat", command_stat},         {"compare", command_compare}, {"fit", command_fit},
+    {"--version", command_version}, {"-V", command_version},
+};
+
+int main(int argc, char **argv)
+{
+    launch_prepare();
+    /* Characters only: numbers are written the same way everywhere. */
+    setlocale(LC_CTYPE, "");
+    for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    return command_live(argc, argv);
+}

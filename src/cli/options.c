@@ -1,0 +1,177 @@
+#include "cli/options.h"
+
+#include "cli/report.h"
+#include "core/buffer.h"
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { OPTIONS_MAX = 64, FIRST_LONG_ONLY = 256 };
+
+struct parser {
+    struct option longs[OPTIONS_MAX + 2];
+    const struct option_spec *specs[OPTIONS_MAX];
+    void *settings[OPTIONS_MAX];
+    size_t count;
+    char letters[2 * OPTIONS_MAX + 4];
+};
+
+static void print_help(const struct usage *usage, const struct option_group *groups)
+{
+    fputs(usage->before, stdout);
+    for (const struct option_group *group = groups; group->title; group++) {
+        printf("\n%s:\n", group->title);
+        for (const struct option_spec *spec = group->specs; spec->name; spec++) {
+            int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
+            width += printf("--%s %s", spec->name, spec->argument ? spec->argument : "");
+            printf("%*s%s\n", width < 30 ? 30 - width : 1, "", spec->help);
+        }
+    }
+    printf("\n%s", usage->after);
+}
+
+static void build(struct parser *parser, const struct usage *usage,
+                  const struct option_group *groups)
+{
+    char *letter = stpcpy(parser->letters, usage->takes_program ? "+:h" : ":h");
+
+    for (const struct option_group *group = groups; group->title; group++) {
+        for (const struct option_spec *spec = group->specs; spec->name; spec++) {
+            size_t i = parser->count++;
+            int code = spec->letter ? spec->letter : FIRST_LONG_ONLY + (int)i;
+            parser->longs[i] = (struct option){spec->name, spec->argument != NULL, NULL, code};
+            parser->specs[i] = spec;
+            parser->settings[i] = group->settings;
+            if (spec->letter)
+                *letter++ = spec->letter;
+            if (spec->letter && spec->argument)
+                *letter++ = ':';
+        }
+    }
+    parser->longs[parser->count] = (struct option){"help", 0, NULL, 'h'};
+}
+
+static bool reject(const struct parser *parser, const struct usage *usage, const char *word,
+                   struct error *error)
+{
+    char name[64];
+    struct nearest nearest = {.wanted = name};
+
+    if (optopt && strncmp(word, "--", 2) != 0)
+        return error_set(error, ERROR_USAGE, "unknown option -%c; see '%s --help'", optopt,
+                         usage->command);
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    if (optopt)
+        return error_set(error, ERROR_USAGE, "%s takes no value; see '%s --help'", name,
+                         usage->command);
+    for (size_t i = 0; i < parser->count; i++) {
+        char candidate[64];
+        snprintf(candidate, sizeof candidate, "--%s", parser->specs[i]->name);
+        nearest_offer(&nearest, candidate);
+    }
+    return error_set(error, ERROR_USAGE, "unknown option %s%s; see '%s --help'", name,
+                     nearest_hint(&nearest), usage->command);
+}
+
+static bool take(const struct parser *parser, const struct usage *usage, int code, const char *word,
+                 struct error *error)
+{
+    if (code == ':')
+        return error_set(error, ERROR_USAGE, "%s needs a value; see '%s --help'", word,
+                         usage->command);
+    for (size_t i = 0; i < parser->count; i++) {
+        const struct option_spec *spec = parser->specs[i];
+        if (parser->longs[i].val == code)
+            return spec->take((char *)parser->settings[i] + spec->offset, optarg, error) ||
+                   error_prefix(error, "--%s: ", spec->name);
+    }
+    return reject(parser, usage, word, error);
+}
+
+int options_parse(int argc, char **argv, const struct usage *usage,
+                  const struct option_group *groups)
+{
+    struct parser parser = {0};
+    struct error error;
+
+    build(&parser, usage, groups);
+    for (int code; (code = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1;) {
+        if (code == 'h') {
+            print_help(usage, groups);
+            exit(0);
+        }
+        if (!take(&parser, usage, code, argv[optind - 1], &error))
+            exit(report_error(&error));
+    }
+    return optind;
+}
+
+bool option_flag(void *field, const char *value, struct error *error)
+{
+    (void)value, (void)error;
+    *(bool *)field = true;
+    return true;
+}
+
+bool option_string(void *field, const char *value, struct error *error)
+{
+    *(const char **)field = value;
+    return *value || error_set(error, ERROR_USAGE, "the value is empty");
+}
+
+bool option_append(void *field, const char *value, struct error *error)
+{
+    struct option_list *list = field;
+
+    if (list->count == OPTION_LIST_MAX)
+        return error_set(error, ERROR_USAGE, "given more than %d times", OPTION_LIST_MAX);
+    list->items[list->count++] = value;
+    return true;
+}
+
+bool option_count(void *field, const char *value, struct error *error)
+{
+    return text_to_count(value, 1, UINT64_MAX, field) ||
+           error_set(error, ERROR_USAGE, "'%s' is not a whole number from 1 up", value);
+}
+
+bool option_ids(void *field, const char *value, struct error *error)
+{
+    struct option_ids *ids = field;
+    char *words = mem_string(value), *rest = words;
+    size_t before = ids->count;
+    uint64_t id = 0;
+    bool ok = true;
+
+    for (const char *word; ok && (word = strsep(&rest, ", \t\n"));) {
+        ok = !*word || (text_to_count(word, 1, INT_MAX, &id) && ids->count < COUNT_OF(ids->items));
+        if (ok && *word)
+            ids->items[ids->count++] = (int)id;
+    }
+    free(words);
+    return (ok && ids->count > before) ||
+           error_set(
+               error, ERROR_USAGE,
+               "'%.200s' is not a list of up to %zu ids, such as 123,456; 'pgrep NAME' finds them",
+               value, COUNT_OF(ids->items));
+}
+
+int option_choose(const char *value, const char *const *names, struct error *error)
+{
+    struct buffer choices = {0};
+
+    for (int i = 0; names[i]; i++)
+        if (strcasecmp(value, names[i]) == 0)
+            return i;
+    for (int i = 0; names[i]; i++)
+        buffer_format(&choices, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
+    error_set(error, ERROR_USAGE, "'%s' is not known; choose %s", value, buffer_string(&choices));
+    buffer_free(&choices);
+    return -1;
+}

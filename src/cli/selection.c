@@ -1,0 +1,109 @@
+#include "cli/selection.h"
+
+#include "core/memory.h"
+#include "core/text.h"
+#include "io/config.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool take_backend(void *field, const char *value, struct error *error)
+{
+    int choice =
+        option_choose(value, (const char *const[]){"auto", "perf", "papi", "proc", NULL}, error);
+
+    *(enum backend_choice *)field = (enum backend_choice)choice;
+    return choice >= 0;
+}
+
+#define FIELD(name) offsetof(struct selection, name)
+
+const struct option_spec column_options[] = {
+    {'e', "events", "LIST", option_append, FIELD(events), "events and {groups}; repeatable"},
+    {'M', "metric", "NAME[=FORMULA]", option_append, FIELD(metric_options),
+     "a derived value; repeatable"},
+    {0, "view", "NAME", option_string, FIELD(view_name), "a named set of columns"},
+    {0, "config", "FILE", option_string, FIELD(config), "metrics and views of your own"},
+    {0},
+};
+
+const struct option_spec backend_options[] = {
+    {0, "backend", "NAME", take_backend, FIELD(backend), "auto (the default), perf, papi or proc"},
+    {0},
+};
+
+/* "name=formula", or names separated by commas. */
+static bool take_metrics(struct selection *selection, const char *option, struct error *error)
+{
+    char *text = mem_string(option), *formula = strchr(text, '='), *rest = text;
+    bool ok = true;
+
+    if (formula) {
+        *formula++ = '\0';
+        ok = catalog_set_metric(&selection->catalog, text_trim(text), "formula", formula, error);
+    }
+    for (char *name; ok && (name = strsep(&rest, ","));) {
+        ok = option_append(&selection->metrics, name, error);
+        if (ok)
+            selection->metrics.items[selection->metrics.count - 1] = mem_string(text_trim(name));
+    }
+    free(text);
+    return ok || error_prefix(error, "--metric: ");
+}
+
+static bool find_view(struct selection *selection, const char *name, struct error *error)
+{
+    const struct catalog *catalog = &selection->catalog;
+    struct nearest nearest = {.wanted = name};
+
+    selection->view = catalog_view(catalog, name);
+    if (selection->view)
+        return true;
+    for (size_t i = 0; i < catalog->views.count; i++)
+        nearest_offer(&nearest, catalog->views.items[i].name);
+    return error_set(error, ERROR_USAGE, "unknown view '%s'%s; 'pptop list views' shows them", name,
+                     nearest_hint(&nearest));
+}
+
+bool selection_load(struct selection *selection, struct error *error)
+{
+    schema_init(&selection->schema);
+    if (!config_load(&selection->catalog, selection->config, error))
+        return false;
+    for (size_t i = 0; i < selection->metric_options.count; i++)
+        if (!take_metrics(selection, selection->metric_options.items[i], error))
+            return false;
+    if (!selection->view_name && selection->events.count + selection->metrics.count > 0)
+        return true;
+    return find_view(selection, selection->view_name ? selection->view_name : "overview", error);
+}
+
+struct column_request selection_request(const struct selection *selection)
+{
+    return (struct column_request){.events = selection->events.items,
+                                   .event_count = selection->events.count,
+                                   .metrics = selection->metrics.items,
+                                   .metric_count = selection->metrics.count};
+}
+
+bool selection_resolve(struct selection *selection, struct error *error)
+{
+    if (!setup_init(&selection->setup, selection->backend, &selection->schema, &selection->notices,
+                    error))
+        return false;
+    selection->columns = setup_columns(&selection->setup, &selection->catalog,
+                                       selection_request(selection), selection->view, error);
+    if (selection->columns)
+        columns_want(selection->columns);
+    return selection->columns != NULL;
+}
+
+void selection_free(struct selection *selection)
+{
+    for (size_t i = 0; i < selection->metrics.count; i++)
+        free((char *)selection->metrics.items[i]);
+    columns_free(selection->columns);
+    setup_free(&selection->setup);
+    notices_free(&selection->notices);
+    catalog_free(&selection->catalog);
+}

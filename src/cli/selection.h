@@ -1,0 +1,33 @@
+/* What to measure, and with what: the options that every measuring command has. */
+#ifndef PPTOP_CLI_SELECTION_H
+#define PPTOP_CLI_SELECTION_H
+
+#include "cli/options.h"
+#include "collect/setup.h"
+
+/* Start from all zeroes, and let the options fill the first part. It is large: keep it static. */
+struct selection {
+    struct option_list events, metric_options;
+    const char *view_name, *config;
+    enum backend_choice backend;
+
+    struct catalog catalog;
+    struct schema schema;
+    struct notices notices;
+    struct option_list metrics; /* the names alone */
+    const struct view *view;    /* NULL if the user named only events and metrics */
+    struct setup setup;
+    struct columns *columns;
+};
+
+/* -e, -M, --view and --config; and --backend. Both take a `struct selection`. */
+extern const struct option_spec column_options[], backend_options[];
+
+/* Loads the catalog, defines the -M formulas and finds the view; "overview" if nothing is named. */
+bool selection_load(struct selection *selection, struct error *error);
+struct column_request selection_request(const struct selection *selection);
+/* After loading: picks the backends and makes the columns, whose events become wanted. */
+bool selection_resolve(struct selection *selection, struct error *error);
+void selection_free(struct selection *selection);
+
+#endif

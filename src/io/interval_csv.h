@@ -1,0 +1,13 @@
+/* The interval CSV. */
+#ifndef PPTOP_IO_INTERVAL_CSV_H
+#define PPTOP_IO_INTERVAL_CSV_H
+
+#include "core/table.h"
+
+/* Untrusted text as one field, which a spreadsheet will not take for a formula. */
+void csv_text(struct buffer *out, const char *text);
+void csv_header(struct buffer *out, const struct columns *columns, enum row_kind by);
+/* The rows as they stand in the table, which the caller may have sorted and filtered. */
+void csv_rows(struct buffer *out, const struct columns *columns, const struct table *table);
+
+#endif

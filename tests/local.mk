@@ -1,0 +1,18 @@
+# Programs with known counts. They are targets, so they are built without sanitizers.
+noinst_PROGRAMS += tests/workloads/workload tests/workloads/demo
+tests_workloads_workload_CFLAGS = $(WARNINGS) -pthread
+tests_workloads_workload_LDADD =
+tests_workloads_demo_CFLAGS = $(WARNINGS) -pthread
+tests_workloads_demo_LDADD =
+
+check_PROGRAMS += tests/workloads/workload-static
+tests_workloads_workload_static_SOURCES = tests/workloads/workload.c
+tests_workloads_workload_static_CFLAGS = $(WARNINGS) -pthread
+tests_workloads_workload_static_LDFLAGS = -all-static
+tests_workloads_workload_static_LDADD =
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/core
+endif
+tests_unit_core_SOURCES = tests/unit/core.c
+tests_unit_core_LDADD = $(LDADD) $(CMOCKA_LIBS)
