@@ -1,1 +1,1 @@
-libprogram_a_SOURCES += 
+libprogram_a_SOURCES += src/cli/dashboard.h ui/playback.h

@@ -1,0 +1,82 @@
+/* The dashboard, as the live and replay commands drive it. */
+#ifndef PPTOP_CLI_DASHBOARD_H
+#define PPTOP_CLI_DASHBOARD_H
+
+#include "cli/loop.h"
+#include "cli/selection.h"
+#include "core/table.h"
+#include "ui/playback.h"
+
+/*
+ * What keys ask of the command. Each is called from loop_step, and the screen is drawn after it.
+ * They may add intervals and reset the dashboard, but not close it.
+ */
+struct dashboard_host {
+    void *context;
+    /* The user has left, or the terminal is lost. */
+    void (*quit)(void *context);
+    /* Makes a view's columns, which the dashboard frees; NULL on an error. */
+    struct columns *(*make_columns)(void *context, const struct view *view, struct error *error);
+    /* For the picker, which adds the catalog's metrics by itself. */
+    void (*list_events)(void *context, event_visitor *visit, void *visitor_context);
+    /* Whether an event or metric, named as in a view, would have values; if not, why. */
+    bool (*can_count)(void *context, const char *name, struct error *error);
+
+    /* Live only. */
+    void (*count_columns)(void *context, const struct columns *columns);
+    void (*set_interval)(void *context, uint64_t interval_ns);
+    void (*mark)(void *context);
+    void (*end_program)(void *context, int signal); /* NULL unless one was launched */
+
+    /* Replay only. The dashboard has changed `playing` or `speed` before it calls `pace`. */
+    void (*pace)(void *context);
+    /* Add the next interval, if there is one. */
+    void (*step)(void *context);
+    /*
+     * Reset, and add intervals up to the first that ends at or after `time_ns`, or the last. Those
+     * added before that one fill the sparklines and statistics: a hundred or so are enough.
+     */
+    void (*seek)(void *context, uint64_t time_ns);
+};
+
+/* Whatever it points to must outlive the dashboard. */
+struct dashboard_request {
+    struct dashboard_host host;
+    struct loop *loop; /* open */
+    /* Gives the catalog, the notices and the first tab: `columns`, and `view` if there is one. */
+    const struct selection *selection;
+    const struct model *model;
+    const char *title;  /* NULL for the name and pid of the first process */
+    const char *source; /* the backend's name, or the recording's */
+    uint64_t interval_ns;
+    enum row_kind by;
+    bool active_only, mouse;
+    struct playback *playback; /* NULL when live */
+};
+
+/* --mouse. Takes a `bool`. */
+extern const struct option_spec dashboard_options[];
+
+struct dashboard;
+
+/* Whether pptop is in the foreground of a controlling terminal. */
+bool dashboard_possible(void);
+/* Takes over the terminal, and serves its keys and signals from the loop. */
+struct dashboard *dashboard_open(const struct dashboard_request *request, struct error *error);
+/* For launch_request: puts the output pane in place of each stream that is the terminal. */
+void dashboard_streams(const struct dashboard *dashboard, int streams[3]);
+/* Takes the model's latest interval, and frees it in time; never before the next is added. */
+void dashboard_add(struct dashboard *dashboard, struct interval *interval);
+/* Call it after adding. Calls that come faster than the eye can follow are merged. */
+void dashboard_draw(struct dashboard *dashboard);
+/* Frees all intervals, after which their model may be freed. The next come from `model`. */
+void dashboard_reset(struct dashboard *dashboard, const struct model *model);
+/* Live: nothing more will be added. Shows the totals under `reason`: "exited with status 3". */
+void dashboard_finish(struct dashboard *dashboard, const char *reason);
+/*
+ * Restores the terminal, prints what a launched program wrote, and frees all intervals. Takes NULL.
+ * Returns the newest interval instead of freeing it, or NULL if there is none.
+ */
+struct interval *dashboard_close(struct dashboard *dashboard);
+
+#endif
