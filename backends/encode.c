@@ -35,7 +35,7 @@ bool encode_event(const struct event *event, struct encoding *encoding)
     *encoding = (struct encoding){.attr.size = sizeof encoding->attr};
     if (event->generic)
         encode_generic(event->generic, encoding);
-    else if (!encode_raw(event->name, encoding))
+    else if (!encode_raw(event->name, encoding) && !encode_cache(event->name, encoding))
         return false;
     if (event->modes && !(event->generic && event->generic->ignores_mode)) {
         encoding->attr.exclude_user = !(event->modes & MODE_USER);
@@ -51,6 +51,7 @@ void encode_list(event_visitor *visit, void *context)
         if (generic->kind != GENERIC_ACCOUNT)
             visit(context, generic->name,
                   generic->kind == GENERIC_HARDWARE ? "hardware" : "software", generic->help);
+    encode_list_caches(visit, context);
 }
 
 bool backend_resolve(struct event *event, const struct catalog *catalog, struct error *error)

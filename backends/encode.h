@@ -21,4 +21,7 @@ struct encoding {
 bool encode_event(const struct event *event, struct encoding *encoding);
 void encode_list(event_visitor *visit, void *context);
 
+bool encode_cache(const char *name, struct encoding *encoding);
+void encode_list_caches(event_visitor *visit, void *context);
+
 #endif

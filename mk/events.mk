@@ -1,1 +1,1 @@
-libprogram_a_SOURCES += src/cli/list.c src/cli/doctor.c
+libprogram_a_SOURCES += backends/encode_cache.c src/cli/list.c src/cli/doctor.c

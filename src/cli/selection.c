@@ -93,9 +93,13 @@ bool selection_resolve(struct selection *selection, struct error *error)
         return false;
     selection->columns = setup_columns(&selection->setup, &selection->catalog,
                                        selection_request(selection), selection->view, error);
-    if (selection->columns)
-        columns_want(selection->columns);
-    return selection->columns != NULL;
+    if (!selection->columns)
+        return false;
+    if (*selection->columns->why_empty)
+        notices_add(&selection->notices, "the view %s has nothing to count: %s",
+                    selection->view->name, selection->columns->why_empty);
+    columns_want(selection->columns);
+    return true;
 }
 
 void selection_free(struct selection *selection)

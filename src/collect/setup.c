@@ -175,9 +175,23 @@ void setup_try(const struct setup *setup, struct event *event)
     trial_free(trial);
 }
 
-/* Appends the names of those of a view's columns that can be counted here. */
+/* What is left of a view on this machine. */
+struct fit {
+    struct buffer names;
+    bool uses_pmu;
+    char why_empty[sizeof((struct columns *)NULL)->why_empty];
+};
+
+static const char *first_cause(const struct schema *schema)
+{
+    for (size_t i = 0; i < schema->count; i++)
+        if (*schema->events[i].cause)
+            return schema->events[i].cause;
+    return "";
+}
+
 static bool try_view(const struct setup *setup, const struct catalog *catalog, const char *list,
-                     struct buffer *names, bool *uses_pmu, struct error *error)
+                     struct fit *fit, struct error *error)
 {
     struct trial *trial = trial_create(setup);
     struct columns *columns =
@@ -188,8 +202,11 @@ static bool try_view(const struct setup *setup, const struct catalog *catalog, c
         columns_want(columns);
         make_plans(&trial->setup, NULL, 0);
         columns_drop_uncountable(columns);
-        *uses_pmu = columns_use_pmu(columns);
-        columns_write_list(columns, names);
+        fit->uses_pmu = columns_use_pmu(columns);
+        fit->names.length = 0;
+        columns_write_list(columns, &fit->names);
+        text_copy(fit->why_empty, sizeof fit->why_empty,
+                  columns->count > COLUMN_CPU + 1 ? "" : first_cause(&trial->schema));
     }
     columns_free(columns);
     trial_free(trial);
@@ -197,15 +214,12 @@ static bool try_view(const struct setup *setup, const struct catalog *catalog, c
 }
 
 static bool fit_view(const struct setup *setup, const struct catalog *catalog,
-                     const struct view *view, struct buffer *names, struct error *error)
+                     const struct view *view, struct fit *fit, struct error *error)
 {
-    bool uses_pmu = false;
-    bool ok = try_view(setup, catalog, view->columns, names, &uses_pmu, error);
+    bool ok = try_view(setup, catalog, view->columns, fit, error);
 
-    if (ok && !uses_pmu && *view->fallback) {
-        names->length = 0;
-        ok = try_view(setup, catalog, view->fallback, names, &uses_pmu, error);
-    }
+    if (ok && !fit->uses_pmu && *view->fallback)
+        ok = try_view(setup, catalog, view->fallback, fit, error);
     return ok || error_prefix(error, "in the view %s: ", view->name);
 }
 
@@ -215,16 +229,18 @@ struct columns *setup_columns(const struct setup *setup, const struct catalog *c
 {
     struct schema *schema = setup->schema;
     size_t known = schema->count;
-    struct buffer names = {0};
+    struct fit fit = {0};
     struct columns *columns = NULL;
 
-    if (!view || fit_view(setup, catalog, view, &names, error)) {
-        request.view = view ? buffer_string(&names) : NULL;
+    if (!view || fit_view(setup, catalog, view, &fit, error)) {
+        request.view = view ? buffer_string(&fit.names) : NULL;
         columns = columns_create(schema, catalog, &request, error);
     }
-    buffer_free(&names);
-    if (columns && setup_resolve(schema, known, catalog, error))
+    buffer_free(&fit.names);
+    if (columns && setup_resolve(schema, known, catalog, error)) {
+        text_copy(columns->why_empty, sizeof columns->why_empty, fit.why_empty);
         return columns;
+    }
     columns_free(columns);
     schema->count = known;
     return NULL;

@@ -44,8 +44,8 @@ static bool bind_operand(void *context, const char *name, struct operand *operan
         operand->event = binding->existing ? schema_find(schema, event.name, event.modes)
                                            : schema_find_or_add(schema, &event, error);
     }
-    return operand->event >= 0 &&
-           (!binding->existing || is_event_column(binding->columns, operand->event));
+    return operand->event >= 0 && (!binding->existing || operand->event == EVENT_TASK_CLOCK ||
+                                   is_event_column(binding->columns, operand->event));
 }
 
 /* With `-e cycles:u,instructions:u`, ipc means those two and opens no others. */

@@ -23,6 +23,7 @@ struct columns {
     const struct catalog *catalog;
     struct column items[COLUMNS_MAX];
     size_t count;
+    char why_empty[256]; /* why none of a view's columns can be counted here, or "" */
 };
 
 /* What the user asked for; the strings are borrowed. */
