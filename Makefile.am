@@ -77,6 +77,7 @@ builtin_ini.c: data/builtin.ini
 CLEANFILES = builtin_ini.c
 EXTRA_DIST = LICENSE data docs bench scripts
 
+include mk/preload.mk
 include mk/events.mk
 include mk/dashboard.mk
 include mk/recording.mk

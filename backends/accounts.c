@@ -7,6 +7,16 @@
 
 #define BIT(name) ACCOUNT_BIT(ACCOUNT_##name)
 
+unsigned accounts_wanted(const struct schema *schema)
+{
+    unsigned wanted = 0;
+
+    for (size_t i = 0; i < schema->count; i++)
+        if (schema->events[i].source == SOURCE_PROC)
+            wanted |= ACCOUNT_BIT(event_account(&schema->events[i]));
+    return wanted;
+}
+
 void accounts_set(struct accounts *accounts, enum account account, uint64_t total)
 {
     accounts->totals[account] = total;

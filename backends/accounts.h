@@ -14,6 +14,8 @@ struct accounts {
     uint64_t totals[ACCOUNTS];
 };
 
+/* The ACCOUNT_BITs of the events that the /proc backend counts. */
+unsigned accounts_wanted(const struct schema *schema);
 /* Reads only the files of /proc that hold a wanted account which is not known yet. */
 void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted);
 void accounts_set(struct accounts *accounts, enum account account, uint64_t total);

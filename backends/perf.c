@@ -113,12 +113,12 @@ static void watch(struct perf_counters *counters)
         counters->base.run_word = &counters->ring->lock;
 }
 
-static bool open_slots(struct perf_counters *counters, int tid, unsigned flags)
+static bool open_slots(struct perf_counters *counters, size_t count, int tid, unsigned flags)
 {
     const struct perf_plan *plan = (const struct perf_plan *)counters->base.plan;
     int leader_fd = -1;
 
-    for (const struct perf_slot *slot = plan->slots; slot < plan->slots + plan->count; slot++) {
+    for (const struct perf_slot *slot = plan->slots; slot < plan->slots + count; slot++) {
         struct perf_event_attr attr = slot->attr;
         attr.disabled = slot->members > 0;
         attr.enable_on_exec = attr.disabled && (flags & OPEN_ON_EXEC);
@@ -150,24 +150,54 @@ static void explain_failure(struct error *error)
     }
 }
 
-static struct counters *perf_open(const struct plan *base, int pid, int tid, unsigned flags,
-                                  struct error *error)
+/* Applies an ioctl to the leader of each group from the slot `first` on. */
+static void control_groups(const struct perf_counters *counters, size_t first,
+                           unsigned long request)
 {
-    const struct perf_plan *plan = (const struct perf_plan *)base;
+    const struct perf_plan *plan = (const struct perf_plan *)counters->base.plan;
+
+    for (size_t i = first; i < counters->count; i++)
+        if (plan->slots[i].members)
+            ioctl(counters->fds[i], request, 0);
+}
+
+static struct counters *open_first(const struct perf_plan *plan, size_t count, int tid,
+                                   unsigned flags, struct error *error)
+{
     struct perf_counters *counters = new_counters(plan);
 
-    (void)pid;
-    if (!open_slots(counters, tid, flags)) {
+    if (!open_slots(counters, count, tid, flags)) {
         explain_failure(error);
         perf_close(&counters->base);
         return NULL;
     }
     if (flags & OPEN_WATCH)
         watch(counters);
-    for (size_t i = 0; i < plan->count && !(flags & OPEN_ON_EXEC); i++)
-        if (plan->slots[i].members)
-            ioctl(counters->fds[i], PERF_EVENT_IOC_ENABLE, 0);
+    if (!(flags & OPEN_ON_EXEC))
+        control_groups(counters, 0, PERF_EVENT_IOC_ENABLE);
     return &counters->base;
+}
+
+static struct counters *perf_open(const struct plan *base, int pid, int tid, unsigned flags,
+                                  struct error *error)
+{
+    const struct perf_plan *plan = (const struct perf_plan *)base;
+
+    (void)pid;
+    return open_first(plan, plan->count, tid, flags, error);
+}
+
+struct counters *perf_open_software(const struct plan *base, int tid, unsigned flags,
+                                    struct error *error)
+{
+    const struct perf_plan *plan = (const struct perf_plan *)base;
+
+    return open_first(plan, (size_t)plan->slots[0].members, tid, flags, error);
+}
+
+void perf_stop_hardware(const struct counters *counters)
+{
+    control_groups((const struct perf_counters *)counters, 1, PERF_EVENT_IOC_DISABLE);
 }
 
 struct counters *perf_adopt(const struct plan *base, const int *fds)
@@ -197,7 +227,8 @@ static void perf_read(struct counters *base, struct reading *readings)
     for (size_t first = 0; first < plan->count; first += (size_t)plan->slots[first].members) {
         size_t members = (size_t)plan->slots[first].members;
         size_t size = offsetof(struct perf_group_reading, values) + members * sizeof(uint64_t);
-        bool ok = read(counters->fds[first], &group, size) == (ssize_t)size;
+        bool ok =
+            first < counters->count && read(counters->fds[first], &group, size) == (ssize_t)size;
         for (size_t i = 0; i < members; i++) {
             struct reading part = {.state = VALUE_NOT_COUNTED};
             if (ok)

@@ -37,6 +37,11 @@ void perf_explain_refusal(int code, char *text, size_t size);
 
 struct plan *perf_make_plan(struct schema *schema, const struct columns *const *columns,
                             size_t columns_count, struct notices *notices);
+/* Like the backend's `open`, for the software group alone. */
+struct counters *perf_open_software(const struct plan *plan, int tid, unsigned flags,
+                                    struct error *error);
+/* Frees the PMU; the counts so far can still be read. */
+void perf_stop_hardware(const struct counters *counters);
 /* Takes over one descriptor for each slot, opened by the thread itself, and watches it. */
 struct counters *perf_adopt(const struct plan *plan, const int *fds);
 /* One for each slot. */

@@ -40,11 +40,15 @@ static enum outcome open_thread(struct roster *roster, struct thread *thread, un
 /* Before it was watched, it may have taken a name or started others. */
 static void catch_up(struct discovery *discovery, struct thread *thread)
 {
-    struct procfs_stat stat;
-
     thread->process->unsure = thread->process->suspect = discovery->unsure_of_children = true;
-    if (procfs_stat(thread->process->pid, thread->tid, &stat))
-        roster_rename_thread(discovery->roster, thread, stat.name);
+    roster_refresh_name(discovery->roster, thread);
+}
+
+void discover_open(struct roster *roster, struct thread *thread)
+{
+    struct error error;
+
+    open_thread(roster, thread, 0, &error);
 }
 
 void discover_reopen(struct discovery *discovery, struct thread *thread, unsigned open_flags)
@@ -74,7 +78,7 @@ struct thread *discover_newborn(struct discovery *discovery, struct process *pro
     if (!gone)
         return thread;
     thread->info.flags &= ~TASK_UNCOUNTED;
-    roster_read_thread(roster, thread);
+    roster_read_thread(roster, thread, true);
     roster_retire_thread(roster, thread);
     return NULL;
 }
@@ -279,4 +283,5 @@ void discover_missing(struct discovery *discovery)
 void discover_free(struct discovery *discovery)
 {
     free(discovery->strangers.items);
+    free(discovery->expected.items);
 }

@@ -5,12 +5,23 @@
 #include "backends/procfs.h"
 #include "collect/roster.h"
 
+/* A thread that a ring has announced, and that should announce itself at any moment. */
+struct expected {
+    int pid, tid;
+    uint64_t born_ns;
+    char name[16];
+};
+
 /* Start from all zeroes, and set the first two. */
 struct discovery {
     struct roster *roster;
     bool children;            /* whether child processes are followed */
     bool unsure_of_children;  /* some may have been born unseen */
     struct id_list strangers; /* processes known not to descend from a target, in rising order */
+    struct {
+        struct expected *items;
+        size_t count, capacity;
+    } expected; /* oldest first */
 };
 
 /* Targets. Each fails if it is not there or may not be observed. */
@@ -24,6 +35,8 @@ bool discover_single_thread(struct discovery *discovery, int tid, struct error *
  */
 struct thread *discover_newborn(struct discovery *discovery, struct process *process, int tid,
                                 const char *name, uint64_t born_ns);
+/* Opens what the thread's gauge lacks, with a notice if it cannot. */
+void discover_open(struct roster *roster, struct thread *thread);
 /* Goes on with a thread under new counters: after a change of plan, or with other `open_flags`. */
 void discover_reopen(struct discovery *discovery, struct thread *thread, unsigned open_flags);
 /* Looks for what is missing wherever the roster is unsure. */

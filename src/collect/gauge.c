@@ -137,6 +137,13 @@ void gauge_start_at_birth(struct gauge *gauge, const struct setup *setup, int pi
     }
 }
 
+void gauge_vouch(struct gauge *gauge)
+{
+    for (size_t i = 0; i < gauge->event_count; i++)
+        if (gauge->offsets[i].state == VALUE_PARTIAL)
+            gauge->offsets[i].state = VALUE_EXACT;
+}
+
 static uint64_t at_least(uint64_t number, uint64_t least)
 {
     return (int64_t)(number - least) > 0 ? number : least;
@@ -153,28 +160,27 @@ static void advance(struct reading *reading, const struct reading *raw, struct r
     offset->state = VALUE_EXACT;
 }
 
-bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct accounts *last)
+bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct accounts *known,
+                bool ended)
 {
     const struct schema *schema = setup->schema;
     struct reading raw[EVENTS_MAX] = {0};
     const struct reading *clock = &raw[EVENT_TASK_CLOCK];
+    unsigned wanted = accounts_wanted(schema);
     bool ran = false;
 
     clear(gauge, schema, raw);
     read_source(gauge, SOURCE_PERF, raw);
-    if (has_amount(clock) &&
-        clock->value + gauge->offsets[EVENT_TASK_CLOCK].value ==
-            gauge->readings[EVENT_TASK_CLOCK].value &&
-        !last)
+    if (has_amount(clock) && clock->value + gauge->offsets[EVENT_TASK_CLOCK].value ==
+                                 gauge->readings[EVENT_TASK_CLOCK].value)
         return false;
     read_source(gauge, SOURCE_PAPI, raw);
-    if (!last)
+    if (!ended || !known->known || (known->known & wanted) != wanted)
         read_source(gauge, SOURCE_PROC, raw);
     for (size_t i = 0; i < gauge->event_count; i++) {
         const struct event *event = &schema->events[i];
-        if (last && event->source != SOURCE_NONE && !account_behind(gauge, event) &&
-            event_account(event))
-            raw[i] = accounts_reading(last, event_account(event));
+        if (!has_amount(&raw[i]) && event->source != SOURCE_NONE && !account_behind(gauge, event))
+            raw[i] = accounts_reading(known, event_account(event));
         uint64_t before = gauge->readings[i].value;
         advance(&gauge->readings[i], &raw[i], &gauge->offsets[i]);
         ran |= gauge->readings[i].value != before;

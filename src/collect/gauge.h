@@ -32,11 +32,14 @@ void gauge_start_now(struct gauge *gauge, const struct setup *setup);
  */
 void gauge_start_at_birth(struct gauge *gauge, const struct setup *setup, int pid, int tid,
                           const struct accounts *before);
+/* After a start at birth: the thread has not yet run any code of its own. */
+void gauge_vouch(struct gauge *gauge);
 /*
- * Updates `readings`, and tells whether the thread ran. `last` stands in for /proc, if it is not
- * NULL, where that has forgotten the thread.
+ * Updates `readings`, and tells whether the thread ran. `known` stands in for the counters and
+ * files that are gone; /proc is not even tried for a thread that has `ended` and left them.
  */
-bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct accounts *last);
+bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct accounts *known,
+                bool ended);
 /* Keeps the readings, so that it can be opened again. */
 void gauge_close(struct gauge *gauge);
 void gauge_free(struct gauge *gauge);

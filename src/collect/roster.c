@@ -93,7 +93,8 @@ struct thread *roster_add_thread(struct roster *roster, struct process *process,
     thread->changed = true;
     thread->info = (struct task_info){.pid = process->pid, .tid = tid, .ppid = process->ppid};
     if (roster->started) {
-        thread->info.born_ns = thread->last_run_ns = roster_time(roster, clock_now());
+        thread->found_ns = roster_time(roster, clock_now());
+        thread->info.born_ns = thread->last_run_ns = thread->found_ns;
         process->suspect = true;
         roster->spawned++;
     }
@@ -122,6 +123,15 @@ void roster_rename_thread(struct roster *roster, struct thread *thread, const ch
     mark_changed(roster, thread);
 }
 
+void roster_refresh_name(struct roster *roster, struct thread *thread)
+{
+    char name[TASK_NAME_MAX];
+
+    thread->name_unsure = false;
+    if (procfs_read(name, sizeof name, "/proc/%d/task/%d/comm", thread->process->pid, thread->tid))
+        roster_rename_thread(roster, thread, name);
+}
+
 bool roster_open_thread(struct roster *roster, struct thread *thread, unsigned flags,
                         struct error *error)
 {
@@ -139,6 +149,7 @@ bool roster_open_thread(struct roster *roster, struct thread *thread, unsigned f
     pulse->run_word = perf ? perf->run_word : NULL;
     pulse->due = true;
     roster->short_of_counters += !whole;
+    channel_set_counted(roster->channel, thread->tid, true);
     if (whole == ((thread->info.flags & TASK_UNCOUNTED) != 0)) {
         thread->info.flags ^= TASK_UNCOUNTED;
         mark_changed(roster, thread);
@@ -160,11 +171,29 @@ void roster_close_thread(struct roster *roster, struct thread *thread)
     gauge_close(&thread->gauge);
 }
 
-bool roster_read_thread(struct roster *roster, struct thread *thread)
+static void take_farewell(struct roster *roster, struct thread *thread)
+{
+    struct farewell farewell;
+
+    if (!channel_take_farewell(roster->channel, thread->tid, &farewell) ||
+        roster_time(roster, farewell.exit_ns) < thread->info.born_ns)
+        return;
+    thread->last = mem_resize(thread->last, 1, sizeof *thread->last);
+    *thread->last = channel_accounts(&farewell.tallies);
+    thread->info.exit_ns = roster_time(roster, farewell.exit_ns);
+    thread->name_unsure = false;
+    roster_rename_thread(roster, thread, farewell.name);
+}
+
+bool roster_read_thread(struct roster *roster, struct thread *thread, bool ended)
 {
     uint64_t before = thread->gauge.readings[EVENT_TASK_CLOCK].value;
-    bool ran = gauge_read(&thread->gauge, roster->setup, thread->last);
 
+    take_farewell(roster, thread);
+    if (thread->name_unsure)
+        roster_refresh_name(roster, thread);
+    struct accounts known = thread->last ? *thread->last : (struct accounts){0};
+    bool ran = gauge_read(&thread->gauge, roster->setup, &known, ended);
     ledger_credit_row(&thread->process->ledger,
                       thread->gauge.readings[EVENT_TASK_CLOCK].value - before);
     thread->process->active += ran;
@@ -184,17 +213,32 @@ void roster_report_thread(struct roster *roster, struct thread *thread)
 
 void roster_retire_thread(struct roster *roster, struct thread *thread)
 {
+    uint64_t now_ns = roster_time(roster, clock_now());
+
     thread->changed = true;
     thread->info.flags |= TASK_EXITED;
-    if (!thread->info.exit_ns)
-        thread->info.exit_ns = roster_time(roster, clock_now());
+    /* A farewell is written a little before the end. */
+    uint64_t least_ns = thread->info.born_ns + thread->gauge.readings[EVENT_TASK_CLOCK].value;
+    if (thread->info.exit_ns && thread->info.exit_ns < least_ns)
+        thread->info.exit_ns = least_ns;
+    if (!thread->info.exit_ns || thread->info.exit_ns > now_ns)
+        thread->info.exit_ns = now_ns;
+    roster->retired[thread->tid % ROSTER_RETIRED].tid = thread->tid;
+    roster->retired[thread->tid % ROSTER_RETIRED].time_ns = now_ns;
     thread->process->suspect = true;
     roster_report_thread(roster, thread);
     roster_remove_thread(roster, thread);
 }
 
+bool roster_has_retired(const struct roster *roster, int tid, uint64_t born_ns)
+{
+    return roster->retired[tid % ROSTER_RETIRED].tid == tid &&
+           roster->retired[tid % ROSTER_RETIRED].time_ns >= born_ns;
+}
+
 void roster_remove_thread(struct roster *roster, struct thread *thread)
 {
+    channel_set_counted(roster->channel, thread->tid, false);
     roster_close_thread(roster, thread);
     struct pulse *pulse = &roster->pulses.items[thread->pulse];
     *pulse = roster->pulses.items[--roster->pulses.count];

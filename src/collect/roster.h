@@ -3,6 +3,7 @@
 #define PPTOP_COLLECT_ROSTER_H
 
 #include "backends/procfs.h"
+#include "collect/channel.h"
 #include "collect/gauge.h"
 #include "collect/ledger.h"
 #include "core/frame.h"
@@ -30,6 +31,8 @@ struct thread {
     bool changed;    /* `info` is news */
     bool unreported; /* so are its readings */
     bool watched;
+    bool name_unsure;      /* it may have been renamed unseen */
+    uint64_t found_ns;     /* when it joined the roster */
     bool barred;           /* it may not be counted, so that trying again is futile */
     uint64_t last_run_ns;  /* when it was last seen to have run */
     struct accounts *last; /* as it reported them itself on its way out, or NULL */
@@ -45,10 +48,13 @@ struct pulse {
     struct thread *thread;
 };
 
+enum { ROSTER_RETIRED = 1024 };
+
 struct roster {
     const struct setup *setup;
-    int epoll_fd; /* an entry's data is its thread */
-    bool started; /* a thread found from now on is a new one */
+    struct channel *channel; /* NULL without the preload library */
+    int epoll_fd;            /* an entry's data is its thread */
+    bool started;            /* a thread found from now on is a new one */
     uint64_t start_ns, last_id, spawned;
     struct {
         struct pulse *items;
@@ -59,6 +65,10 @@ struct roster {
         size_t count, capacity;
     } processes;
     void *threads_by_tid, *processes_by_pid;
+    struct {
+        int tid;
+        uint64_t time_ns;
+    } retired[ROSTER_RETIRED];    /* the latest, by tid modulo their number */
     struct id_list newly_watched; /* tids whose rings have not been looked at */
     size_t short_of_counters;     /* threads */
     struct frame *frame;          /* the next one, which threads join as they end */
@@ -81,12 +91,15 @@ bool roster_open_thread(struct roster *roster, struct thread *thread, unsigned f
                         struct error *error);
 void roster_close_thread(struct roster *roster, struct thread *thread);
 void roster_rename_thread(struct roster *roster, struct thread *thread, const char *name);
+void roster_refresh_name(struct roster *roster, struct thread *thread);
 /* Reads the thread, and tells whether it ran. */
-bool roster_read_thread(struct roster *roster, struct thread *thread);
+bool roster_read_thread(struct roster *roster, struct thread *thread, bool ended);
 /* Puts the thread in the frame, if there is news of it. */
 void roster_report_thread(struct roster *roster, struct thread *thread);
 /* Reports the thread's exit, with what was last read, and removes it. */
 void roster_retire_thread(struct roster *roster, struct thread *thread);
+/* Whether news of a birth is late: that thread has been on the roster, and left. */
+bool roster_has_retired(const struct roster *roster, int tid, uint64_t born_ns);
 /* Removes the thread without a word. */
 void roster_remove_thread(struct roster *roster, struct thread *thread);
 void roster_free(struct roster *roster);

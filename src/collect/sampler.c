@@ -1,7 +1,9 @@
 #include "collect/sampler.h"
 
+#include "collect/arrivals.h"
 #include "collect/audit.h"
 #include "collect/clock.h"
+#include "collect/totals.h"
 #include "collect/tracker.h"
 #include "core/memory.h"
 
@@ -17,15 +19,16 @@ struct sampler {
     struct discovery discovery;
     struct audit audit;
     struct frame frames[2]; /* the one handed out, and the next */
+    struct totals totals;   /* its pid is 0 unless exact totals are wanted */
+    bool follows_threads;
     bool has_callers_fd;
 };
 
-static bool open_targets(struct sampler *sampler, const struct targets *targets, bool held,
+static bool open_targets(struct sampler *sampler, const struct targets *targets,
                          struct error *error)
 {
     for (size_t i = 0; i < targets->pid_count; i++)
-        if (!discover_process(&sampler->discovery, targets->pids[i], held ? OPEN_ON_EXEC : 0,
-                              error))
+        if (!discover_process(&sampler->discovery, targets->pids[i], 0, error))
             return false;
     for (size_t i = 0; i < targets->tid_count; i++)
         if (!discover_single_thread(&sampler->discovery, targets->tids[i], error))
@@ -56,8 +59,7 @@ static void start(struct sampler *sampler, bool held)
     roster->started = true;
 }
 
-static struct sampler *create(struct setup *setup, const struct targets *targets, bool held,
-                              const struct follow *follow, struct error *error)
+static struct sampler *create(struct setup *setup, const struct follow *follow, struct error *error)
 {
     int epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 
@@ -67,49 +69,127 @@ static struct sampler *create(struct setup *setup, const struct targets *targets
     }
     struct sampler *sampler = mem_alloc(1, sizeof *sampler);
     sampler->setup = setup;
-    sampler->roster =
-        (struct roster){.setup = setup, .epoll_fd = epoll_fd, .frame = &sampler->frames[0]};
+    sampler->follows_threads = true;
+    sampler->roster.setup = setup;
+    sampler->roster.epoll_fd = epoll_fd;
+    sampler->roster.frame = &sampler->frames[0];
     sampler->discovery =
         (struct discovery){.roster = &sampler->roster, .children = !follow->no_children};
     sampler->audit = (struct audit){.roster = &sampler->roster, .children = !follow->no_children};
     frame_reset(sampler->roster.frame, setup->schema->count);
-    if (!open_targets(sampler, targets, held, error)) {
-        sampler_free(sampler);
-        return NULL;
-    }
-    start(sampler, held);
     return sampler;
 }
 
 struct sampler *sampler_attach(struct setup *setup, const struct targets *targets,
                                const struct follow *follow, struct error *error)
 {
-    return create(setup, targets, false, follow, error);
+    struct sampler *sampler = create(setup, follow, error);
+
+    if (!sampler || !open_targets(sampler, targets, error)) {
+        sampler_free(sampler);
+        return NULL;
+    }
+    start(sampler, false);
+    return sampler;
+}
+
+/* Without the library the launch goes on, as it does for a static program. */
+static void open_channel(struct sampler *sampler, struct environment *environment)
+{
+    struct roster *roster = &sampler->roster;
+    struct error error;
+
+    if (inject_library(environment, &error))
+        roster->channel = channel_create(environment, &error);
+    if (!roster->channel) {
+        notices_add(sampler->setup->notices,
+                    "running without libpptop, so that new threads are counted late: %s",
+                    error.text);
+        return;
+    }
+    roster->channel->shared->follows_threads = sampler->follows_threads;
+    roster->channel->shared->follows_children = sampler->discovery.children;
+    channel_publish(roster->channel, sampler->setup);
+    epoll_ctl(roster->epoll_fd, EPOLL_CTL_ADD, roster->channel->epoll_fd,
+              &(struct epoll_event){EPOLLIN, {.ptr = roster->channel}});
+}
+
+static bool open_held(struct sampler *sampler, int pid, bool exact_totals, struct error *error)
+{
+    if (sampler->roster.channel)
+        sampler->roster.channel->shared->root = pid;
+    return (!exact_totals ||
+            totals_open(&sampler->totals, sampler->setup, pid, sampler->follows_threads, error)) &&
+           (!sampler->follows_threads ||
+            discover_process(&sampler->discovery, pid, OPEN_ON_EXEC, error));
 }
 
 struct sampler *sampler_launch(struct setup *setup, struct launch *launch,
                                const struct launch_request *request, const struct follow *follow,
                                struct error *error)
 {
-    if (!launch_hold(launch, request, error))
-        return NULL;
-    struct sampler *sampler =
-        create(setup, &(struct targets){.pids = &launch->pid, .pid_count = 1}, true, follow, error);
+    struct sampler *sampler = create(setup, follow, error);
+    struct launch_request preloaded = *request;
+    struct environment environment = {0};
+    /* Inherited counters cannot leave children out, and PAPI's are not inherited. */
+    bool exact_totals = follow->exact_totals && !follow->no_children;
+    bool has_papi = setup->plans[SOURCE_PAPI] && setup->plans[SOURCE_PAPI]->claimed > 0;
+
     if (!sampler)
+        return NULL;
+    sampler->follows_threads = !exact_totals || follow->per_thread || has_papi;
+    for (char *const *pair = request->environment; pair && *pair; pair++)
+        environment_add(&environment, "%s", *pair);
+    if (!follow->no_preload)
+        open_channel(sampler, &environment);
+    preloaded.environment = environment.items;
+    bool held = launch_hold(launch, &preloaded, error);
+    environment_free(&environment);
+    if (held && open_held(sampler, launch->pid, exact_totals, error)) {
+        start(sampler, true);
+        return sampler;
+    }
+    if (held)
         launch_cancel(launch);
-    return sampler;
+    sampler_free(sampler);
+    return NULL;
 }
 
 void sampler_free(struct sampler *sampler)
 {
     if (!sampler)
         return;
+    totals_close(&sampler->totals);
     discover_free(&sampler->discovery);
     roster_free(&sampler->roster);
+    channel_free(sampler->roster.channel);
     close(sampler->roster.epoll_fd);
     frame_free(&sampler->frames[0]);
     frame_free(&sampler->frames[1]);
     free(sampler);
+}
+
+static uint64_t now(const struct sampler *sampler)
+{
+    return roster_time(&sampler->roster, clock_now());
+}
+
+static void serve_channel(struct sampler *sampler)
+{
+    enum { MESSAGES_MAX = 1024 };
+    struct channel *channel = sampler->roster.channel;
+    struct delivery delivery;
+
+    for (int i = 0; channel && i < MESSAGES_MAX && channel_receive(channel, &delivery); i++) {
+        arrivals_take(&sampler->discovery, &delivery);
+        channel_answer(&delivery, NULL, 0);
+    }
+}
+
+static void stop_expecting(struct sampler *sampler, uint64_t now_ns)
+{
+    serve_channel(sampler);
+    tracker_stop_expecting(&sampler->discovery, now_ns);
 }
 
 /* Starting to watch a ring consumes the wake-up of any record that was there by then. */
@@ -131,12 +211,20 @@ static enum served serve_one(struct sampler *sampler, int timeout_ms)
 {
     struct epoll_event event;
 
+    if (sampler->discovery.expected.count > 0 &&
+        tracker_is_overdue(&sampler->discovery, now(sampler)))
+        stop_expecting(sampler, now(sampler));
     serve_newly_watched(sampler);
+    if (timeout_ms != 0 && sampler->discovery.expected.count > 0)
+        timeout_ms = TRACKER_GRACE_MS;
     if (epoll_wait(sampler->roster.epoll_fd, &event, 1, timeout_ms) != 1)
         return SERVED_NOTHING;
     if (!event.data.ptr)
         return SERVED_CALLER;
-    tracker_serve(&sampler->discovery, event.data.ptr, event.events & EPOLLHUP);
+    if (event.data.ptr == sampler->roster.channel)
+        serve_channel(sampler);
+    else
+        tracker_serve(&sampler->discovery, event.data.ptr, event.events & EPOLLHUP);
     return SERVED_TARGET;
 }
 
@@ -183,7 +271,7 @@ static bool sample_thread(struct sampler *sampler, struct thread *thread, uint64
     struct pulse *pulse = &roster->pulses.items[thread->pulse];
     /* Loaded before the read, so that a switch in between is seen next time. */
     uint32_t word = pulse->run_word ? *pulse->run_word : 0;
-    bool ran = roster_read_thread(roster, thread);
+    bool ran = roster_read_thread(roster, thread, false);
 
     if (!thread->watched && (ran || thread->changed) && !poll_unwatched(sampler, thread)) {
         roster_retire_thread(roster, thread);
@@ -249,14 +337,18 @@ struct frame *sampler_tick(struct sampler *sampler)
     struct roster *roster = &sampler->roster;
     struct frame *frame = roster->frame;
 
-    audit_begin(&sampler->audit, roster_time(roster, clock_now()));
+    audit_begin(&sampler->audit, now(sampler));
     sampler_serve(sampler);
-    frame->time_ns = roster_time(roster, clock_now());
+    stop_expecting(sampler, UINT64_MAX);
+    frame->time_ns = now(sampler);
     sample_threads(sampler, 0, frame->time_ns);
     size_t known = roster->pulses.count;
     discover_missing(&sampler->discovery);
     sample_threads(sampler, known, frame->time_ns);
-    audit_finish(&sampler->audit);
+    if (sampler->totals.pid)
+        totals_report(&sampler->totals, roster, sampler->follows_threads);
+    else
+        audit_finish(&sampler->audit);
     if (roster->short_of_counters > 0)
         rebalance(sampler, frame->time_ns);
     roster->frame = &sampler->frames[frame == &sampler->frames[0]];
@@ -289,8 +381,11 @@ size_t sampler_live(const struct sampler *sampler)
 
 bool sampler_spawned(const struct sampler *sampler, uint64_t *count)
 {
-    *count = sampler->roster.spawned;
-    return sampler->setup->plans[SOURCE_PERF] != NULL;
+    const struct channel *channel = sampler->roster.channel;
+
+    *count = sampler->roster.spawned + (channel ? channel->shared->spawned : 0);
+    return (channel && channel->shared->root_attached) ||
+           (sampler->follows_threads && sampler->setup->plans[SOURCE_PERF]);
 }
 
 void sampler_replan(struct sampler *sampler, const struct columns *const *columns,
@@ -301,6 +396,8 @@ void sampler_replan(struct sampler *sampler, const struct columns *const *column
     for (size_t i = 0; i < roster->pulses.count; i++)
         roster_close_thread(roster, roster->pulses.items[i].thread);
     setup_plan(sampler->setup, columns, columns_count);
+    if (roster->channel)
+        channel_publish(roster->channel, sampler->setup);
     frame_reset(roster->frame, sampler->setup->schema->count);
     for (size_t i = 0; i < roster->pulses.count; i++) {
         struct thread *thread = roster->pulses.items[i].thread;

@@ -1,9 +1,26 @@
 #include "collect/tracker.h"
 
+#include "core/memory.h"
+#include "core/text.h"
+
 static void retire(struct roster *roster, struct thread *thread)
 {
-    roster_read_thread(roster, thread);
+    roster_read_thread(roster, thread, true);
     roster_retire_thread(roster, thread);
+}
+
+/* Whether something else has found the thread first. */
+static bool is_old_news(struct roster *roster, int tid, uint64_t born_ns)
+{
+    struct thread *known = roster_find_thread(roster, tid);
+
+    if (!known)
+        return roster_has_retired(roster, tid, born_ns);
+    if (known->found_ns >= born_ns || born_ns == 1)
+        return true;
+    /* The tid has been reused, and the exit of its last holder went unseen. */
+    retire(roster, known);
+    return false;
 }
 
 static void take_birth(struct discovery *discovery, const struct thread *creator,
@@ -11,19 +28,42 @@ static void take_birth(struct discovery *discovery, const struct thread *creator
 {
     struct roster *roster = discovery->roster;
     struct process *process = creator->process;
-    uint64_t born_ns = roster_time(roster, record->clock_ns);
-    struct thread *known = roster_find_thread(roster, record->tid);
+    struct expected birth = {record->pid, record->tid, roster_time(roster, record->clock_ns), ""};
 
-    if (!process->whole || (record->pid != process->pid && !discovery->children))
+    text_copy(birth.name, sizeof birth.name, creator->info.name);
+    if (!process->whole || (birth.pid != process->pid && !discovery->children) ||
+        is_old_news(roster, birth.tid, birth.born_ns))
         return;
-    /* A scan has found it first; or else its tid was that of a thread whose exit went unseen. */
-    if (known && (known->info.born_ns >= born_ns || born_ns == 1))
-        return;
-    if (known)
-        retire(roster, known);
-    if (record->pid != process->pid)
-        process = roster_add_process(roster, record->pid, process->pid);
-    discover_newborn(discovery, process, record->tid, creator->info.name, born_ns);
+    if (birth.pid != process->pid)
+        process = roster_add_process(roster, birth.pid, process->pid);
+    if (process->preloaded)
+        *LIST_PUSH(&discovery->expected) = birth;
+    else
+        discover_newborn(discovery, process, birth.tid, birth.name, birth.born_ns);
+}
+
+bool tracker_is_overdue(const struct discovery *discovery, uint64_t now_ns)
+{
+    return discovery->expected.count > 0 &&
+           discovery->expected.items[0].born_ns + TRACKER_GRACE_MS * NS_PER_MS <= now_ns;
+}
+
+void tracker_stop_expecting(struct discovery *discovery, uint64_t now_ns)
+{
+    struct roster *roster = discovery->roster;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < discovery->expected.count; i++) {
+        const struct expected *birth = &discovery->expected.items[i];
+        struct process *process = roster_find_process(roster, birth->pid);
+        if (!process || is_old_news(roster, birth->tid, birth->born_ns))
+            continue;
+        if (birth->born_ns + TRACKER_GRACE_MS * NS_PER_MS <= now_ns)
+            discover_newborn(discovery, process, birth->tid, birth->name, birth->born_ns);
+        else
+            discovery->expected.items[kept++] = *birth;
+    }
+    discovery->expected.count = kept;
 }
 
 /* A thread other than the first that execs takes the first one's tid, and so starts a new row. */
@@ -75,7 +115,7 @@ static bool survives_detached(struct discovery *discovery, struct thread *thread
                 "%s is not measurable: it is setuid or has file capabilities, so that the kernel "
                 "detached its counters; it has only the figures of /proc",
                 stat.name);
-    roster_read_thread(roster, thread);
+    roster_read_thread(roster, thread, false);
     discover_reopen(discovery, thread, OPEN_STAND_IN);
     thread->barred = true;
     return true;

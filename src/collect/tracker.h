@@ -7,4 +7,11 @@
 /* Takes the records of a thread's ring. With `hung_up`, the thread may leave the roster. */
 void tracker_serve(struct discovery *discovery, struct thread *thread, bool hung_up);
 
+/* How long a thread of a program with libpptop has to announce itself, before pptop opens it. */
+enum { TRACKER_GRACE_MS = 2 };
+
+bool tracker_is_overdue(const struct discovery *discovery, uint64_t now_ns);
+/* Follows the expected threads that are overdue at `now_ns`. Take their messages first. */
+void tracker_stop_expecting(struct discovery *discovery, uint64_t now_ns);
+
 #endif

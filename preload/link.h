@@ -1,0 +1,43 @@
+/*
+ * The way to pptop. All of this is safe in a signal handler and after a fork, and goes straight to
+ * the kernel: past other interposers, and without cancellation points.
+ */
+#ifndef PPTOP_PRELOAD_LINK_H
+#define PPTOP_PRELOAD_LINK_H
+
+#include "protocol.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <time.h>
+
+#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define ADD(place, amount) __atomic_add_fetch(&(place), amount, __ATOMIC_RELAXED)
+/* Other models may allocate at a thread's first access. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* NULL when the program runs without pptop, or pptop has gone. */
+extern struct shared *link_shared __attribute__((visibility("hidden")));
+
+void link_attach(void);
+/* The segment, if this thread is followed and may make system calls for pptop; else NULL. */
+struct shared *link_usable(void);
+int link_tid(void);
+uint64_t link_clock(clockid_t clock);
+/* The soft limit on descriptors. */
+int link_descriptor_limit(void);
+/* Sleeps a moment. False, with pptop marked as stalled, once it has been long since `start_ns`. */
+bool link_be_patient(struct shared *shared, uint64_t start_ns);
+
+/*
+ * Fills in who sends the message, and sends it with `fd_count` descriptors. If it `waits`, the
+ * descriptors of the answer, up to `room` of them, replace the contents of `answer_fds`.
+ * Returns their number, or -1.
+ */
+int link_send(struct shared *shared, struct message *message, const int *fds, size_t fd_count,
+              int *answer_fds, size_t room);
+/* Closes a perf_event descriptor, unless the program has closed it and reused its number. */
+void link_close_counter(int fd);
+
+#endif

@@ -1,0 +1,10 @@
+/* Takes on the threads that announce themselves through libpptop. */
+#ifndef PPTOP_COLLECT_ARRIVALS_H
+#define PPTOP_COLLECT_ARRIVALS_H
+
+#include "collect/discover.h"
+
+/* Acts on a greeting, or on the news that a process is exiting. */
+void arrivals_take(struct discovery *discovery, struct delivery *delivery);
+
+#endif

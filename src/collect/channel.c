@@ -1,0 +1,236 @@
+#include "collect/channel.h"
+
+#include "backends/perf.h"
+#include "core/memory.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+#include <sys/shm.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+_Static_assert((int)PERF_SLOTS_MAX <= (int)CHANNEL_SLOTS_MAX, "a plan must fit a recipe");
+
+static const enum account account_of_tally[TALLIES] = {
+    [TALLY_CPU_TIME] = ACCOUNT_CPU_TIME,
+    [TALLY_USER_TIME] = ACCOUNT_USER_TIME,
+    [TALLY_SYSTEM_TIME] = ACCOUNT_SYSTEM_TIME,
+    [TALLY_VOLUNTARY] = ACCOUNT_VOLUNTARY,
+    [TALLY_INVOLUNTARY] = ACCOUNT_INVOLUNTARY,
+    [TALLY_SWITCHES] = ACCOUNT_SWITCHES,
+    [TALLY_MINOR_FAULTS] = ACCOUNT_MINOR_FAULTS,
+    [TALLY_MAJOR_FAULTS] = ACCOUNT_MAJOR_FAULTS,
+    [TALLY_FAULTS] = ACCOUNT_FAULTS,
+    [TALLY_WAIT_TIME] = ACCOUNT_WAIT_TIME,
+    [TALLY_MIGRATIONS] = ACCOUNT_MIGRATIONS,
+};
+
+struct accounts channel_accounts(const struct tallies *tallies)
+{
+    struct accounts accounts = {0};
+
+    for (size_t i = 0; i < TALLIES; i++)
+        if (tallies->known & TALLY_BIT(i))
+            accounts_set(&accounts, account_of_tally[i], tallies->totals[i]);
+    return accounts;
+}
+
+static bool watch(const struct channel *channel, int fd)
+{
+    return epoll_ctl(channel->epoll_fd, EPOLL_CTL_ADD, fd,
+                     &(struct epoll_event){EPOLLIN, {.fd = fd}}) == 0;
+}
+
+static bool open_channel(struct channel *channel, int *segment)
+{
+    uint64_t random[2];
+
+    *segment = shmget(IPC_PRIVATE, sizeof *channel->shared, IPC_CREAT | SHM_NORESERVE | 0600);
+    struct shared *shared = shmat(*segment, NULL, 0);
+    if (*segment < 0 || shmctl(*segment, IPC_RMID, NULL) != 0 || shared == (void *)-1)
+        return false;
+    channel->shared = shared;
+    if (getrandom(random, sizeof random, 0) != sizeof random)
+        return false;
+    shared->magic = CHANNEL_MAGIC;
+    shared->observer = getpid();
+    shared->secret = channel->secret = random[0];
+    shared->filtered = prctl(PR_GET_SECCOMP) > 0;
+    /* An abstract name leaves nothing behind. Anyone can connect to it, hence the secret. */
+    shared->address.sun_family = AF_UNIX;
+    snprintf(shared->address.sun_path + 1, sizeof shared->address.sun_path - 1, "pptop-%" PRIx64,
+             random[1]);
+    channel->listener_fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    channel->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+    return bind(channel->listener_fd, (struct sockaddr *)&shared->address,
+                sizeof shared->address) == 0 &&
+           listen(channel->listener_fd, 1) == 0 && watch(channel, channel->listener_fd);
+}
+
+struct channel *channel_create(struct environment *environment, struct error *error)
+{
+    struct channel *channel = mem_alloc(1, sizeof *channel);
+    int segment;
+
+    channel->listener_fd = channel->epoll_fd = -1;
+    if (open_channel(channel, &segment)) {
+        environment_add(environment, CHANNEL_VARIABLE "=%d:%" PRIx64, segment, channel->secret);
+        return channel;
+    }
+    error_set(error, ERROR_SYSTEM, "no shared memory or socket for it: %s", strerror(errno));
+    channel_free(channel);
+    return NULL;
+}
+
+void channel_free(struct channel *channel)
+{
+    if (!channel)
+        return;
+    while (channel->silent.count > 0)
+        close(channel->silent.items[--channel->silent.count]);
+    close(channel->listener_fd);
+    close(channel->epoll_fd);
+    if (channel->shared)
+        shmdt(channel->shared);
+    free(channel);
+}
+
+void channel_publish(struct channel *channel, const struct setup *setup)
+{
+    /* Descriptors in flight count against the limit of the program's user, usually 1024. */
+    enum { IN_FLIGHT_MAX = 512 };
+    const struct perf_plan *plan = (const struct perf_plan *)setup->plans[SOURCE_PERF];
+    struct recipe *recipe = &channel->shared->recipe;
+    size_t slots = plan ? plan->count : 0;
+    uint32_t tallies = 0;
+
+    __atomic_store_n(&recipe->generation, ++channel->generation, __ATOMIC_SEQ_CST);
+    for (size_t i = 0; i < slots; i++) {
+        recipe->slots[i] =
+            (struct recipe_slot){plan->slots[i].event, plan->slots[i].members, plan->slots[i].attr};
+        recipe->slots[i].attr.disabled = plan->slots[i].members > 0;
+    }
+    for (size_t i = 0; i < TALLIES; i++)
+        if (accounts_wanted(setup->schema) & ACCOUNT_BIT(account_of_tally[i]))
+            tallies |= TALLY_BIT(i);
+    recipe->slot_count = (uint32_t)slots;
+    recipe->tallies = tallies;
+    recipe->must_wait = setup->plans[SOURCE_PAPI] && setup->plans[SOURCE_PAPI]->claimed > 0;
+    __atomic_store_n(&recipe->generation, ++channel->generation, __ATOMIC_SEQ_CST);
+    listen(channel->listener_fd, (int)(IN_FLIGHT_MAX / (slots ? slots : 1)));
+}
+
+union control {
+    struct cmsghdr header;
+    char room[CMSG_SPACE(CHANNEL_SLOTS_MAX * sizeof(int))];
+};
+
+enum arrival { ARRIVED, NOT_YET, REFUSED };
+
+static enum arrival read_message(const struct channel *channel, int fd, struct delivery *delivery)
+{
+    struct message *message = &delivery->message;
+    union control control;
+    struct iovec body = {message, sizeof *message};
+    struct msghdr packet = {.msg_iov = &body,
+                            .msg_iovlen = 1,
+                            .msg_control = &control,
+                            .msg_controllen = sizeof control};
+    struct ucred peer = {0};
+    socklen_t peer_size = sizeof peer;
+    ssize_t size = recvmsg(fd, &packet, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
+
+    delivery->connection_fd = fd;
+    delivery->fd_count = 0;
+    if (size < 0 && errno == EAGAIN)
+        return NOT_YET;
+    if (size >= 0 && packet.msg_controllen > 0 && control.header.cmsg_type == SCM_RIGHTS) {
+        delivery->fd_count = (control.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
+        memcpy(delivery->fds, CMSG_DATA(&control.header), delivery->fd_count * sizeof(int));
+    }
+    /* In another PID namespace its numbers are not ours; the rings will find it. */
+    if (size != sizeof *message || message->secret != channel->secret || message->tid <= 0 ||
+        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) != 0 ||
+        peer.pid != message->pid) {
+        message->waits = false;
+        channel_answer(delivery, NULL, 0);
+        return REFUSED;
+    }
+    message->name[sizeof message->name - 1] = '\0';
+    return ARRIVED;
+}
+
+static bool receive_from_silent(struct channel *channel, struct delivery *delivery)
+{
+    for (size_t i = channel->silent.count; i-- > 0;) {
+        enum arrival arrival = read_message(channel, channel->silent.items[i], delivery);
+        if (arrival != NOT_YET)
+            channel->silent.items[i] = channel->silent.items[--channel->silent.count];
+        if (arrival == ARRIVED)
+            return true;
+    }
+    return false;
+}
+
+bool channel_receive(struct channel *channel, struct delivery *delivery)
+{
+    __atomic_store_n(&channel->shared->stalled, 0, __ATOMIC_RELAXED);
+    if (receive_from_silent(channel, delivery))
+        return true;
+    for (int fd; (fd = accept4(channel->listener_fd, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
+        enum arrival arrival = read_message(channel, fd, delivery);
+        if (arrival != NOT_YET)
+            return arrival == ARRIVED;
+        if (channel->silent.count < COUNT_OF(channel->silent.items) && watch(channel, fd))
+            channel->silent.items[channel->silent.count++] = fd;
+        else
+            close(fd);
+    }
+    return false;
+}
+
+void channel_answer(struct delivery *delivery, const int *fds, size_t fd_count)
+{
+    while (delivery->fd_count > 0)
+        close(delivery->fds[--delivery->fd_count]);
+    if (delivery->message.waits) {
+        union control control = {.header = {.cmsg_len = CMSG_LEN(fd_count * sizeof *fds),
+                                            .cmsg_level = SOL_SOCKET,
+                                            .cmsg_type = SCM_RIGHTS}};
+        struct msghdr packet = {.msg_iov = &(struct iovec){"", 1}, .msg_iovlen = 1};
+        if (fd_count > 0) {
+            memcpy(CMSG_DATA(&control.header), fds, fd_count * sizeof *fds);
+            packet.msg_control = &control;
+            packet.msg_controllen = CMSG_SPACE(fd_count * sizeof *fds);
+        }
+        sendmsg(delivery->connection_fd, &packet, MSG_NOSIGNAL | MSG_DONTWAIT);
+    }
+    close(delivery->connection_fd);
+}
+
+void channel_set_counted(struct channel *channel, int tid, bool counted)
+{
+    int32_t *place = channel ? &channel->shared->counted[tid % CHANNEL_THREADS] : NULL;
+
+    if (place && (counted || __atomic_load_n(place, __ATOMIC_RELAXED) == tid))
+        __atomic_store_n(place, counted ? tid : 0, __ATOMIC_RELEASE);
+}
+
+bool channel_take_farewell(struct channel *channel, int tid, struct farewell *farewell)
+{
+    struct farewell *place = channel ? &channel->shared->farewells[tid % CHANNEL_FAREWELLS] : NULL;
+
+    if (!place || __atomic_load_n(&place->tid, __ATOMIC_ACQUIRE) != tid)
+        return false;
+    *farewell = *place;
+    farewell->name[sizeof farewell->name - 1] = '\0';
+    /* Fails if another thread has begun to write there meanwhile. */
+    return __atomic_compare_exchange_n(&place->tid, &tid, 0, false, __ATOMIC_SEQ_CST,
+                                       __ATOMIC_SEQ_CST);
+}

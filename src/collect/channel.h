@@ -1,0 +1,48 @@
+/* pptop's end of the protocol with libpptop: the shared segment and the socket. */
+#ifndef PPTOP_COLLECT_CHANNEL_H
+#define PPTOP_COLLECT_CHANNEL_H
+
+#include "backends/accounts.h"
+#include "collect/inject.h"
+#include "collect/setup.h"
+#include "preload/protocol.h"
+
+struct channel {
+    struct shared *shared;
+    int listener_fd;
+    int epoll_fd; /* readable when a message may be there */
+    struct {
+        int items[64];
+        size_t count;
+    } silent; /* connections whose message has not come yet */
+    uint64_t secret;
+    uint32_t generation; /* of the recipe */
+};
+
+/* A message whose sender is who it says. */
+struct delivery {
+    struct message message;
+    int fds[CHANNEL_SLOTS_MAX]; /* set `fd_count` to 0 to keep them */
+    size_t fd_count;
+    int connection_fd;
+};
+
+/* Adds what a program needs to find it to `environment`. */
+struct channel *channel_create(struct environment *environment, struct error *error);
+/* Takes NULL. */
+void channel_free(struct channel *channel);
+/* Tells the threads what to open from now on. */
+void channel_publish(struct channel *channel, const struct setup *setup);
+
+bool channel_receive(struct channel *channel, struct delivery *delivery);
+/* Lets a waiting sender go on, with copies of `fds`, and closes all of the delivery. */
+void channel_answer(struct delivery *delivery, const int *fds, size_t fd_count);
+
+/* Whether the thread need not open counters of its own. Takes a NULL channel. */
+void channel_set_counted(struct channel *channel, int tid, bool counted);
+/* Takes what the thread left on its way out, if it has. Takes a NULL channel. */
+bool channel_take_farewell(struct channel *channel, int tid, struct farewell *farewell);
+
+struct accounts channel_accounts(const struct tallies *tallies);
+
+#endif

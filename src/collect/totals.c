@@ -1,0 +1,112 @@
+#include "collect/totals.h"
+
+#include "backends/perf.h"
+
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const unsigned NOT_IN_RUSAGE =
+    ACCOUNT_BIT(ACCOUNT_WAIT_TIME) | ACCOUNT_BIT(ACCOUNT_MIGRATIONS);
+
+bool totals_open(struct totals *totals, const struct setup *setup, int pid, bool threads_followed,
+                 struct error *error)
+{
+    const struct plan *plan = setup->plans[SOURCE_PERF];
+    unsigned flags = OPEN_INHERIT | OPEN_ON_EXEC;
+
+    totals->pid = pid;
+    totals->has_hardware = !threads_followed;
+    accounts_read(&totals->before, pid, pid, accounts_wanted(setup->schema));
+    if (plan)
+        totals->inherited = threads_followed ? perf_open_software(plan, pid, flags, error)
+                                             : plan->backend->open(plan, pid, pid, flags, error);
+    return !plan || totals->inherited;
+}
+
+void totals_stop_hardware(struct totals *totals)
+{
+    if (totals->inherited)
+        perf_stop_hardware(totals->inherited);
+}
+
+/* The C library's waitid leaves out the usage, and wait4 would reap the child. */
+static void add_usage(struct accounts *accounts, int pid)
+{
+    struct rusage usage;
+    siginfo_t info = {0};
+
+    if (syscall(SYS_waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT, &usage) != 0 ||
+        !info.si_pid)
+        return;
+    accounts_from_rusage(accounts, &usage);
+    accounts_set(accounts, ACCOUNT_CPU_TIME,
+                 accounts->totals[ACCOUNT_USER_TIME] + accounts->totals[ACCOUNT_SYSTEM_TIME]);
+}
+
+/* The first thread's, and what the others added as they left. False if not all of them did. */
+static bool add_departed(struct accounts *accounts, const struct roster *roster, int pid)
+{
+    const struct shared *shared = roster->channel ? roster->channel->shared : NULL;
+
+    accounts_read(accounts, pid, pid, accounts_wanted(roster->setup->schema) & NOT_IN_RUSAGE);
+    if (!shared)
+        return false;
+    accounts->totals[ACCOUNT_WAIT_TIME] += shared->departed_totals[TALLY_WAIT_TIME];
+    accounts->totals[ACCOUNT_MIGRATIONS] += shared->departed_totals[TALLY_MIGRATIONS];
+    return shared->root_attached && shared->departed == shared->spawned;
+}
+
+static uint64_t less(uint64_t total, uint64_t part)
+{
+    return total > part ? total - part : 0;
+}
+
+static uint64_t sum_of_threads(const struct frame *frame, size_t event)
+{
+    uint64_t sum = 0;
+
+    for (size_t i = 0; i < frame->count; i++)
+        if (frame->items[i].info.kind == TASK_THREAD && frame->items[i].has_readings)
+            sum += frame_readings(frame, i)[event].value;
+    return sum;
+}
+
+void totals_report(const struct totals *totals, struct roster *roster, bool threads_followed)
+{
+    const struct schema *schema = roster->setup->schema;
+    struct reading readings[EVENTS_MAX] = {0};
+    struct accounts after = {0};
+    bool all_departed = !threads_followed && add_departed(&after, roster, totals->pid);
+
+    add_usage(&after, totals->pid);
+    if (totals->inherited)
+        totals->inherited->plan->backend->read(totals->inherited, readings);
+    for (size_t i = 0; i < schema->count; i++) {
+        const struct event *event = &schema->events[i];
+        enum account account = event_account(event);
+        bool has_total = event->source == SOURCE_PERF && event->group == 0;
+        if (event->source == SOURCE_PROC && (after.known & ACCOUNT_BIT(account))) {
+            readings[i] = (struct reading){
+                .value = less(after.totals[account], totals->before.totals[account])};
+            if ((ACCOUNT_BIT(account) & NOT_IN_RUSAGE) && !all_departed)
+                readings[i].state = VALUE_PARTIAL;
+            has_total = true;
+        } else if (!has_total && !(event->source == SOURCE_PERF && totals->has_hardware)) {
+            readings[i] = (struct reading){.state = event->state == VALUE_EXACT ? VALUE_NOT_COUNTED
+                                                                                : event->state};
+        }
+        if (has_total)
+            readings[i].value = less(readings[i].value, sum_of_threads(roster->frame, i));
+    }
+    frame_add(roster->frame,
+              &(struct task_info){
+                  .id = ++roster->last_id, .kind = TASK_UNATTRIBUTED, .name = "(unattributed)"},
+              readings);
+}
+
+void totals_close(struct totals *totals)
+{
+    if (totals->inherited)
+        totals->inherited->plan->backend->close(totals->inherited);
+}
