@@ -50,7 +50,7 @@ static void enable(const struct recipe *recipe, const struct opened *opened, siz
             syscall(SYS_ioctl, opened->fds[i], PERF_EVENT_IOC_ENABLE, 0);
 }
 
-static void announce(struct shared *shared, struct message *message)
+static bool announce(struct shared *shared, struct message *message)
 {
     const struct recipe *recipe = &shared->recipe;
     struct opened opened;
@@ -66,10 +66,11 @@ static void announce(struct shared *shared, struct message *message)
     enable(recipe, &opened, 0, 1);
     if (!message->born_ns)
         message->born_ns = link_clock(CLOCK_MONOTONIC) - message->before.totals[TALLY_CPU_TIME];
-    link_send(shared, message, opened.fds, opened.count, NULL, 0);
+    bool sent = link_send(shared, message, opened.fds, opened.count, NULL, 0) == 0;
     /* The hardware groups start last, so as to count next to nothing of this. */
     enable(recipe, &opened, 1, opened.count);
     close_all(&opened);
+    return sent;
 }
 
 static bool take_turn(struct shared *shared)
@@ -101,9 +102,10 @@ static void greet(struct shared *shared, enum message_kind kind, uint64_t born_n
     }
     if (LOAD(shared->stalled) || !take_turn(shared))
         return;
-    announce(shared, &(struct message){
-                         .kind = kind, .born_ns = born_ns, .was_counted = LOAD(*counted) == tid});
-    STORE(*counted, tid);
+    if (announce(shared, &(struct message){.kind = kind,
+                                           .born_ns = born_ns,
+                                           .was_counted = LOAD(*counted) == tid}))
+        STORE(*counted, tid);
     ADD(greeters, -1);
 }
 

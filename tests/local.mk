@@ -12,7 +12,8 @@ tests_workloads_workload_static_LDFLAGS = -all-static
 tests_workloads_workload_static_LDADD =
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/core
+check_PROGRAMS += tests/unit/core tests/unit/model
 endif
 tests_unit_core_SOURCES = tests/unit/core.c
 tests_unit_core_LDADD = $(LDADD) $(CMOCKA_LIBS)
+tests_unit_model_LDADD = $(LDADD) $(CMOCKA_LIBS)

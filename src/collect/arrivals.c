@@ -53,7 +53,7 @@ static void take_greeting(struct discovery *discovery, struct delivery *delivery
         return;
     /* An exec in mid-life: the thread has had its counters all along. */
     if (thread && (!(thread->info.flags & TASK_PARTIAL) ||
-                   (message->kind == MESSAGE_EXEC && thread->info.id))) {
+                   (message->kind == MESSAGE_EXEC && thread->reported))) {
         thread->name_unsure = true;
         return;
     }
@@ -65,6 +65,8 @@ static void take_greeting(struct discovery *discovery, struct delivery *delivery
         adopt(discovery, thread, delivery);
     } else if (!thread) {
         thread = discover_newborn(discovery, process, message->tid, message->name, born_ns);
+        if (!thread)
+            discover_missed(discovery, process, message->tid, message->name, born_ns);
     }
     if (thread && in_time) {
         thread->info.flags &= ~TASK_PARTIAL;

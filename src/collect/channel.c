@@ -222,6 +222,12 @@ void channel_set_counted(struct channel *channel, int tid, bool counted)
         __atomic_store_n(place, counted ? tid : 0, __ATOMIC_RELEASE);
 }
 
+bool channel_is_counted(const struct channel *channel, int tid)
+{
+    return channel && __atomic_load_n(&channel->shared->counted[tid % CHANNEL_THREADS],
+                                      __ATOMIC_ACQUIRE) == tid;
+}
+
 bool channel_take_farewell(struct channel *channel, int tid, struct farewell *farewell)
 {
     struct farewell *place = channel ? &channel->shared->farewells[tid % CHANNEL_FAREWELLS] : NULL;

@@ -40,6 +40,7 @@ void channel_answer(struct delivery *delivery, const int *fds, size_t fd_count);
 
 /* Whether the thread need not open counters of its own. Takes a NULL channel. */
 void channel_set_counted(struct channel *channel, int tid, bool counted);
+bool channel_is_counted(const struct channel *channel, int tid);
 /* Takes what the thread left on its way out, if it has. Takes a NULL channel. */
 bool channel_take_farewell(struct channel *channel, int tid, struct farewell *farewell);
 

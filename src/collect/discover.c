@@ -61,26 +61,47 @@ void discover_reopen(struct discovery *discovery, struct thread *thread, unsigne
     catch_up(discovery, thread);
 }
 
-struct thread *discover_newborn(struct discovery *discovery, struct process *process, int tid,
-                                const char *name, uint64_t born_ns)
+static struct thread *add_newborn(struct roster *roster, struct process *process, int tid,
+                                  const char *name, uint64_t born_ns)
 {
-    struct roster *roster = discovery->roster;
     struct thread *thread = roster_add_thread(roster, process, tid, name);
-    struct error error;
-    bool gone = open_thread(roster, thread, 0, &error) == GONE;
 
     if (born_ns)
         thread->info.born_ns = born_ns;
     if (roster->setup->plans[SOURCE_PERF])
         thread->info.flags |= TASK_PARTIAL;
+    return thread;
+}
+
+struct thread *discover_newborn(struct discovery *discovery, struct process *process, int tid,
+                                const char *name, uint64_t born_ns)
+{
+    struct roster *roster = discovery->roster;
+    struct thread *thread = add_newborn(roster, process, tid, name, born_ns);
+    struct error error;
+
+    if (open_thread(roster, thread, 0, &error) == GONE) {
+        roster_remove_thread(roster, thread);
+        return NULL;
+    }
     gauge_start_at_birth(&thread->gauge, roster->setup, process->pid, tid, NULL);
     catch_up(discovery, thread);
-    if (!gone)
-        return thread;
-    thread->info.flags &= ~TASK_UNCOUNTED;
+    return thread;
+}
+
+void discover_missed(struct discovery *discovery, struct process *process, int tid,
+                     const char *name, uint64_t born_ns)
+{
+    struct roster *roster = discovery->roster;
+    struct thread *thread = add_newborn(roster, process, tid, name, born_ns);
+    struct error error;
+
+    /* A zombie, or its farewell, may still tell what it did. */
+    gauge_open(&thread->gauge, roster->setup, process->pid, tid, OPEN_STAND_IN, &error);
+    thread->gauge.short_of_counters = false;
+    catch_up(discovery, thread);
     roster_read_thread(roster, thread, true);
     roster_retire_thread(roster, thread);
-    return NULL;
 }
 
 /* False if it is there and may not be counted. */

@@ -31,10 +31,13 @@ bool discover_single_thread(struct discovery *discovery, int tid, struct error *
 
 /*
  * Follows a thread that was born since measuring began, and has run unobserved for a while.
- * One that is gone already still gets a row, under `name`; returns NULL then.
+ * NULL if it is gone.
  */
 struct thread *discover_newborn(struct discovery *discovery, struct process *process, int tid,
                                 const char *name, uint64_t born_ns);
+/* Gives a row to a thread that was gone before it could be followed. */
+void discover_missed(struct discovery *discovery, struct process *process, int tid,
+                     const char *name, uint64_t born_ns);
 /* Opens what the thread's gauge lacks, with a notice if it cannot. */
 void discover_open(struct roster *roster, struct thread *thread);
 /* Goes on with a thread under new counters: after a change of plan, or with other `open_flags`. */

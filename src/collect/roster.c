@@ -3,6 +3,7 @@
 #include "collect/clock.h"
 #include "core/memory.h"
 
+#include <errno.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,12 +92,12 @@ struct thread *roster_add_thread(struct roster *roster, struct process *process,
     thread->process = process;
     thread->pulse = roster->pulses.count;
     thread->changed = true;
-    thread->info = (struct task_info){.pid = process->pid, .tid = tid, .ppid = process->ppid};
+    thread->info = (struct task_info){
+        .id = ++roster->last_id, .pid = process->pid, .tid = tid, .ppid = process->ppid};
     if (roster->started) {
         thread->found_ns = roster_time(roster, clock_now());
         thread->info.born_ns = thread->last_run_ns = thread->found_ns;
         process->suspect = true;
-        roster->spawned++;
     }
     *LIST_PUSH(&roster->pulses) = (struct pulse){.due = true, .thread = thread};
     roster_rename_thread(roster, thread, name);
@@ -149,7 +150,8 @@ bool roster_open_thread(struct roster *roster, struct thread *thread, unsigned f
     pulse->run_word = perf ? perf->run_word : NULL;
     pulse->due = true;
     roster->short_of_counters += !whole;
-    channel_set_counted(roster->channel, thread->tid, true);
+    if (whole || error->code == EMFILE)
+        channel_set_counted(roster->channel, thread->tid, true);
     if (whole == ((thread->info.flags & TASK_UNCOUNTED) != 0)) {
         thread->info.flags ^= TASK_UNCOUNTED;
         mark_changed(roster, thread);
@@ -205,8 +207,8 @@ void roster_report_thread(struct roster *roster, struct thread *thread)
 {
     if (!thread->changed && !thread->unreported)
         return;
-    if (!thread->info.id)
-        thread->info.id = ++roster->last_id;
+    roster->spawned += !thread->reported && thread->info.born_ns > 0;
+    thread->reported = true;
     frame_add(roster->frame, &thread->info, thread->unreported ? thread->gauge.readings : NULL);
     thread->changed = thread->unreported = false;
 }
@@ -226,6 +228,7 @@ void roster_retire_thread(struct roster *roster, struct thread *thread)
     roster->retired[thread->tid % ROSTER_RETIRED].tid = thread->tid;
     roster->retired[thread->tid % ROSTER_RETIRED].time_ns = now_ns;
     thread->process->suspect = true;
+    channel_set_counted(roster->channel, thread->tid, false);
     roster_report_thread(roster, thread);
     roster_remove_thread(roster, thread);
 }
@@ -238,7 +241,6 @@ bool roster_has_retired(const struct roster *roster, int tid, uint64_t born_ns)
 
 void roster_remove_thread(struct roster *roster, struct thread *thread)
 {
-    channel_set_counted(roster->channel, thread->tid, false);
     roster_close_thread(roster, thread);
     struct pulse *pulse = &roster->pulses.items[thread->pulse];
     *pulse = roster->pulses.items[--roster->pulses.count];

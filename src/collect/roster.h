@@ -30,6 +30,7 @@ struct thread {
     size_t pulse;    /* its place among the roster's pulses */
     bool changed;    /* `info` is news */
     bool unreported; /* so are its readings */
+    bool reported;   /* it has been in a frame */
     bool watched;
     bool name_unsure;      /* it may have been renamed unseen */
     uint64_t found_ns;     /* when it joined the roster */
@@ -37,7 +38,7 @@ struct thread {
     uint64_t last_run_ns;  /* when it was last seen to have run */
     struct accounts *last; /* as it reported them itself on its way out, or NULL */
     struct gauge gauge;
-    struct task_info info; /* the id is 0 until it is in a frame */
+    struct task_info info;
 };
 
 /* All that a tick looks at for an idle thread, kept dense for the sake of the cache. */

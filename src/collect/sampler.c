@@ -13,6 +13,8 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
+enum { BURST_GAP_NS = 500000 };
+
 struct sampler {
     struct setup *setup;
     struct roster roster;
@@ -22,6 +24,8 @@ struct sampler {
     struct totals totals;   /* its pid is 0 unless exact totals are wanted */
     bool follows_threads;
     bool has_callers_fd;
+    bool in_burst; /* threads are being made in quick succession */
+    uint64_t last_birth_ns;
 };
 
 static bool open_targets(struct sampler *sampler, const struct targets *targets,
@@ -181,6 +185,10 @@ static void serve_channel(struct sampler *sampler)
     struct delivery delivery;
 
     for (int i = 0; channel && i < MESSAGES_MAX && channel_receive(channel, &delivery); i++) {
+        const struct message *message = &delivery.message;
+        sampler->in_burst = message->kind == MESSAGE_THREAD && !message->waits &&
+                            message->born_ns - sampler->last_birth_ns < BURST_GAP_NS;
+        sampler->last_birth_ns = message->born_ns;
         arrivals_take(&sampler->discovery, &delivery);
         channel_answer(&delivery, NULL, 0);
     }
@@ -190,6 +198,7 @@ static void stop_expecting(struct sampler *sampler, uint64_t now_ns)
 {
     serve_channel(sampler);
     tracker_stop_expecting(&sampler->discovery, now_ns);
+    serve_channel(sampler);
 }
 
 /* Starting to watch a ring consumes the wake-up of any record that was there by then. */
@@ -234,7 +243,13 @@ bool sampler_wait(struct sampler *sampler, int fd)
         epoll_ctl(sampler->roster.epoll_fd, EPOLL_CTL_ADD, fd,
                   &(struct epoll_event){EPOLLIN, {NULL}});
     sampler->has_callers_fd = true;
-    return serve_one(sampler, -1) == SERVED_CALLER;
+    enum served served = serve_one(sampler, sampler->in_burst ? 0 : -1);
+    /* Waking pptop costs the target more than its counters do, so a burst is served in batches. */
+    if (served == SERVED_NOTHING && sampler->in_burst) {
+        sampler->in_burst = false;
+        nanosleep(&(struct timespec){.tv_nsec = 2 * BURST_GAP_NS}, NULL);
+    }
+    return served == SERVED_CALLER;
 }
 
 void sampler_serve(struct sampler *sampler)

@@ -23,6 +23,18 @@ static bool is_old_news(struct roster *roster, int tid, uint64_t born_ns)
     return false;
 }
 
+/* Unless it has counters of its own, in which case its greeting is on the way. */
+static void follow_newborn(struct discovery *discovery, struct process *process,
+                           const struct expected *birth)
+{
+    const struct channel *channel = discovery->roster->channel;
+
+    if (!channel_is_counted(channel, birth->tid) &&
+        !discover_newborn(discovery, process, birth->tid, birth->name, birth->born_ns) &&
+        !channel_is_counted(channel, birth->tid))
+        discover_missed(discovery, process, birth->tid, birth->name, birth->born_ns);
+}
+
 static void take_birth(struct discovery *discovery, const struct thread *creator,
                        const struct record *record)
 {
@@ -39,7 +51,7 @@ static void take_birth(struct discovery *discovery, const struct thread *creator
     if (process->preloaded)
         *LIST_PUSH(&discovery->expected) = birth;
     else
-        discover_newborn(discovery, process, birth.tid, birth.name, birth.born_ns);
+        follow_newborn(discovery, process, &birth);
 }
 
 bool tracker_is_overdue(const struct discovery *discovery, uint64_t now_ns)
@@ -59,7 +71,7 @@ void tracker_stop_expecting(struct discovery *discovery, uint64_t now_ns)
         if (!process || is_old_news(roster, birth->tid, birth->born_ns))
             continue;
         if (birth->born_ns + TRACKER_GRACE_MS * NS_PER_MS <= now_ns)
-            discover_newborn(discovery, process, birth->tid, birth->name, birth->born_ns);
+            follow_newborn(discovery, process, birth);
         else
             discovery->expected.items[kept++] = *birth;
     }

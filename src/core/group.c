@@ -98,12 +98,13 @@ struct group *group_join_process(struct group_index *index, const struct task_in
 
     snprintf(wanted.key, sizeof wanted.key, "\2%d", thread->pid);
     struct group *process = find(index, &wanted);
-    if (process && process->live == 0 && thread->tid == thread->pid) {
+    if (process && process->had_leader && process->live == 0 && thread->born_ns > process->end_ns) {
         unlist(process);
         process = NULL;
     }
     if (!process)
         process = insert(index, &wanted, thread->name);
+    process->had_leader |= thread->tid == thread->pid;
     process->references++;
     return process;
 }

@@ -13,7 +13,9 @@ struct group {
     char key[TASK_NAME_MAX];
     char name[TASK_NAME_MAX];
     struct task *folded; /* a pool's long-exited threads, or NULL */
-    size_t live;         /* a process's threads that have not exited */
+    bool had_leader;
+    uint64_t end_ns; /* when a process's latest thread exited */
+    size_t live;     /* a process's threads that have not exited */
 };
 
 /* Start from all zeroes. Must outlive its groups. */

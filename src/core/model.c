@@ -191,6 +191,8 @@ static void update_info(struct model *model, struct task *task, const struct tas
     if (task->info.flags & ~before & TASK_EXITED) {
         task->last_interval = model->intervals;
         task->process->live--;
+        if (info->exit_ns > task->process->end_ns)
+            task->process->end_ns = info->exit_ns;
         model->live--;
         model->exited++;
         model->exited_unfolded++;

@@ -9,6 +9,7 @@
  *   say=TEXT     print a line                  wait       wait for a line, or the end of input
  *   park         sleep for ever                exit=N     end the process
  *   raise=N      raise a signal                quit       pthread_exit
+ *   errno        print errno as this thread or child found it
  *   closeall     close every descriptor from 3 on
  *   exec ...     replace the process with the remaining arguments
  *   join         wait for the threads and children that this thread has started
@@ -21,6 +22,7 @@
  *   forks=N [ ]    start N child processes on the steps
  *   clone [ ]      start a child process by the bare system call, unseen by the C library
  */
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -247,6 +249,8 @@ static void run_step(const char *step, const char *text, long n, long number)
         raise((int)n);
     else if (is(step, "quit"))
         pthread_exit(NULL);
+    else if (is(step, "errno"))
+        dprintf(STDOUT_FILENO, "errno %d\n", errno);
     else if (is(step, "closeall"))
         closefrom(3);
     else if (is(step, "pingpong"))

@@ -1,0 +1,129 @@
+"""Rows add up, whatever is followed and however it is grouped."""
+
+import os
+import shutil
+import subprocess
+
+from harness import ROOT, Case, column_sum, of_kind, thread_totals, workload
+
+ALL = ("-e", "task-clock,page-faults")
+
+
+class AddingUp(Case):
+    def check_sums(self, rows):
+        for total in of_kind(rows, "total"):
+            parts = [r for r in rows if r["time"] == total["time"] and r is not total]
+            self.assertEqual(column_sum(parts, "task-clock"), float(total["task-clock"] or 0))
+
+    def test_work_that_no_row_holds_is_unattributed(self):
+        # /proc alone cannot see threads and children that live between two ticks.
+        script = (
+            "say=ready wait serial=20 [ spin=10 ] repeat=20 [ forks=1 [ spin=10 ] join ] sleep=2500"
+        )
+        target = self.target(script)
+        pptop = self.attach("-I", "1s", *ALL, "--backend", "proc", "-p", target.pid)
+        target.stdin.close()
+        self.finish(pptop)
+        rows = self.rows()
+        self.check_sums(rows)
+        self.assertGreater(column_sum(of_kind(rows, "unattributed"), "task-clock"), 300e6)
+        self.assertEqual({row["page-faults"] for row in of_kind(rows, "unattributed")}, {""})
+        self.assert_near(column_sum(of_kind(rows, "total"), "task-clock"), 415e6, 45e6)
+
+    def test_a_build_shows_its_compilers_as_pools(self):
+        sources = sorted((ROOT / "src/core").glob("*.c"))[:12]
+        for source in sources:
+            shutil.copy(source, self.folder)
+        names = " ".join(source.stem + ".o" for source in sources)
+        (self.folder / "Makefile").write_text(
+            f"CFLAGS = -O2 -D_GNU_SOURCE -I{ROOT}/src\nall: {names}\n"
+        )
+        # bash reports its children's CPU time as the kernel accounts for it.
+        build = ["bash", "-c", "make -s -j2; times"]
+        done = self.pptop("-b", "-o", self.export, "-I", "60s", "--by", "pool", *ALL, "--", *build)
+        kernel = sum(float(time.partition("m")[2][:-1]) for time in done.out.split())
+        rows = self.rows()
+        self.check_sums(rows)
+        (compilers,) = [row for row in of_kind(rows, "pool") if row["name"] == "cc1"]
+        self.assertEqual(compilers["members"], "12")
+        total = column_sum(of_kind(rows, "total"), "task-clock") / 1e9
+        # task-clock also runs while a hypervisor has the processor, so it may only be more.
+        self.assertTrue(0.97 * kernel < total < 1.5 * kernel, (total, kernel))
+
+
+class Targets(Case):
+    TREE = "forks=1 [ forks=1 [ name=grandchild say=ready wait touch=1500 ] join ] join sleep=300"
+
+    def test_descendants_from_before_the_attach(self):
+        totals = thread_totals(self.watch(self.TREE, *ALL), "page-faults")
+        self.assert_near(totals["grandchild"], 1500, 30)
+
+    def test_no_children(self):
+        rows = self.watch(self.TREE, *ALL, "--no-children")
+        self.assertEqual(len({row["pid"] for row in of_kind(rows, "thread")}), 1)
+        rows = self.launch("forks=2 [ spin=100 ] join", *ALL, "--no-children")
+        self.assertEqual(len(of_kind(rows, "thread")), len(of_kind(rows, "total")))
+        self.assertLess(column_sum(of_kind(rows, "total"), "task-clock"), 100e6)
+
+    def test_several_processes_end_with_the_last(self):
+        targets = [self.target(f"name=p{n} say=ready wait touch={n}") for n in (1000, 2000)]
+        pptop = self.attach("-I", "50", *ALL, "-p", f"{targets[0].pid},{targets[1].pid}")
+        for target in targets:
+            self.assertIsNone(pptop.poll())
+            self.finish(target, feed="\n")
+        self.finish(pptop)
+        totals = thread_totals(self.rows(), "page-faults")
+        self.assert_near(totals["p1000"], 1000, 30)
+        self.assert_near(totals["p2000"], 2000, 30)
+
+    def test_a_single_thread(self):
+        target = self.target(
+            "threads=1 [ name=one say=ready wait serial=1 [ touch=99 ] touch=800 ] join"
+        )
+        tid = max(set(os.listdir(f"/proc/{target.pid}/task")) - {str(target.pid)})
+        pptop = self.attach("-I", "50", *ALL, "-t", tid)
+        target.stdin.close()
+        self.finish(pptop)
+        totals = thread_totals(self.rows(), "page-faults")
+        self.assertEqual(list(totals), ["one"])
+        self.assert_near(totals["one"], 800, 30)
+
+    def test_a_target_in_another_pid_namespace(self):
+        unshare = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
+        if subprocess.run([*unshare, "true"], stderr=subprocess.DEVNULL).returncode != 0:
+            self.skipTest("this user may not make namespaces")
+        command = workload("serial=3 [ name=inner-% touch=600 sleep=200 ]")
+        self.pptop("-b", "-o", self.export, *ALL, "--", *unshare, *command)
+        totals = thread_totals(self.rows(), "page-faults")
+        for number in range(3):
+            self.assert_near(totals[f"inner-{number}"], 600, 30)
+
+
+class Grouping(Case):
+    def test_pools_show_their_busiest_member(self):
+        script = "threads=7 [ 'name=GC Thread#%' touch=100 ] threads=1 [ 'name=GC Thread#12' spin=200 ] join"
+        pools = {
+            r["name"]: r
+            for r in of_kind(self.launch(script, *ALL, "-I", "60s", "--by", "pool"), "pool")
+        }
+        self.assertEqual(set(pools), {"workload", "GC Thread#"})
+        self.assertEqual(pools["GC Thread#"]["members"], "8")
+        self.assertGreater(float(pools["GC Thread#"]["busiest_pct"]), 70)
+        self.assert_near(pools["GC Thread#"]["page-faults"], 730, 30)
+        self.assertIn(
+            "GC Thread# ×8",
+            self.pptop("-b", "-I", "60s", "--by", "pool", "--", *workload(script)).err,
+        )
+
+    def test_processes(self):
+        script = "forks=2 [ name=child-% threads=3 [ name=w touch=1000 ] join ] join"
+        rows = of_kind(self.launch(script, *ALL, "-I", "60s", "--by", "process"), "process")
+        self.assertEqual(sorted(row["name"] for row in rows), ["child-0", "child-1", "workload"])
+        for row in rows[1:]:
+            self.assertEqual((row["members"], row["tid"]), ("4", ""))
+            self.assert_near(row["page-faults"], 3060, 60)
+
+    def test_active_leaves_out_idle_threads(self):
+        target = self.target("threads=5 [ name=idle park ] sleep=200 say=ready repeat=0 [ naps=9 ]")
+        self.pptop("-o", self.export, "-I", "100", "-n", "3", "--active", "-p", target.pid)
+        self.assertEqual({row["name"] for row in self.rows()}, {"workload", "total"})

@@ -1,0 +1,49 @@
+"""Short-lived threads on the emulated PMU, and tids that are reused."""
+
+from harness import column_sum, of_kind, thread_totals
+from lab_harness import LabCase
+
+CSV = "pptop -b --format csv -o -"
+# What docs/reading.md states: the library's own instructions around a thread, and the C library's.
+OVERHEAD = 3000
+
+
+class Threads(LabCase):
+    commands = {
+        "brief": f"{CSV} -e instructions:u -- workload serial=400 [ name=b-% loop=50000 ]",
+        "burst": f"{CSV} -e instructions:u -- workload threads=100 [ name=b-% loop=50000 ] join",
+        "papi": f"{CSV} -e PAPI_TOT_INS:u -- workload serial=40 [ name=b-% loop=50000 ]",
+        "static": f"{CSV} -e instructions:u -- workload-static serial=1 [ name=s sleep=50 loop=5000000 ]",
+        "reused": f"""echo 340 >/proc/sys/kernel/pid_max
+            {CSV} -e page-faults -- workload serial=200 [ name=r-% touch=20 ]""",
+        "reused_unpreloaded": f"""{CSV} --no-preload -e page-faults -- \
+            workload serial=100 [ name=r-% sleep=5 touch=20 ]""",
+    }
+
+    def check_exact(self, key, event, threads, overhead):
+        totals = thread_totals(self.result(key).rows(), event)
+        # The first thread also binds the program's symbols.
+        extra = [totals[f"b-{number}"] - 100_000 for number in range(1, threads)]
+        self.assertGreaterEqual(min(extra), 0)
+        self.assertLessEqual(max(extra), overhead)
+
+    def test_instructions_of_brief_threads(self):
+        self.check_exact("brief", "instructions:u", 400, OVERHEAD)
+
+    def test_instructions_of_threads_born_at_once(self):
+        self.check_exact("burst", "instructions:u", 100, 3 * OVERHEAD)
+
+    def test_with_papi(self):
+        self.check_exact("papi", "PAPI_TOT_INS:u", 40, OVERHEAD)
+
+    def test_a_static_programs_thread_is_counted_and_marked(self):
+        rows = [r for r in of_kind(self.result("static").rows(), "thread") if r["name"] == "s"]
+        self.assert_within(column_sum(rows, "instructions:u"), 10e6, 0.02)
+        self.assertIn("partial", rows[0]["flags"])
+
+    def test_a_reused_tid_gets_a_row_of_its_own(self):
+        for key, count in (("reused", 200), ("reused_unpreloaded", 100)):
+            rows = [r for r in of_kind(self.result(key).rows(), "thread") if "exited" in r["flags"]]
+            self.assertEqual(len(rows), count + 1)
+            self.assertLess(len({row["tid"] for row in rows}), count)
+            self.assertEqual(len({row["name"] for row in rows}), count + 1)

@@ -1,0 +1,160 @@
+/* The model and its tables, on scripted frames. */
+#include "core/table.h"
+#include "core/text.h"
+#include "testing.h"
+
+#include <stdio.h>
+
+static struct schema schema;
+static struct model model;
+static struct frame frame;
+static struct interval *latest;
+static struct table table;
+
+static int set_up(void **state)
+{
+    (void)state;
+    schema_init(&schema);
+    schema.events[EVENT_TASK_CLOCK].state = VALUE_EXACT;
+    model_init(&model, &schema);
+    frame_reset(&frame, schema.count);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    table_free(&table);
+    interval_free(latest);
+    latest = NULL;
+    model_free(&model);
+    frame_free(&frame);
+    return 0;
+}
+
+static void add_thread(uint64_t id, const char *name, uint64_t cpu_ns, unsigned flags)
+{
+    struct task_info info = {.id = id, .flags = flags, .pid = 1, .tid = (int)id};
+    struct reading readings[EVENTS_MAX] = {{.value = cpu_ns}};
+
+    text_copy(info.name, sizeof info.name, name);
+    frame_add(&frame, &info, readings);
+}
+
+static void tick(struct table_options options)
+{
+    frame.time_ns += NS_PER_S;
+    interval_free(latest);
+    latest = model_apply(&model, &frame);
+    frame_reset(&frame, schema.count);
+    table_build(&table, &model, latest, options);
+}
+
+static double cpu_of(const struct row *row)
+{
+    return row->values[EVENT_TASK_CLOCK].amount;
+}
+
+TEST(pools_keep_the_numbers_that_all_share)
+{
+    const char *const names[] = {"cc1",
+                                 "cc1",
+                                 "GC Thread#0",
+                                 "GC Thread#11",
+                                 "pool-1-thread-1",
+                                 "pool-2-thread-7",
+                                 "w2-1",
+                                 "w2-2",
+                                 "w2-3",
+                                 "7",
+                                 "8",
+                                 "w"};
+    const char *const pools[] = {"cc1", "GC Thread#", "pool-*-thread", "w2", "*", "w", "total"};
+
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        add_thread(i + 1, names[i], 10 * (i + 1), 0);
+    tick((struct table_options){.by = ROW_POOL});
+    assert_int_equal(table.count, 7);
+    for (size_t i = 0; i < table.count; i++)
+        assert_string_equal(table.items[i].name, pools[i]);
+    assert_int_equal(table.items[3].members, 3);
+    assert_near(table.items[3].busiest_pct, 100.0 * 90 / 240, 1e-9);
+}
+
+TEST(an_exited_thread_has_one_last_row_and_keeps_its_totals)
+{
+    add_thread(1, "main", 5, 0);
+    add_thread(2, "brief", 7, TASK_EXITED);
+    tick((struct table_options){0});
+    assert_int_equal(table.count, 3);
+    add_thread(1, "main", 6, 0);
+    tick((struct table_options){0});
+    assert_int_equal(table.count, 2);
+    assert_near(cpu_of(&table.items[0]), 1, 0);
+    tick((struct table_options){.cumulative = true});
+    assert_near(cpu_of(&table.items[1]), 7, 0);
+    assert_near(cpu_of(&table.items[2]), 13, 0);
+}
+
+TEST(endless_churn_is_folded_and_nothing_is_lost)
+{
+    uint64_t seed = 7, id = 0;
+    double all = 0, in_rows = 0;
+    size_t members = 0;
+
+    for (int interval = 0; interval < 60; interval++) {
+        for (int i = 0; i < 500; i++) {
+            char name[32];
+            uint32_t cpu_ns = test_random(&seed, 1000);
+            snprintf(name, sizeof name, "%c%c-%d", 'a' + test_random(&seed, 26),
+                     'a' + test_random(&seed, 26), i);
+            add_thread(++id, name, cpu_ns, TASK_EXITED);
+            all += cpu_ns;
+        }
+        tick((struct table_options){0});
+        assert_int_equal(table.count, 501);
+    }
+    tick((struct table_options){.cumulative = true});
+    assert_int_equal(model.tasks.count, MODEL_EXITED_MAX);
+    assert_int_equal(model.folded.count, MODEL_FOLDED_MAX + 1);
+    for (size_t i = 0; i + 1 < table.count; i++) {
+        in_rows += cpu_of(&table.items[i]);
+        members += table.items[i].members;
+    }
+    assert_near(in_rows, all, 0);
+    assert_near(cpu_of(&table.items[table.count - 1]), all, 0);
+    assert_int_equal(members, id);
+}
+
+TEST(an_event_added_later_has_a_partial_total)
+{
+    struct event faults;
+    struct error error;
+
+    add_thread(1, "main", 1000, 0);
+    tick((struct table_options){0});
+    event_init(&faults, "faults", 0);
+    faults.state = VALUE_EXACT;
+    assert_int_equal(schema_add(&schema, &faults, &error), 1);
+    table_build(&table, &model, latest, (struct table_options){0});
+    assert_int_equal(table.items[0].values[1].state, VALUE_NOT_COUNTED);
+    frame_reset(&frame, schema.count);
+    add_thread(1, "main", 2000, 0);
+    tick((struct table_options){.cumulative = true});
+    assert_int_equal(table.items[0].values[1].state, VALUE_PARTIAL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(pools_keep_the_numbers_that_all_share, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(an_exited_thread_has_one_last_row_and_keeps_its_totals,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(endless_churn_is_folded_and_nothing_is_lost, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(an_event_added_later_has_a_partial_total, set_up,
+                                        tear_down),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
