@@ -7,8 +7,10 @@ static bool take_by(void *field, const char *value, struct error *error)
 {
     int choice =
         option_choose(value, (const char *const[]){"thread", "pool", "process", NULL}, error);
+    struct outputs *outputs = field;
 
-    *(enum row_kind *)field = (enum row_kind)choice;
+    outputs->by = (enum row_kind)choice;
+    outputs->by_given = true;
     return choice >= 0;
 }
 
@@ -25,16 +27,58 @@ const struct option_spec output_options[] = {
      "write each interval there; - is standard output"},
     {0, "format", "NAME", take_format, FIELD(format),
      "text or csv; default: by the ending of FILE"},
-    {0, "by", "KIND", take_by, FIELD(by), "a row for each thread, pool or process"},
+    {0, "by", "KIND", take_by, 0, "a row for each thread, pool or process"},
     {0, "active", NULL, option_flag, FIELD(active), "leave out rows that did not run"},
+    {0, "record", "FILE", option_string, FIELD(record_path),
+     "keep the raw readings, for 'pptop replay'"},
     {0},
 };
 
+static bool is_stdout(const char *path)
+{
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
 bool outputs_exclude_screen(const struct outputs *outputs)
 {
-    if (!outputs->path)
-        return outputs->batch || outputs->format != FORMAT_BY_NAME;
-    return outputs->batch || (strcmp(outputs->path, "-") == 0 && isatty(STDOUT_FILENO));
+    if (outputs->batch || (!outputs->path && (outputs->summary || outputs->format)))
+        return true;
+    return (is_stdout(outputs->path) || is_stdout(outputs->record_path)) && isatty(STDOUT_FILENO);
+}
+
+/* A launched program's inputs are its own file, its standard input and perhaps its arguments. */
+static bool open_sink(const struct outputs *outputs, struct sink *sink, const char *pattern,
+                      struct error *error)
+{
+    char *const *program = outputs->origin.program;
+    bool ok = sink_open_pattern(sink, pattern, error) &&
+              sink_spares(sink, outputs->config, error) &&
+              (!program || sink_spares(sink, "-", error));
+
+    for (; ok && program && *program; program++)
+        ok = sink_spares(sink, *program, error);
+    return ok;
+}
+
+static bool open_recording(struct outputs *outputs, const struct columns *columns,
+                           struct error *error)
+{
+    struct recorder *recorder = &outputs->recorder;
+
+    if (!open_sink(outputs, &recorder->sink, outputs->record_path, error))
+        return false;
+    if (sink_shares(&outputs->exporter.sink, recorder->sink.fd) &&
+        !S_ISCHR(recorder->sink.status.st_mode))
+        return error_set(error, ERROR_USAGE,
+                         "the recording and the report would both go to %s; name another file",
+                         recorder->sink.name);
+    recorder_begin(recorder, columns->schema, &outputs->origin);
+    if (outputs->by_given)
+        recorder_fact(recorder, "by", row_kind_name(outputs->by));
+    if (outputs->active)
+        recorder_fact(recorder, "active", "yes");
+    recorder_columns(recorder, columns);
+    return true;
 }
 
 bool outputs_open(struct outputs *outputs, const struct columns *columns, int stream,
@@ -45,27 +89,50 @@ bool outputs_open(struct outputs *outputs, const struct columns *columns, int st
     exporter->format = format_for(outputs->format, outputs->path);
     exporter->columns = columns;
     exporter->options = (struct table_options){.by = outputs->by, .active_only = outputs->active};
-    if (outputs->path)
-        return sink_open(&exporter->sink, outputs->path, error);
-    if (stream >= 0)
+    if (outputs->path && !open_sink(outputs, &exporter->sink, outputs->path, error))
+        return false;
+    if (!outputs->path && stream >= 0 &&
+        !(stream == STDOUT_FILENO && is_stdout(outputs->record_path)))
         sink_open_stream(&exporter->sink, stream);
-    return true;
+    return !outputs->record_path || open_recording(outputs, columns, error);
 }
 
 bool outputs_write(struct outputs *outputs, const struct frame *frame, const struct model *model,
                    const struct interval *interval, struct error *error)
 {
-    (void)frame;
-    return !outputs->exporter.sink.name ||
-           export_interval(&outputs->exporter, model, interval, error);
+    struct error second;
+    bool recorded =
+        !outputs->recorder.sink.name || recorder_frame(&outputs->recorder, frame, error);
+    bool exported =
+        !outputs->exporter.sink.name ||
+        export_interval(&outputs->exporter, model, interval, recorded ? error : &second);
+
+    return recorded && exported;
+}
+
+void outputs_hurry(struct outputs *outputs)
+{
+    outputs->exporter.sink.hurried = outputs->recorder.sink.hurried = true;
+}
+
+bool outputs_finish(struct outputs *outputs, struct error *error)
+{
+    return recorder_finish(&outputs->recorder, error);
 }
 
 bool outputs_own_stderr(const struct outputs *outputs)
 {
-    return outputs->exporter.sink.fd == STDERR_FILENO && outputs->exporter.format != FORMAT_TEXT;
+    const struct sink *sink = &outputs->exporter.sink;
+
+    /* Behind a reader that has stalled, more text would be stuck too. */
+    if (sink->failed && !S_ISREG(sink->status.st_mode) && sink_shares(sink, STDERR_FILENO))
+        return true;
+    return sink->fd == STDERR_FILENO &&
+           (outputs->exporter.format != FORMAT_TEXT || outputs->summary);
 }
 
 void outputs_close(struct outputs *outputs)
 {
     export_close(&outputs->exporter);
+    recorder_close(&outputs->recorder);
 }

@@ -94,20 +94,13 @@ static void put_id(struct buffer *out, int id)
         buffer_integer(out, (uint64_t)id);
 }
 
-static void put_flags(struct buffer *out, unsigned flags)
+void csv_flags(struct buffer *out, unsigned flags)
 {
-    char separator = ',';
-
-    for (unsigned flag = 1; flag <= flags; flag <<= 1) {
-        if (flags & flag) {
-            buffer_char(out, separator);
-            buffer_text(out, row_flag_name(flag));
-            separator = ' ';
-        }
+    for (; flags; flags &= flags - 1) {
+        buffer_text(out, row_flag_name(flags & -flags));
+        if (flags & (flags - 1))
+            buffer_char(out, ' ');
     }
-    if (!flags)
-        buffer_char(out, ',');
-    buffer_char(out, '\n');
 }
 
 void csv_rows(struct buffer *out, const struct columns *columns, const struct table *table)
@@ -145,7 +138,9 @@ void csv_rows(struct buffer *out, const struct columns *columns, const struct ta
             put_number(out, row->members > 0, (double)row->members);
             put_number(out, !isnan(row->busiest_pct), row->busiest_pct);
         }
-        put_flags(out, is_idle ? row->flags : row_flags(row, columns));
+        buffer_char(out, ',');
+        csv_flags(out, is_idle ? row->flags : row_flags(row, columns));
+        buffer_char(out, '\n');
     }
     buffer_free(&start);
     buffer_free(&idle);

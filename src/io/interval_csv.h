@@ -6,6 +6,8 @@
 
 /* Untrusted text as one field, which a spreadsheet will not take for a formula. */
 void csv_text(struct buffer *out, const char *text);
+/* Their names, separated by spaces. */
+void csv_flags(struct buffer *out, unsigned flags);
 void csv_header(struct buffer *out, const struct columns *columns, enum row_kind by);
 /* The rows as they stand in the table, which the caller may have sorted and filtered. */
 void csv_rows(struct buffer *out, const struct columns *columns, const struct table *table);

@@ -1,0 +1,55 @@
+/* What the writer and the reader of recordings share. docs/formats.md specifies the format. */
+#ifndef PPTOP_IO_RECORDING_H
+#define PPTOP_IO_RECORDING_H
+
+#include "core/event.h"
+#include "core/frame.h"
+
+enum {
+    RECORDING_VERSION = 1,
+    RECORDING_KEY_MAX = 64,    /* bytes in the name of a fact or a measure */
+    RECORDING_TEXT_MAX = 8192, /* longer text is cut when it is written */
+    RECORDING_FACTS_MAX = 1000,
+    RECORDING_TASKS_MAX = 250000, /* in one frame */
+    RECORDING_ROWS_MAX = 4000000, /* in one frame */
+};
+
+enum field {
+    FIELD_RECORD,
+    FIELD_TIME,
+    FIELD_ID,
+    FIELD_KEY,
+    FIELD_VALUE,
+    FIELD_ENABLED,
+    FIELD_RUNNING,
+    FIELD_STATE,
+    FIELD_PID,
+    FIELD_TID,
+    FIELD_PPID,
+    FIELD_BORN,
+    FIELD_EXIT,
+    FIELD_TEXT,
+    FIELDS
+};
+
+/* A named integer of a whole frame or run, or of one task and event in it. */
+struct recorded_measure {
+    char name[RECORDING_KEY_MAX];
+    int64_t value;
+    uint64_t task; /* its id, or 0 for the whole frame */
+    int event;     /* with a task: an index into the schema, or -1 */
+};
+
+/* An event before any row has set its keys. */
+extern const struct event recording_blank_event;
+
+/* These end with NULL. */
+extern const char *const recording_fields[];
+extern const char *const recording_task_kinds[]; /* by enum task_kind */
+extern const char *const recording_sources[];    /* by enum event_source */
+extern const char *const recording_betters[];    /* by enum better */
+
+/* Adds a reading to a frame's check, which shows digits that a spreadsheet has rounded away. */
+uint64_t recording_check(uint64_t check, const struct reading *reading);
+
+#endif
