@@ -19,10 +19,18 @@ PKG_CHECK_MODULES([JANSSON], [jansson])
 AC_CHECK_LIB([csv], [csv_write], [AC_SUBST([CSV_LIBS], [-lcsv])],
     [AC_MSG_ERROR([libcsv is missing; scripts/install-packages names what the build needs])])
 
+dnl libpfm4 and libpapi are loaded when a name needs them, so the build takes only their headers.
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_CHECK_HEADER([perfmon/pfmlib.h], [],
+    [AC_MSG_ERROR([libpfm4 is missing; scripts/install-packages names what the build needs])])
+AC_ARG_WITH([papi], [AS_HELP_STRING([--without-papi], [leave out the PAPI backend])])
+AS_IF([test "$with_papi" != no], [AC_CHECK_HEADER([papi.h], [],
+    [AC_MSG_ERROR([PAPI is missing; install libpapi-dev, or configure --without-papi])])])
+AM_CONDITIONAL([WITH_PAPI], [test "$with_papi" != no])
+
 dnl Only the unit tests need it.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
-
 
 dnl For pptop and its unit tests. What runs inside a target is left as it is.
 AC_ARG_ENABLE([sanitizers],

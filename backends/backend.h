@@ -25,8 +25,8 @@ struct counters {
 
 enum open_flag {
     OPEN_WATCH = 1,    /* follow the thread's life, if memory can be locked for that */
-    OPEN_ON_EXEC = 2,  /* start at the thread's next exec */
-    OPEN_INHERIT = 4,  /* include all its future threads and children */
+    OPEN_ON_EXEC = 2,  /* start at the thread's next exec; PAPI starts at once */
+    OPEN_INHERIT = 4,  /* include all its future threads and children; PAPI cannot */
     OPEN_STAND_IN = 8, /* /proc: also serve the other backends' events where it can */
 };
 
@@ -67,8 +67,10 @@ struct backend {
     bool (*next_record)(struct counters *counters, struct record *record);
 };
 
-extern const struct backend perf_backend, proc_backend;
+extern const struct backend papi_backend, perf_backend, proc_backend;
 
+/* They are in no backend's list, being many and slow to open. */
+void backend_list_tracepoints(event_visitor *visit, void *context);
 /* Checks that the event's name exists, and sets its unit and scale. */
 bool backend_resolve(struct event *event, const struct catalog *catalog, struct error *error);
 

@@ -2,131 +2,152 @@
 #include "backends/encode.h"
 #include "backends/perf.h"
 #include "backends/perf_ring.h"
+#include "backends/trial.h"
 #include "core/grouping.h"
 #include "core/memory.h"
 #include "core/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+/* An event is encoded for each kind of core; where it does not open, its class is ENCODING_NONE. */
 struct planner {
     struct schema *schema;
     struct perf_plan *plan;
-    struct encoding encodings[EVENTS_MAX];
+    struct pmu cores[CORES_MAX];
+    size_t core_count; /* 0 until an event needs it; 1 unless the processor is hybrid */
+    size_t slots;      /* the most that the claimed events can take */
+    struct encoding encodings[EVENTS_MAX][CORES_MAX];
+    /* They stay open while planning, as a processor has only a few. */
+    int breakpoints[EVENTS_MAX];
+    size_t breakpoint_count;
 };
 
-static int try_open(const struct perf_event_attr *attr)
+static bool try_hybrid(struct planner *planner, struct event *event, struct encoding *encodings)
 {
-    int fd = perf_open_event(attr, 0, -1);
+    struct error ignored;
+    bool counts = false;
+
+    for (size_t core = 0; core < planner->core_count; core++) {
+        struct encoding *encoding = &encodings[core];
+        const struct perf_event_attr *attr = &encoding->attr;
+        if (!encode_event(event, &planner->cores[core], encoding, &ignored) ||
+            encoding->class == ENCODING_NONE || !trial_event(event, encoding))
+            encoding->class = ENCODING_NONE;
+        else
+            counts |= !(attr->exclude_user && attr->exclude_kernel && attr->exclude_hv);
+    }
+    if (!counts && !*event->cause)
+        trial_reject(event, encodings, ENOENT);
+    return counts;
+}
+
+static bool hold_breakpoint(struct planner *planner, struct event *event,
+                            const struct encoding *encoding)
+{
+    int fd = perf_open_event(&encoding->attr, 0, -1);
 
     if (fd < 0)
-        return errno;
-    close(fd);
-    return 0;
+        trial_reject(event, encoding, errno);
+    else
+        planner->breakpoints[planner->breakpoint_count++] = fd;
+    return fd >= 0;
 }
 
-static bool is_refusal(int code)
+static bool refuse(struct event *event, const char *cause)
 {
-    return code == EACCES || code == EPERM;
+    if (cause) {
+        event->state = VALUE_UNSUPPORTED;
+        text_copy(event->cause, sizeof event->cause, cause);
+    }
+    return false;
 }
 
-static bool has_pmu(void)
+static bool claim(struct planner *planner, size_t index, struct grouping *grouping)
 {
-    const struct perf_event_attr cycles = {
-        .size = sizeof cycles, .exclude_kernel = 1, .exclude_hv = 1};
+    struct event *event = &planner->schema->events[index];
+    struct encoding *encodings = planner->encodings[index];
+    struct error ignored;
 
-    return try_open(&cycles) == 0;
+    if (!encode_event(event, NULL, encodings, &ignored) || encodings->class == ENCODING_NONE)
+        return refuse(event, encodings->cause);
+    bool takes_turns = encodings->class == ENCODING_HARDWARE;
+    if ((takes_turns || event->typed_group) && planner->core_count == 0)
+        planner->core_count = trial_cores(planner->cores);
+    size_t slots = takes_turns || event->typed_group ? planner->core_count : 1;
+    if (planner->slots + slots > PERF_SLOTS_MAX)
+        return refuse(event, "each event is opened for each kind of core, and a thread is limited "
+                             "to 240 counters; ask for fewer");
+    if (!(takes_turns && slots > 1 ? try_hybrid(planner, event, encodings)
+                                   : trial_event(event, encodings)) ||
+        (encodings->attr.type == PERF_TYPE_BREAKPOINT &&
+         !hold_breakpoint(planner, event, encodings)))
+        return false;
+    for (size_t core = 1; !takes_turns && core < slots; core++)
+        encodings[core] = encodings[0];
+    planner->slots += slots;
+    grouping->takes_turns[index] = takes_turns;
+    return true;
 }
 
-static void reject(struct event *event, const struct encoding *encoding, int code)
+/* A group's slots on one kind of core. Without a hardware event there, it has none. */
+static size_t fill_slots(const struct planner *planner, const int *events, size_t count,
+                         size_t core, struct perf_slot *slots)
 {
-    const char *cause = strerror(code);
+    size_t filled = 0;
+    bool any_hardware = false, all_software = true;
 
-    if (is_refusal(code))
-        cause = "counting in the kernel needs root, or 'sudo sysctl kernel.perf_event_paranoid=1'";
-    else if (encoding->class == ENCODING_HARDWARE && !has_pmu())
-        cause = "this machine has no hardware counters; a virtual machine needs its PMU enabled";
-    else if (code == ENOENT || code == EOPNOTSUPP || code == EINVAL)
-        cause = "not supported by this processor or kernel; 'pptop list' shows what is";
-    event->state = is_refusal(code) ? VALUE_DENIED : VALUE_UNSUPPORTED;
-    text_copy(event->cause, sizeof event->cause, cause);
+    for (size_t i = 0; i < count; i++) {
+        const struct encoding *encoding = &planner->encodings[events[i]][core];
+        any_hardware |= encoding->class == ENCODING_HARDWARE;
+        all_software &= encoding->class == ENCODING_SOFTWARE;
+        if (encoding->class == ENCODING_NONE)
+            continue;
+        struct perf_slot *slot = &slots[filled++];
+        *slot = (struct perf_slot){.attr = encoding->attr, .event = events[i]};
+        slot->attr.read_format = PERF_READ_FORMAT;
+        /* For the times of births; a group must agree on its clock. */
+        slot->attr.use_clockid = 1;
+        slot->attr.clockid = CLOCK_MONOTONIC;
+    }
+    if (filled == 0 || !(any_hardware || (all_software && core == 0)))
+        return 0;
+    slots[0].members = (int)filled;
+    return filled;
 }
 
-/* Narrows the event to user mode where the kernel refuses more. */
-static bool try_event(struct event *event, struct encoding *encoding)
+static bool group_fits(void *context, const int *events, size_t count)
 {
-    enum account account = event_account(event);
-    bool ignores_mode = event->generic && event->generic->ignores_mode;
-    int code = try_open(&encoding->attr);
+    const struct planner *planner = context;
+    struct perf_slot slots[EVENTS_MAX];
 
-    if (is_refusal(code) && (ignores_mode || !event->modes || (event->modes & MODE_USER))) {
-        /* These happen in the kernel only: narrowed, they would open and count 0. */
-        if (account == ACCOUNT_SWITCHES || account == ACCOUNT_MIGRATIONS)
+    for (size_t core = 0; core < planner->core_count; core++)
+        if (fill_slots(planner, events, count, core, slots) > 0 &&
+            trial_group(slots, planner->core_count > 1 ? &planner->cores[core] : NULL) !=
+                TRIAL_RUNS)
             return false;
-        encoding->attr.exclude_kernel = encoding->attr.exclude_hv = 1;
-        code = try_open(&encoding->attr);
-        event->narrowed = code == 0 && !ignores_mode;
-    }
-    if (code != 0)
-        reject(event, encoding, code);
-    return code == 0;
-}
-
-static struct perf_event_attr group_attr(const struct planner *planner, int event)
-{
-    struct perf_event_attr attr = planner->encodings[event].attr;
-
-    attr.read_format = PERF_READ_FORMAT;
-    /* For the times of births; a group must agree on its clock. */
-    attr.use_clockid = 1;
-    attr.clockid = CLOCK_MONOTONIC;
-    return attr;
-}
-
-static uint64_t time_running(int leader_fd)
-{
-    struct perf_group_reading group = {0};
-
-    return read(leader_fd, &group, sizeof group) > 0 ? group.running : 0;
-}
-
-/* A group can open and yet never run, when a watchdog or another tool holds a counter. */
-static bool group_runs(void *context, const int *events, size_t count)
-{
-    int fds[EVENTS_MAX] = {0};
-    size_t opened = 0;
-    bool runs = false;
-
-    for (; opened < count; opened++) {
-        struct perf_event_attr attr = group_attr(context, events[opened]);
-        fds[opened] = perf_open_event(&attr, 0, opened ? fds[0] : -1);
-        if (fds[opened] < 0)
-            break;
-    }
-    if (opened == count) {
-        uint64_t before = time_running(fds[0]);
-        runs = time_running(fds[0]) > before;
-    }
-    while (opened > 0)
-        close(fds[--opened]);
-    return runs;
+    return true;
 }
 
 static void add_group(struct planner *planner, int group)
 {
     struct perf_plan *plan = planner->plan;
-    size_t first = plan->count;
+    int events[EVENTS_MAX] = {0};
+    struct perf_slot slots[EVENTS_MAX];
+    size_t count = 0;
 
     for (size_t i = 0; i < planner->schema->count; i++) {
         const struct event *event = &planner->schema->events[i];
         if (event->source == SOURCE_PERF && event->group == group)
-            plan->slots[plan->count++] = (struct perf_slot){group_attr(planner, (int)i), (int)i, 0};
+            events[count++] = (int)i;
     }
-    if (plan->count > first)
-        plan->slots[first].members = (int)(plan->count - first);
+    for (size_t core = 0; core < (group ? planner->core_count : 1); core++) {
+        size_t filled = fill_slots(planner, events, count, core, slots);
+        for (size_t i = 0; i < filled; i++)
+            plan->slots[plan->count++] = slots[i];
+    }
 }
 
 struct plan *perf_make_plan(struct schema *schema, const struct columns *const *columns,
@@ -134,23 +155,22 @@ struct plan *perf_make_plan(struct schema *schema, const struct columns *const *
 {
     struct planner *planner = mem_alloc(1, sizeof *planner);
     struct perf_plan *plan = mem_alloc(1, sizeof *plan);
-    struct grouping grouping = {.fits = group_runs, .context = planner};
+    struct grouping grouping = {.fits = group_fits, .context = planner};
 
     planner->schema = schema;
     planner->plan = plan;
     plan->base.backend = &perf_backend;
     for (size_t i = 0; i < schema->count; i++) {
         struct event *event = &schema->events[i];
-        struct encoding *encoding = &planner->encodings[i];
         if (!event->wanted || event->source != SOURCE_NONE || event->prefer_proc ||
-            !encode_event(event, encoding) || encoding->class == ENCODING_NONE ||
-            !try_event(event, encoding))
+            !claim(planner, i, &grouping))
             continue;
         event->source = SOURCE_PERF;
         plan->base.claimed++;
         grouping.claimed[i] = true;
-        grouping.takes_turns[i] = encoding->class == ENCODING_HARDWARE;
     }
+    while (planner->breakpoint_count > 0)
+        close(planner->breakpoints[--planner->breakpoint_count]);
     int groups = grouping_assign(&grouping, schema, columns, columns_count, notices);
     for (int group = 0; group <= groups; group++)
         add_group(planner, group);

@@ -1,5 +1,6 @@
 #include "collect/setup.h"
 
+#include "backends/papi.h"
 #include "core/buffer.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -16,8 +17,10 @@ bool setup_init(struct setup *setup, enum backend_choice choice, struct schema *
     setup->backends[SOURCE_PROC] = &proc_backend;
     if (choice == BACKEND_PROC)
         return true;
+    if (choice == BACKEND_PAPI && !papi_backend.probe(error))
+        return false;
     if (choice == BACKEND_PAPI)
-        return error_set(error, ERROR_SYSTEM, "this pptop was built without PAPI");
+        setup->backends[SOURCE_PAPI] = &papi_backend;
     if (perf_backend.probe(error))
         setup->backends[SOURCE_PERF] = &perf_backend;
     else if (choice == BACKEND_AUTO)
@@ -69,6 +72,27 @@ static void conclude(const struct setup *setup, struct event *event)
     }
 }
 
+/* Under `auto`, PAPI is in the chain while one of its presets is wanted. */
+static void choose_papi(struct setup *setup)
+{
+    struct error error = {.text = "it is a PAPI preset; use '--backend papi'"};
+
+    if (setup->choice == BACKEND_PAPI)
+        return;
+    setup->backends[SOURCE_PAPI] = NULL;
+    for (size_t i = 0; i < setup->schema->count; i++) {
+        struct event *event = &setup->schema->events[i];
+        if (!event->wanted || !papi_is_preset(event->name))
+            continue;
+        if (setup->choice == BACKEND_AUTO && papi_backend.probe(&error)) {
+            setup->backends[SOURCE_PAPI] = setup->backends[SOURCE_PERF] ? &papi_backend : NULL;
+            return;
+        }
+        event->state = VALUE_UNSUPPORTED;
+        text_copy(event->cause, sizeof event->cause, error.text);
+    }
+}
+
 static void make_plans(struct setup *setup, const struct columns *const *columns, size_t count)
 {
     struct schema *schema = setup->schema;
@@ -76,6 +100,7 @@ static void make_plans(struct setup *setup, const struct columns *const *columns
     setup_free(setup);
     for (size_t i = 0; i < schema->count; i++)
         forget_plan(&schema->events[i]);
+    choose_papi(setup);
     for (size_t source = 0; source < SOURCES; source++)
         if (setup->backends[source])
             setup->plans[source] =

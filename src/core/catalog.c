@@ -53,16 +53,21 @@ static bool check_new_name(const struct catalog *catalog, const char *name, stru
     return true;
 }
 
+bool catalog_is_fixed_column(const char *name)
+{
+    static const char *const fixed[] = {"time", "interval", "kind",    "pid",        "tid",
+                                        "name", "flags",    "members", "busiest_pct"};
+
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        if (strcasecmp(name, fixed[i]) == 0)
+            return true;
+    return false;
+}
+
 /* A metric's name is a column of the exports and an operand of formulas. */
 static bool check_not_reserved(const char *name, struct error *error)
 {
-    static const char *const reserved[] = {"time", "interval", "kind",    "pid",        "tid",
-                                           "name", "flags",    "members", "busiest_pct"};
-    bool taken = generic_find(name) != NULL;
-
-    for (size_t i = 0; i < COUNT_OF(reserved); i++)
-        taken |= strcasecmp(name, reserved[i]) == 0;
-    return !taken ||
+    return (!generic_find(name) && !catalog_is_fixed_column(name)) ||
            error_set(error, ERROR_USAGE,
                      "'%s' already names an event or a column; choose another name", name);
 }
@@ -82,7 +87,7 @@ static bool set_limit(double *field, const char *text, struct error *error)
     char *end;
 
     *field = strtod(text, &end);
-    return (end > text && !*end) ||
+    return (end > text && !*end && isfinite(*field)) ||
            error_set(error, ERROR_USAGE, "'%s' is not a number; write it as in 0.5", text);
 }
 
@@ -169,15 +174,34 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
             .help = mem_string(""), .columns = mem_string(""), .fallback = mem_string("")};
         text_copy(view->name, sizeof view->name, name);
     }
-    /* The fallback stood in for the columns that are being replaced. */
-    if (strcasecmp(key, "columns") == 0)
-        return (!*view->columns || set_text(&view->fallback, "")) && set_text(&view->columns, text);
-    if (strcasecmp(key, "fallback") == 0)
+    if (strcasecmp(key, "columns") == 0) {
+        if (view->fallback_is_inherited)
+            set_text(&view->fallback, "");
+        return set_text(&view->columns, text);
+    }
+    if (strcasecmp(key, "fallback") == 0) {
+        view->fallback_is_inherited = false;
         return set_text(&view->fallback, text);
+    }
     if (strcasecmp(key, "help") == 0)
         return set_text(&view->help, text);
     return error_set(error, ERROR_USAGE,
                      "a view has no key '%s'; it has columns, fallback and help", key);
+}
+
+bool catalog_end_file(struct catalog *catalog, struct error *error)
+{
+    for (size_t i = 0; i < catalog->metrics.count; i++)
+        if (!*catalog->metrics.items[i].formula)
+            return error_set(error, ERROR_USAGE, "[metric %s] needs a line 'formula = ...'",
+                             catalog->metrics.items[i].name);
+    for (size_t i = 0; i < catalog->views.count; i++) {
+        if (!*catalog->views.items[i].columns)
+            return error_set(error, ERROR_USAGE, "[view %s] needs a line 'columns = ...'",
+                             catalog->views.items[i].name);
+        catalog->views.items[i].fallback_is_inherited = true;
+    }
+    return true;
 }
 
 void catalog_free(struct catalog *catalog)

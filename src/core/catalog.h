@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 
-enum { CATALOG_NAME_MAX = 48, CATALOG_ENTRIES_MAX = 1000 };
+enum { CATALOG_NAME_MAX = 41, CATALOG_ENTRIES_MAX = 1000 };
 
 enum better { BETTER_LOWER, BETTER_HIGHER, BETTER_NEITHER };
 
@@ -23,6 +23,7 @@ struct view {
     char *help;
     char *columns;  /* metrics and events, separated by commas */
     char *fallback; /* shown instead where none of the columns' hardware events counts */
+    bool fallback_is_inherited; /* from an earlier file: it goes with the columns it stood in for */
 };
 
 /* Start from all zeroes. */
@@ -46,6 +47,10 @@ bool catalog_set_metric(struct catalog *catalog, const char *name, const char *k
                         const char *text, struct error *error);
 bool catalog_set_view(struct catalog *catalog, const char *name, const char *key, const char *text,
                       struct error *error);
+/* Checks that each definition so far is complete. */
+bool catalog_end_file(struct catalog *catalog, struct error *error);
+/* Whether every export has a column of that name. */
+bool catalog_is_fixed_column(const char *name);
 void catalog_free(struct catalog *catalog);
 
 #endif

@@ -108,7 +108,11 @@ static bool add_event(struct columns *columns, int event, bool optional, struct 
 
     if (event < 0)
         return false;
-    if (keep_existing(columns, columns->schema->events[event].label, optional))
+    const char *label = columns->schema->events[event].label;
+    if (catalog_metric(columns->catalog, label) || catalog_is_fixed_column(label))
+        return error_set(error, ERROR_USAGE,
+                         "'%s' already names a metric or a column; choose another name", label);
+    if (keep_existing(columns, label, optional))
         return true;
     *LIST_PUSH(&column.formula) = (struct step){.kind = STEP_EVENT, .event = event};
     return append(columns, column, error);
@@ -164,8 +168,12 @@ static int place_typed(struct columns *columns, const struct event *event, struc
 static bool add_listed(struct columns *columns, const struct event *event, bool optional,
                        struct error *error)
 {
-    const struct metric *metric = catalog_metric(columns->catalog, event->label);
+    const struct metric *metric = catalog_metric(columns->catalog, event->name);
 
+    if (metric && event->modes)
+        return error_set(error, ERROR_USAGE,
+                         "%s is a metric; give the modifier to its events, which are in '%s'",
+                         metric->name, metric->formula);
     if (metric)
         return add_metric(columns, metric, optional, error);
     int index = schema_find_label(columns->schema, event->label);
@@ -177,24 +185,23 @@ static bool add_listed(struct columns *columns, const struct event *event, bool 
 bool columns_add_list(struct columns *columns, const char *list, bool optional, struct error *error)
 {
     struct event_list *parsed = mem_alloc(1, sizeof *parsed);
-    bool ok = grammar_parse(list, parsed, error);
 
-    for (size_t i = 0; ok && i < parsed->count; i++) {
-        /* Keeps these groups apart from those of other lists. */
-        if (parsed->items[i].typed_group)
-            parsed->items[i].typed_group += EVENTS_MAX;
+    /* Keeps these groups apart from those of -e and of other lists. */
+    parsed->groups = EVENTS_MAX;
+    for (size_t i = 0; i < columns->schema->count; i++)
+        if (columns->schema->events[i].typed_group > parsed->groups)
+            parsed->groups = columns->schema->events[i].typed_group;
+    bool ok = grammar_parse(list, parsed, error);
+    for (size_t i = 0; ok && i < parsed->count; i++)
         ok = add_listed(columns, &parsed->items[i], optional, error);
-    }
     free(parsed);
     return ok;
 }
 
 static int typed_group_of(const struct columns *columns, size_t index)
 {
-    const struct column *column = &columns->items[index];
-
-    return index < columns->count && !column->metric
-               ? columns->schema->events[column->event].typed_group
+    return index < columns->count && !columns->items[index].metric
+               ? columns->schema->events[columns->items[index].event].typed_group
                : 0;
 }
 
@@ -206,9 +213,8 @@ void columns_write_list(const struct columns *columns, struct buffer *list)
         int group = typed_group_of(columns, i);
         buffer_text(list, i ? "," : "");
         buffer_text(list, group && group != typed_group_of(columns, i - 1) ? "{" : "");
-        buffer_text(list, !event                            ? column->name
-                          : event->generic && !event->modes ? event->label
-                                                            : event->name);
+        const char *name = !event || (event->generic && !event->modes) ? column->name : event->name;
+        buffer_bytes(list, name, strcspn(name, "#"));
         if (event && event->modes)
             buffer_format(list, ":%s%s%s", event->modes & MODE_USER ? "u" : "",
                           event->modes & MODE_KERNEL ? "k" : "",
@@ -227,7 +233,7 @@ static bool add_typed(struct columns *columns, const struct column_request *requ
         ok = grammar_parse(request->events[i], parsed, error);
     for (size_t i = 0; ok && i < parsed->count; i++) {
         const struct event *event = &parsed->items[i];
-        ok = catalog_metric(columns->catalog, event->label)
+        ok = catalog_metric(columns->catalog, event->name)
                  ? add_listed(columns, event, false, error)
                  : add_event(columns, place_typed(columns, event, error), false, error);
     }

@@ -169,6 +169,22 @@ bool formula_compile(struct formula *formula, const char *text, formula_lookup *
     return compile_text(&compiler, text);
 }
 
+static bool accept_name(void *context, const char *name, struct operand *operand,
+                        struct error *error)
+{
+    (void)context, (void)name, (void)operand, (void)error;
+    return true;
+}
+
+bool formula_check(const char *text, struct error *error)
+{
+    struct formula formula = {0};
+    bool ok = formula_compile(&formula, text, accept_name, NULL, error);
+
+    formula_free(&formula);
+    return ok;
+}
+
 static double apply(enum step_kind kind, double a, double b)
 {
     switch (kind) {

@@ -47,6 +47,8 @@ typedef bool formula_lookup(void *context, const char *name, struct operand *ope
 /* Fills an all-zero `formula`, which the caller frees also after a failure. */
 bool formula_compile(struct formula *formula, const char *text, formula_lookup *lookup,
                      void *context, struct error *error);
+/* The syntax alone. */
+bool formula_check(const char *text, struct error *error);
 /* As good as its worst operand. An unknown one, or a division by zero, makes it undefined. */
 struct value formula_evaluate(const struct formula *formula, const struct value *events,
                               double seconds);

@@ -44,6 +44,11 @@ static bool is_word(char c)
     return isalnum((unsigned char)c) || c == '_' || c == '-' || c == '.';
 }
 
+static bool is_breakpoint(const char *name)
+{
+    return strncasecmp(name, "mem:", 4) == 0;
+}
+
 /* Copies an event without its spaces. Between a PMU's slashes a comma does not end it. */
 static bool scan_event(struct parser *parser, char *out)
 {
@@ -59,12 +64,12 @@ static bool scan_event(struct parser *parser, char *out)
         if (!is_word(c) && !strchr(":/=,", c))
             return fail(parser, parser->at, "this character cannot be part of an event");
         if (length > 0 && is_word(c) && is_word(out[length - 1]) &&
-            parser->at[-1] != out[length - 1])
+            isspace((unsigned char)parser->at[-1]))
             return fail(parser, parser->at, "expected a comma between events");
         if (length == EVENT_TEXT_MAX - 8)
             return fail(parser, parser->at, "an event is limited to 248 characters");
         /* In mem:ADDR/LEN the slash stands alone. */
-        if (c == '/' && !(length >= 4 && strncasecmp(out, "mem:", 4) == 0))
+        if (c == '/' && !(length >= 4 && is_breakpoint(out)))
             slash = slash ? NULL : parser->at;
         out[length++] = c;
     }
@@ -105,8 +110,15 @@ static void take_label(struct event *event)
 
 static bool check_suffix(const struct parser *parser, const char *start, char *name)
 {
-    char *colon = strchr(name, ':');
+    char *colon = strchr(name, ':'), *slash = strchr(name, '/');
 
+    if (slash && !is_breakpoint(name)) {
+        const char *closing = strchr(strchr(start, '/') + 1, '/');
+        if (slash == name || (colon && colon < slash))
+            return fail(parser, start, "expected the name of a PMU before the '/'");
+        return strchr(slash + 1, '/')[1] == '\0' ||
+               fail(parser, closing + 1, "expected any of the modifiers u, k and h");
+    }
     if (!colon)
         return true;
     *colon = '\0';
@@ -144,7 +156,7 @@ static bool parse_group_modes(struct parser *parser, size_t first)
         return true;
     parser->at++;
     skip_spaces(parser);
-    size_t length = strcspn(parser->at, ", \t");
+    size_t length = strcspn(parser->at, ", \t\r\n");
     unsigned modes = parse_modes(parser->at, length);
     if (!modes)
         return fail(parser, parser->at, "expected any of the modifiers u, k and h");
@@ -195,13 +207,32 @@ bool grammar_parse(const char *text, struct event_list *list, struct error *erro
     }
 }
 
+/* The items are not zeroed: they are large, and every operand of a formula takes a list. */
+static struct event_list *new_list(void)
+{
+    struct event_list *list = mem_resize(NULL, 1, sizeof *list);
+
+    list->count = 0;
+    list->groups = 0;
+    return list;
+}
+
+bool grammar_check(const char *text, struct error *error)
+{
+    struct event_list *list = new_list();
+    bool ok = grammar_parse(text, list, error);
+
+    free(list);
+    return ok;
+}
+
 bool grammar_parse_one(const char *text, struct event *event, struct error *error)
 {
-    struct event_list *list = mem_alloc(1, sizeof *list);
+    struct event_list *list = new_list();
     bool ok = grammar_parse(text, list, error) &&
               (list->count == 1 || error_set(error, ERROR_USAGE, "'%s' is not one event", text));
-
-    *event = list->items[0];
+    if (ok)
+        *event = list->items[0];
     free(list);
     return ok;
 }

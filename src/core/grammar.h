@@ -21,6 +21,8 @@ struct event_list {
 
 /* Appends the events of `text` to `list`. */
 bool grammar_parse(const char *text, struct event_list *list, struct error *error);
+/* The syntax alone. */
+bool grammar_check(const char *text, struct error *error);
 /* Exactly one event. */
 bool grammar_parse_one(const char *text, struct event *event, struct error *error);
 

@@ -85,6 +85,8 @@ int grouping_assign(const struct grouping *grouping, struct schema *schema,
     int groups = 0;
 
     for (size_t i = 0; i < schema->count; i++) {
+        if (!grouping->claimed[i] && schema->events[i].group > groups)
+            groups = schema->events[i].group;
         bool on_pmu =
             grouping->takes_turns[i] || typed_with_hardware(&work, schema->events[i].typed_group);
         work.group_of[i] = grouping->claimed[i] && on_pmu ? (int)i : NO_GROUP;

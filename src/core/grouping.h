@@ -13,7 +13,8 @@ struct grouping {
 };
 
 /*
- * Sets each claimed event's `group`, and returns how many there are. Typed groups stay as typed,
+ * Sets each claimed event's `group`, numbering on from those of other
+ * backends, and returns the highest. Typed groups stay as typed,
  * or are split with a notice; elsewhere a metric's operands share a group as far as they fit.
  * Events that need no counter get group 0, unless they were typed in a group that needs one.
  */

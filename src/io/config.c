@@ -1,6 +1,8 @@
 #include "io/config.h"
 
 #include "core/buffer.h"
+#include "core/formula.h"
+#include "core/grammar.h"
 #include "core/text.h"
 
 #include <errno.h>
@@ -11,7 +13,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { CONFIG_SIZE_MAX = 1 << 20, VALUE_MAX = 8192 };
+enum { CONFIG_SIZE_MAX = 1 << 20, VALUE_MAX = 8192, LINE_SPARE = 4 };
 
 /* data/builtin.ini, which the build embeds. */
 extern const char builtin_ini[];
@@ -20,68 +22,94 @@ struct reader {
     struct catalog *catalog;
     const char *at;
     int line, failed_line;
-    bool indented;
-    char key[128];       /* with its section, to tell a continued value */
-    struct buffer value; /* so far */
+    size_t indent;  /* of the current line */
+    bool continues; /* the current line belongs to the pending value */
+    /* A value is defined once no more lines can follow. */
+    struct {
+        int line; /* 0 if there is none */
+        size_t indent;
+        char section[64], key[64];
+        struct buffer value;
+    } pending;
     struct error *error;
 };
 
-static int fail(struct reader *reader)
+static bool define(struct catalog *catalog, const char *section, const char *key, const char *value,
+                   struct error *error)
 {
-    reader->failed_line = reader->line;
-    return 0;
+    char kind[16], name[64], more;
+    bool named = sscanf(section, "%15s %63s %c", kind, name, &more) == 2;
+    bool is_list = strcasecmp(key, "columns") == 0 || (strcasecmp(key, "fallback") == 0 && *value);
+
+    if (strlen(value) > VALUE_MAX)
+        return error_set(error, ERROR_USAGE, "a value is limited to %d bytes", VALUE_MAX);
+    if (named && strcasecmp(kind, "metric") == 0)
+        return catalog_set_metric(catalog, name, key, value, error) &&
+               (strcasecmp(key, "formula") != 0 || formula_check(value, error));
+    if (named && strcasecmp(kind, "view") == 0)
+        return catalog_set_view(catalog, name, key, value, error) &&
+               (!is_list || grammar_check(value, error));
+    return error_set(error, ERROR_USAGE, "'%s' must follow [metric NAME] or [view NAME]", key);
 }
 
-/* inih would cut a long line without a word. */
+static void define_pending(struct reader *reader)
+{
+    if (reader->pending.line && !reader->failed_line &&
+        !define(reader->catalog, reader->pending.section, reader->pending.key,
+                text_trim(buffer_string(&reader->pending.value)), reader->error))
+        reader->failed_line = reader->pending.line;
+    reader->pending.line = 0;
+    reader->pending.value.length = 0;
+}
+
+/*
+ * inih would cut a long line without a word, and take any indented line for more of the value
+ * before it. Here that is only a line indented further than its key.
+ */
 static char *next_line(char *line, int size, void *context)
 {
     struct reader *reader = context;
-    size_t length = strcspn(reader->at, "\n");
+    const char *start = reader->at;
+    size_t length = strcspn(start, "\r\n");
 
-    if (!*reader->at || reader->failed_line)
+    if (!*start || reader->failed_line)
         return NULL;
     reader->line++;
-    if (length + 3 > (size_t)size) {
+    reader->at += length + (strncmp(start + length, "\r\n", 2) == 0 ? 2 : start[length] != '\0');
+    reader->indent = strspn(start, " \t");
+    char first = start[reader->indent];
+    if (strchr(";#", first))
+        length = reader->indent; /* a comment may have any length */
+    if (first == '[')
+        define_pending(reader);
+    reader->continues = reader->pending.line && reader->indent > reader->pending.indent;
+    length -= reader->indent;
+    if (length > (size_t)size - LINE_SPARE && !reader->failed_line) {
         error_set(reader->error, ERROR_USAGE,
-                  "longer than %d bytes; continue the value on an indented line", size - 3);
-        fail(reader);
-        return NULL;
+                  "longer than %d bytes; continue the value on an indented line",
+                  size - LINE_SPARE);
+        reader->failed_line = reader->line;
     }
-    reader->indented = *reader->at == ' ' || *reader->at == '\t';
-    text_copy(line, length + 1, reader->at);
-    reader->at += length + (reader->at[length] == '\n');
-    return line;
-}
-
-static bool define(struct reader *reader, const char *section, const char *key)
-{
-    char kind[16], name[64], more;
-    const char *value = buffer_string(&reader->value);
-    bool named = sscanf(section, "%15s %63s %c", kind, name, &more) == 2;
-
-    if (reader->value.length > VALUE_MAX)
-        return error_set(reader->error, ERROR_USAGE, "a value is limited to %d bytes", VALUE_MAX);
-    if (named && strcasecmp(kind, "metric") == 0)
-        return catalog_set_metric(reader->catalog, name, key, value, reader->error);
-    if (named && strcasecmp(kind, "view") == 0)
-        return catalog_set_view(reader->catalog, name, key, value, reader->error);
-    return error_set(reader->error, ERROR_USAGE, "'%s' must follow [metric NAME] or [view NAME]",
-                     key);
+    /* As a value of its own, a continued line loses its comment as any other does. */
+    snprintf(line, (size_t)size, "%s%.*s", reader->continues && length ? "=" : "", (int)length,
+             start + reader->indent);
+    return reader->failed_line ? NULL : line;
 }
 
 static int take_pair(void *context, const char *section, const char *key, const char *value)
 {
     struct reader *reader = context;
-    char full_key[sizeof reader->key];
 
-    snprintf(full_key, sizeof full_key, "%s]%s", section, key);
-    if (reader->indented && strcmp(full_key, reader->key) == 0)
-        buffer_char(&reader->value, ' ');
-    else
-        reader->value.length = 0;
-    text_copy(reader->key, sizeof reader->key, full_key);
-    buffer_text(&reader->value, value);
-    return define(reader, section, key) || fail(reader);
+    if (!reader->continues) {
+        define_pending(reader);
+        reader->pending.line = reader->line;
+        reader->pending.indent = reader->indent;
+        text_copy(reader->pending.section, sizeof reader->pending.section, section);
+        text_copy(reader->pending.key, sizeof reader->pending.key, key);
+    }
+    buffer_char(&reader->pending.value, ' ');
+    buffer_text(&reader->pending.value, value);
+    return 1;
 }
 
 bool config_parse(struct catalog *catalog, const char *text, const char *origin,
@@ -90,11 +118,14 @@ bool config_parse(struct catalog *catalog, const char *text, const char *origin,
     struct reader reader = {.catalog = catalog, .at = text, .error = error};
     int line = ini_parse_stream(next_line, &reader, take_pair, &reader);
 
-    buffer_free(&reader.value);
-    if (line != 0 && line != reader.failed_line)
+    define_pending(&reader);
+    buffer_free(&reader.pending.value);
+    if (line != 0)
         error_set(error, ERROR_USAGE, "expected '[section]', 'key = value' or '; comment'");
     line = line ? line : reader.failed_line;
-    return line == 0 || error_prefix(error, "%s, line %d: ", origin, line);
+    if (line != 0)
+        return error_prefix(error, "%s, line %d: ", origin, line);
+    return catalog_end_file(catalog, error) || error_prefix(error, "%s: ", origin);
 }
 
 static bool load_file(struct catalog *catalog, const char *path, bool optional, struct error *error)
@@ -103,7 +134,7 @@ static bool load_file(struct catalog *catalog, const char *path, bool optional, 
     FILE *file = fopen(path, "re");
     bool ok;
 
-    if (!file && optional && (errno == ENOENT || errno == EACCES))
+    if (!file && optional && (errno == ENOENT || errno == ENOTDIR || errno == EACCES))
         return true;
     if (file)
         text.length =
