@@ -18,6 +18,7 @@
 struct perf_counters {
     struct counters base;
     struct perf_event_mmap_page *ring; /* or NULL */
+    bool lent;
     size_t count;
     int fds[];
 };
@@ -72,6 +73,9 @@ static void perf_close(struct counters *base)
 {
     struct perf_counters *counters = (struct perf_counters *)base;
 
+    /* The thread's own copies would keep their place on the PMU. */
+    if (counters->lent)
+        perf_stop_hardware(base);
     perf_ring_unmap(counters->ring);
     /* The leader goes last, or each member would become a group of its own first. */
     while (counters->count > 0)
@@ -211,9 +215,17 @@ struct counters *perf_adopt(const struct plan *base, const int *fds)
     return &counters->base;
 }
 
-const int *perf_descriptors(const struct counters *counters)
+size_t perf_lend(struct counters *base, int *leaders)
 {
-    return ((const struct perf_counters *)counters)->fds;
+    struct perf_counters *counters = (struct perf_counters *)base;
+    const struct perf_plan *plan = (const struct perf_plan *)base->plan;
+    size_t count = 0;
+
+    counters->lent = true;
+    for (size_t i = 0; i < counters->count; i++)
+        if (plan->slots[i].members)
+            leaders[count++] = counters->fds[i];
+    return count;
 }
 
 static void perf_read(struct counters *base, struct reading *readings)

@@ -44,7 +44,7 @@ struct counters *perf_open_software(const struct plan *plan, int tid, unsigned f
 void perf_stop_hardware(const struct counters *counters);
 /* Takes over one descriptor for each slot, opened by the thread itself, and watches it. */
 struct counters *perf_adopt(const struct plan *plan, const int *fds);
-/* One for each slot. */
-const int *perf_descriptors(const struct counters *counters);
+/* The descriptor of each group's leader, for the thread to read too. Returns their number. */
+size_t perf_lend(struct counters *counters, int *leaders);
 
 #endif

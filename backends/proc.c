@@ -43,8 +43,9 @@ static bool proc_probe(struct error *error)
 static void proc_list(event_visitor *visit, void *context)
 {
     for (const struct generic_event *generic = generic_events; generic->name; generic++)
-        if (generic->kind == GENERIC_ACCOUNT)
-            visit(context, generic->name, "/proc", generic->help);
+        if (generic->kind >= GENERIC_ACCOUNT)
+            visit(context, generic->name, generic->kind == GENERIC_ACCOUNT ? "/proc" : "libpptop",
+                  generic->help);
 }
 
 static struct plan *proc_plan(struct schema *schema, const struct columns *const *columns,
@@ -63,6 +64,10 @@ static struct plan *proc_plan(struct schema *schema, const struct columns *const
     for (size_t i = 0; i < schema->count; i++) {
         struct event *event = &schema->events[i];
         enum account account = event->wanted ? event_account(event) : ACCOUNT_NONE;
+        /* The sampler adds these itself, from what libpptop reports. */
+        if (event->wanted &&
+            (event_is_of(event, GENERIC_REGION) || event_is_of(event, GENERIC_HEAP)))
+            event->source = SOURCE_PROC;
         if (account == ACCOUNT_NONE)
             continue;
         if (here.known & ACCOUNT_BIT(account))

@@ -62,6 +62,55 @@ uint64_t link_clock(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+void link_warn(struct shared *shared, enum warning warning)
+{
+    __atomic_fetch_or(&shared->warnings, 1U << warning, __ATOMIC_RELAXED);
+}
+
+void link_raise(uint64_t *place, uint64_t number)
+{
+    uint64_t old = LOAD(*place);
+
+    while (old < number && !__atomic_compare_exchange_n(place, &old, number, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED))
+        continue;
+}
+
+static THREAD_LOCAL struct heap *own_heap;
+
+static struct heap *claim_heap(struct shared *shared, int tid)
+{
+    for (int i = 0; i < HEAP_PROBES; i++) {
+        struct heap *heap = &shared->heaps[(tid + i) % CHANNEL_THREADS];
+        int32_t owner = LOAD(heap->tid);
+        if ((owner == 0 || (owner > 0 && LOAD(heap->released))) &&
+            __atomic_compare_exchange_n(&heap->tid, &owner, -1, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE)) {
+            heap->allocations = heap->bytes = heap->peak_bytes = heap->released = 0;
+            STORE(heap->tid, tid);
+            return heap;
+        }
+    }
+    return NULL;
+}
+
+struct heap *link_heap(bool counting)
+{
+    struct shared *shared = LOAD(link_shared);
+
+    if (own_heap || !shared)
+        return own_heap;
+    own_heap = shared_heap(shared, link_tid());
+    if (!own_heap && (counting || shared_heap(shared, (int)syscall(SYS_getpid))))
+        own_heap = claim_heap(shared, link_tid());
+    return own_heap;
+}
+
+void link_forget_heap(void)
+{
+    own_heap = NULL;
+}
+
 int link_descriptor_limit(void)
 {
     struct rlimit limit = {0};
@@ -88,14 +137,19 @@ bool link_be_patient(struct shared *shared, uint64_t start_ns)
     return wait_for(shared, start_ns, -1);
 }
 
-/* Anyone may take the socket's name once pptop has gone. */
-static bool reaches_pptop(const struct shared *shared, int fd)
+/* -1 if the descriptor is no socket; 0 if the peer is outside this PID namespace. */
+static int peer_of(int fd)
 {
     struct ucred peer = {0};
     socklen_t size = sizeof peer;
 
-    return syscall(SYS_getsockopt, fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-           peer.pid == shared->observer;
+    return syscall(SYS_getsockopt, fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? peer.pid : -1;
+}
+
+/* Anyone may take the socket's name once pptop has gone, and the program may take the number. */
+static bool reaches_pptop(const struct shared *shared, int fd)
+{
+    return peer_of(fd) == shared->observer;
 }
 
 static int dial(struct shared *shared, uint64_t start_ns)
@@ -109,10 +163,11 @@ static int dial(struct shared *shared, uint64_t start_ns)
             syscall(SYS_connect, fd, &shared->address, sizeof shared->address) ? errno : 0;
         if (!failure && reaches_pptop(shared, fd))
             return fd;
-        if (failure != EBADF && failure != ENOTSOCK)
-            syscall(SYS_close, fd);
-        if (failure == ECONNREFUSED)
+        /* In a namespace of its own, this process's numbers would be taken for other threads'. */
+        if (failure == ECONNREFUSED || (!failure && peer_of(fd) == 0))
             STORE(link_shared, NULL);
+        if (failure != EBADF && failure != ENOTSOCK && peer_of(fd) >= 0)
+            syscall(SYS_close, fd);
         if (failure != EAGAIN || !link_be_patient(shared, start_ns))
             return -1;
     }

@@ -25,6 +25,16 @@ void link_attach(void);
 struct shared *link_usable(void);
 int link_tid(void);
 uint64_t link_clock(clockid_t clock);
+void link_warn(struct shared *shared, enum warning warning);
+/* Atomically, to at least `number`. */
+void link_raise(uint64_t *place, uint64_t number);
+/*
+ * This thread's heap figures; NULL if allocations are not being counted in this process. Without
+ * `counting`, that is taken from whether the first thread has any.
+ */
+struct heap *link_heap(bool counting);
+/* After a fork. */
+void link_forget_heap(void);
 /* The soft limit on descriptors. */
 int link_descriptor_limit(void);
 /* Sleeps a moment. False, with pptop marked as stalled, once it has been long since `start_ns`. */

@@ -17,6 +17,15 @@ enum {
     CHANNEL_SLOTS_MAX = 240,
     CHANNEL_THREADS = 16384, /* tables by tid hold it modulo this */
     CHANNEL_FAREWELLS = 4096,
+    HEAP_PROBES = 8, /* places after its own that a thread's heap figures may have */
+
+    REGIONS_MAX = 256,
+    REGIONS_PREPARED = 12, /* have their pages before any region opens */
+    REGION_GC = 0,
+    REGION_PATH_MAX = 128,
+    REGION_DEPTH_MAX = 32,
+    REGION_EVENTS = 48, /* the first of the schema */
+    REGION_SAMPLES = 256,
 };
 
 /* A thread's totals since its birth. Times are nanoseconds. */
@@ -42,12 +51,33 @@ struct tallies {
     uint64_t totals[TALLIES];
 };
 
-/* The descriptors that a thread opens for itself. */
+enum measure_source {
+    MEASURE_COUNTER,
+    MEASURE_TALLY,
+    MEASURE_REAL_TIME,
+    MEASURE_TICKS,
+    MEASURE_UNITS,
+    MEASURE_ALLOCATIONS,
+    MEASURE_ALLOCATED,
+};
+
+enum scope { SCOPE_REGION, SCOPE_GC, SCOPES };
+
+/* How a region gets one event. */
+struct measure {
+    uint8_t event, source;
+    uint8_t tally; /* or TALLIES for none */
+    uint8_t takes_turns;
+};
+
+/* The descriptors that a thread opens for itself, and what its regions read. */
 struct recipe {
     uint32_t generation; /* odd while it is being rewritten */
     uint32_t slot_count;
-    uint32_t tallies;   /* the TALLY_BITs wanted at exit */
-    uint32_t must_wait; /* pptop has more to open for each thread */
+    uint32_t tallies;                /* the TALLY_BITs wanted at exit */
+    uint32_t must_wait;              /* pptop has more to open for each thread */
+    uint32_t measure_counts[SCOPES]; /* a region reads the first few of a collection's */
+    struct measure measures[REGION_EVENTS];
     struct recipe_slot {
         int32_t event;
         int32_t members; /* of the group that it leads, or 0 */
@@ -59,7 +89,9 @@ enum message_kind {
     MESSAGE_THREAD, /* these three greet, with the thread's descriptors if it opened any */
     MESSAGE_FORK,
     MESSAGE_EXEC,
-    MESSAGE_EXITING, /* the process is about to take its other threads with it */
+    MESSAGE_EXITING,   /* the process is about to take its other threads with it */
+    MESSAGE_COUNTERS,  /* asks for the leaders of the thread's groups */
+    MESSAGE_COLLECTOR, /* a thread has been given a collector's name */
 };
 
 struct message {
@@ -82,6 +114,41 @@ struct farewell {
     char name[16];
 };
 
+/* One thread's allocations. pptop sets `released` when the place may be taken again. */
+struct heap {
+    _Alignas(64) int32_t tid;
+    uint32_t released;
+    uint64_t allocations, bytes;
+    uint64_t peak_bytes; /* of the process, with its first thread */
+};
+
+/* Over all the finished calls. The odd encodings make all zeroes mean "none yet". */
+struct region_sums {
+    uint64_t value, enabled, running, missed_calls;
+    uint64_t first_plus_one, least_inverted, most;
+};
+
+struct region {
+    uint32_t named;
+    char path[REGION_PATH_MAX];
+    uint64_t begun, calls; /* of the additions to `sums` */
+    struct region_sums sums[REGION_EVENTS];
+    uint64_t samples_plus_one[REGION_EVENTS][REGION_SAMPLES];
+};
+
+enum warning {
+    WARNING_UNBALANCED,
+    WARNING_NO_NAME,
+    WARNING_LONG_NAME,
+    WARNING_TOO_MANY,
+    WARNING_TOO_DEEP,
+    WARNING_FORK_INSIDE,
+    WARNING_EXIT_INSIDE,
+    WARNING_NO_COUNTERS,
+    WARNING_OWN_MALLOC,
+    WARNINGS
+};
+
 struct shared {
     uint32_t magic;
     int32_t observer, root; /* the pids of pptop and of the launched program */
@@ -96,9 +163,26 @@ struct shared {
     uint32_t root_attached;
     uint64_t spawned, departed, departed_totals[TALLIES];
 
+    uint32_t warnings;    /* a bit for each */
+    char collectors[512]; /* patterns of thread names, each ending with a NUL */
     struct recipe recipe;
     int32_t counted[CHANNEL_THREADS]; /* the tids that have counters */
     struct farewell farewells[CHANNEL_FAREWELLS];
+    struct heap heaps[CHANNEL_THREADS];
+    uint64_t guard; /* the secret again, to show a stray write */
+    uint64_t region_keys[REGIONS_MAX];
+    struct region regions[REGIONS_MAX];
 };
+
+/* The heap figures of a thread that has allocated, or NULL. */
+static inline struct heap *shared_heap(struct shared *shared, int tid)
+{
+    for (int i = 0; i < HEAP_PROBES; i++) {
+        struct heap *heap = &shared->heaps[(tid + i) % CHANNEL_THREADS];
+        if (__atomic_load_n(&heap->tid, __ATOMIC_ACQUIRE) == tid && !heap->released)
+            return heap;
+    }
+    return 0;
+}
 
 #endif

@@ -1,6 +1,8 @@
 /* Gets between the program and the births and ends of its threads and processes. */
+#include "collectors.h"
 #include "interpose.h"
 #include "life.h"
+#include "regions.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -35,6 +37,7 @@ static void on_thread_exit(void *rounds)
         pthread_setspecific(exit_key, (void *)2);
         return;
     }
+    regions_on_thread_exit();
     life_farewell(false);
     ADD(live_threads, -1);
 }
@@ -43,6 +46,8 @@ static void on_fork_child(void)
 {
     live_threads = 1;
     own_pid = getpid();
+    link_forget_heap();
+    regions_on_fork_child();
     life_greet(MESSAGE_FORK, 0);
 }
 
@@ -60,6 +65,7 @@ static void set_up(void)
         pthread_setspecific(exit_key, (void *)1);
         pthread_atfork(NULL, NULL, on_fork_child);
         life_greet(MESSAGE_EXEC, 0);
+        collectors_hook();
     }
     errno = saved;
 }
@@ -73,8 +79,10 @@ __attribute__((constructor)) static void on_load(void)
 
 __attribute__((destructor)) static void on_process_exit(void)
 {
-    if (link_shared && getpid() == own_pid)
-        life_farewell(LOAD(live_threads) > 1);
+    if (!link_shared || getpid() != own_pid)
+        return;
+    regions_on_thread_exit();
+    life_farewell(LOAD(live_threads) > 1);
 }
 
 void _exit(int status)

@@ -11,6 +11,13 @@ tests_workloads_workload_static_CFLAGS = $(WARNINGS) -pthread
 tests_workloads_workload_static_LDFLAGS = -all-static
 tests_workloads_workload_static_LDADD =
 
+# It finds the library beside the build, or beside its copy in a test's folder.
+check_PROGRAMS += tests/workloads/marked
+tests_workloads_marked_CFLAGS = $(WARNINGS) -pthread -I$(srcdir)/preload
+tests_workloads_marked_LDFLAGS = -Wl,-z,now -Wl,-rpath,'$$ORIGIN/.libs:$$ORIGIN/../../.libs'
+tests_workloads_marked_LDADD = .libs/libpptop.so
+tests_workloads_marked_DEPENDENCIES = libpptop.la
+
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/core tests/unit/model
 endif

@@ -1,6 +1,7 @@
 #include "collect/arrivals.h"
 
 #include "backends/perf.h"
+#include "collect/recipe.h"
 #include "core/memory.h"
 
 static struct process *process_of(struct roster *roster, const struct message *message)
@@ -25,7 +26,7 @@ static bool has_usable_counters(const struct roster *roster, const struct delive
 static void adopt(struct discovery *discovery, struct thread *thread, struct delivery *delivery)
 {
     struct roster *roster = discovery->roster;
-    const struct accounts before = channel_accounts(&delivery->message.before);
+    const struct accounts before = recipe_accounts(&delivery->message.before);
 
     roster_close_thread(roster, thread);
     if (delivery->fd_count > 0)
@@ -94,4 +95,13 @@ void arrivals_take(struct discovery *discovery, struct delivery *delivery)
         take_greeting(discovery, delivery);
     else if (delivery->message.kind == MESSAGE_EXITING)
         keep_last_accounts(discovery->roster, &delivery->message);
+}
+
+struct thread *arrivals_find(struct discovery *discovery, const struct message *message)
+{
+    struct thread *thread = roster_find_thread(discovery->roster, message->tid);
+
+    return thread ? thread
+                  : discover_newborn(discovery, process_of(discovery->roster, message),
+                                     message->tid, message->name, 0);
 }

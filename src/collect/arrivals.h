@@ -6,5 +6,7 @@
 
 /* Acts on a greeting, or on the news that a process is exiting. */
 void arrivals_take(struct discovery *discovery, struct delivery *delivery);
+/* The sender, which is followed from now on if it was not; NULL if it is gone. */
+struct thread *arrivals_find(struct discovery *discovery, const struct message *message);
 
 #endif

@@ -78,8 +78,7 @@ void audit_finish(struct audit *audit)
         if (event->wanted && event_account(event) == ACCOUNT_CPU_TIME)
             readings[i] = (struct reading){.value = audit->unattributed_ns};
         else
-            readings[i] = (struct reading){.state = event->state == VALUE_EXACT ? VALUE_NOT_COUNTED
-                                                                                : event->state};
+            readings[i] = gauge_blank(event);
     }
     frame_add(
         roster->frame,

@@ -1,6 +1,6 @@
 #include "collect/channel.h"
 
-#include "backends/perf.h"
+#include "collect/recipe.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -14,32 +14,6 @@
 #include <sys/shm.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-_Static_assert((int)PERF_SLOTS_MAX <= (int)CHANNEL_SLOTS_MAX, "a plan must fit a recipe");
-
-static const enum account account_of_tally[TALLIES] = {
-    [TALLY_CPU_TIME] = ACCOUNT_CPU_TIME,
-    [TALLY_USER_TIME] = ACCOUNT_USER_TIME,
-    [TALLY_SYSTEM_TIME] = ACCOUNT_SYSTEM_TIME,
-    [TALLY_VOLUNTARY] = ACCOUNT_VOLUNTARY,
-    [TALLY_INVOLUNTARY] = ACCOUNT_INVOLUNTARY,
-    [TALLY_SWITCHES] = ACCOUNT_SWITCHES,
-    [TALLY_MINOR_FAULTS] = ACCOUNT_MINOR_FAULTS,
-    [TALLY_MAJOR_FAULTS] = ACCOUNT_MAJOR_FAULTS,
-    [TALLY_FAULTS] = ACCOUNT_FAULTS,
-    [TALLY_WAIT_TIME] = ACCOUNT_WAIT_TIME,
-    [TALLY_MIGRATIONS] = ACCOUNT_MIGRATIONS,
-};
-
-struct accounts channel_accounts(const struct tallies *tallies)
-{
-    struct accounts accounts = {0};
-
-    for (size_t i = 0; i < TALLIES; i++)
-        if (tallies->known & TALLY_BIT(i))
-            accounts_set(&accounts, account_of_tally[i], tallies->totals[i]);
-    return accounts;
-}
 
 static bool watch(const struct channel *channel, int fd)
 {
@@ -60,7 +34,7 @@ static bool open_channel(struct channel *channel, int *segment)
         return false;
     shared->magic = CHANNEL_MAGIC;
     shared->observer = getpid();
-    shared->secret = channel->secret = random[0];
+    shared->secret = shared->guard = channel->secret = random[0];
     shared->filtered = prctl(PR_GET_SECCOMP) > 0;
     /* An abstract name leaves nothing behind. Anyone can connect to it, hence the secret. */
     shared->address.sun_family = AF_UNIX;
@@ -105,25 +79,23 @@ void channel_publish(struct channel *channel, const struct setup *setup)
 {
     /* Descriptors in flight count against the limit of the program's user, usually 1024. */
     enum { IN_FLIGHT_MAX = 512 };
-    const struct perf_plan *plan = (const struct perf_plan *)setup->plans[SOURCE_PERF];
     struct recipe *recipe = &channel->shared->recipe;
-    size_t slots = plan ? plan->count : 0;
-    uint32_t tallies = 0;
 
     __atomic_store_n(&recipe->generation, ++channel->generation, __ATOMIC_SEQ_CST);
-    for (size_t i = 0; i < slots; i++) {
-        recipe->slots[i] =
-            (struct recipe_slot){plan->slots[i].event, plan->slots[i].members, plan->slots[i].attr};
-        recipe->slots[i].attr.disabled = plan->slots[i].members > 0;
-    }
-    for (size_t i = 0; i < TALLIES; i++)
-        if (accounts_wanted(setup->schema) & ACCOUNT_BIT(account_of_tally[i]))
-            tallies |= TALLY_BIT(i);
-    recipe->slot_count = (uint32_t)slots;
-    recipe->tallies = tallies;
-    recipe->must_wait = setup->plans[SOURCE_PAPI] && setup->plans[SOURCE_PAPI]->claimed > 0;
+    size_t slots = recipe_write(recipe, setup);
     __atomic_store_n(&recipe->generation, ++channel->generation, __ATOMIC_SEQ_CST);
     listen(channel->listener_fd, (int)(IN_FLIGHT_MAX / (slots ? slots : 1)));
+}
+
+void channel_set_collectors(struct channel *channel, const char *patterns)
+{
+    size_t size = 0;
+
+    while (patterns && patterns[size] &&
+           size + strlen(patterns + size) < sizeof channel->shared->collectors)
+        size += strlen(patterns + size) + 1;
+    if (size > 0)
+        memcpy(channel->shared->collectors, patterns, size);
 }
 
 union control {
@@ -220,6 +192,14 @@ void channel_set_counted(struct channel *channel, int tid, bool counted)
 
     if (place && (counted || __atomic_load_n(place, __ATOMIC_RELAXED) == tid))
         __atomic_store_n(place, counted ? tid : 0, __ATOMIC_RELEASE);
+}
+
+bool channel_is_intact(const struct channel *channel)
+{
+    const struct shared *shared = channel->shared;
+
+    return shared->magic == CHANNEL_MAGIC && shared->secret == channel->secret &&
+           shared->recipe.generation == channel->generation && shared->guard == channel->secret;
 }
 
 bool channel_is_counted(const struct channel *channel, int tid)

@@ -2,7 +2,6 @@
 #ifndef PPTOP_COLLECT_CHANNEL_H
 #define PPTOP_COLLECT_CHANNEL_H
 
-#include "backends/accounts.h"
 #include "collect/inject.h"
 #include "collect/setup.h"
 #include "preload/protocol.h"
@@ -34,6 +33,9 @@ void channel_free(struct channel *channel);
 /* Tells the threads what to open from now on. */
 void channel_publish(struct channel *channel, const struct setup *setup);
 
+/* As many of the patterns of `struct follow` as fit. Takes NULL. */
+void channel_set_collectors(struct channel *channel, const char *patterns);
+
 bool channel_receive(struct channel *channel, struct delivery *delivery);
 /* Lets a waiting sender go on, with copies of `fds`, and closes all of the delivery. */
 void channel_answer(struct delivery *delivery, const int *fds, size_t fd_count);
@@ -43,7 +45,7 @@ void channel_set_counted(struct channel *channel, int tid, bool counted);
 bool channel_is_counted(const struct channel *channel, int tid);
 /* Takes what the thread left on its way out, if it has. Takes a NULL channel. */
 bool channel_take_farewell(struct channel *channel, int tid, struct farewell *farewell);
-
-struct accounts channel_accounts(const struct tallies *tallies);
+/* False once the program is seen to have written over the segment. */
+bool channel_is_intact(const struct channel *channel);
 
 #endif

@@ -51,12 +51,18 @@ static void read_source(const struct gauge *gauge, enum event_source source, str
         counters->plan->backend->read(counters, raw);
 }
 
+struct reading gauge_blank(const struct event *event)
+{
+    if (event_is_of(event, GENERIC_REGION))
+        return (struct reading){.state = VALUE_UNDEFINED};
+    return (struct reading){.state =
+                                event->state == VALUE_EXACT ? VALUE_NOT_COUNTED : event->state};
+}
+
 static void clear(const struct gauge *gauge, const struct schema *schema, struct reading *raw)
 {
-    for (size_t i = 0; i < gauge->event_count; i++) {
-        enum value_state state = schema->events[i].state;
-        raw[i] = (struct reading){.state = state == VALUE_EXACT ? VALUE_NOT_COUNTED : state};
-    }
+    for (size_t i = 0; i < gauge->event_count; i++)
+        raw[i] = gauge_blank(&schema->events[i]);
 }
 
 static bool has_amount(const struct reading *reading)
@@ -73,6 +79,9 @@ void gauge_start_now(struct gauge *gauge, const struct setup *setup)
         read_source(gauge, source, raw);
     for (size_t i = 0; i < gauge->event_count; i++) {
         const struct reading *last = &gauge->readings[i];
+        /* These run on from the thread's birth, whatever is reopened. */
+        if (event_is_of(&setup->schema->events[i], GENERIC_HEAP))
+            continue;
         /* Without a starting point, a later total would be mistaken for an increase. */
         gauge->offsets[i] = (struct reading){
             last->value - raw[i].value, last->enabled - raw[i].enabled,
@@ -179,7 +188,8 @@ bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct acc
         read_source(gauge, SOURCE_PROC, raw);
     for (size_t i = 0; i < gauge->event_count; i++) {
         const struct event *event = &schema->events[i];
-        if (!has_amount(&raw[i]) && event->source != SOURCE_NONE && !account_behind(gauge, event))
+        if (!has_amount(&raw[i]) && event->source != SOURCE_NONE && event_account(event) &&
+            !account_behind(gauge, event))
             raw[i] = accounts_reading(known, event_account(event));
         uint64_t before = gauge->readings[i].value;
         advance(&gauge->readings[i], &raw[i], &gauge->offsets[i]);

@@ -40,6 +40,8 @@ void gauge_vouch(struct gauge *gauge);
  */
 bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct accounts *known,
                 bool ended);
+/* The reading of an event that nothing has counted. */
+struct reading gauge_blank(const struct event *event);
 /* Keeps the readings, so that it can be opened again. */
 void gauge_close(struct gauge *gauge);
 void gauge_free(struct gauge *gauge);

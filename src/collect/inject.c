@@ -88,13 +88,16 @@ static void add_joined(struct environment *environment, const char *name, const 
                     *after && (*before || *own) ? ":" : "", after);
 }
 
-bool inject_library(struct environment *environment, struct error *error)
+bool inject_library(struct environment *environment, bool with_alloc, struct error *error)
 {
-    char library[PATH_MAX];
+    char library[PATH_MAX], alloc[PATH_MAX] = "";
 
-    if (!find_library("libpptop.so.0", "libpptop.so.0", library, error))
+    if (!find_library("libpptop.so.0", "libpptop.so.0", library, error) ||
+        (with_alloc &&
+         !find_library(PACKAGE "/libpptop-alloc.so", "libpptop-alloc.so", alloc, error)))
         return false;
-    add_joined(environment, "LD_PRELOAD", "", library);
+    /* Allocations are counted in front of any allocator that the user preloads. */
+    add_joined(environment, "LD_PRELOAD", alloc, library);
     /* Otherwise a program built with AddressSanitizer refuses to start behind any library. */
     add_joined(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", "");
     return true;

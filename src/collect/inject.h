@@ -15,6 +15,6 @@ void environment_add(struct environment *environment, const char *format, ...)
 void environment_free(struct environment *environment);
 
 /* Adds the library to the user's own LD_PRELOAD. Fails if there is none that can be trusted. */
-bool inject_library(struct environment *environment, struct error *error);
+bool inject_library(struct environment *environment, bool with_alloc, struct error *error);
 
 #endif

@@ -1,9 +1,11 @@
 #include "collect/roster.h"
 
 #include "collect/clock.h"
+#include "collect/recipe.h"
 #include "core/memory.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,6 +123,11 @@ void roster_rename_thread(struct roster *roster, struct thread *thread, const ch
     if (strcmp(clean, thread->info.name) == 0)
         return;
     text_copy(thread->info.name, sizeof thread->info.name, clean);
+    thread->info.flags &= ~TASK_COLLECTOR;
+    for (const char *pattern = roster->collectors; pattern && *pattern;
+         pattern += strlen(pattern) + 1)
+        if (fnmatch(pattern, clean, 0) == 0)
+            thread->info.flags |= TASK_COLLECTOR;
     mark_changed(roster, thread);
 }
 
@@ -181,10 +188,30 @@ static void take_farewell(struct roster *roster, struct thread *thread)
         roster_time(roster, farewell.exit_ns) < thread->info.born_ns)
         return;
     thread->last = mem_resize(thread->last, 1, sizeof *thread->last);
-    *thread->last = channel_accounts(&farewell.tallies);
+    *thread->last = recipe_accounts(&farewell.tallies);
     thread->info.exit_ns = roster_time(roster, farewell.exit_ns);
     thread->name_unsure = false;
     roster_rename_thread(roster, thread, farewell.name);
+}
+
+static struct heap *find_heap(const struct roster *roster, int tid)
+{
+    return roster->counts_heaps && channel_is_intact(roster->channel)
+               ? shared_heap(roster->channel->shared, tid)
+               : NULL;
+}
+
+/* A thread without figures has allocated nothing, if its process has any. */
+static void add_heap(const struct roster *roster, struct thread *thread, struct accounts *accounts)
+{
+    const struct heap *heap = find_heap(roster, thread->tid);
+
+    thread->process->has_heaps |= heap || find_heap(roster, thread->process->pid);
+    if (!thread->process->has_heaps || !channel_is_intact(roster->channel))
+        return;
+    accounts_set(accounts, ACCOUNT_ALLOCATIONS, heap ? heap->allocations : 0);
+    accounts_set(accounts, ACCOUNT_ALLOCATED, heap ? heap->bytes : 0);
+    accounts_set(accounts, ACCOUNT_PEAK_LIVE, heap ? heap->peak_bytes : 0);
 }
 
 bool roster_read_thread(struct roster *roster, struct thread *thread, bool ended)
@@ -195,6 +222,7 @@ bool roster_read_thread(struct roster *roster, struct thread *thread, bool ended
     if (thread->name_unsure)
         roster_refresh_name(roster, thread);
     struct accounts known = thread->last ? *thread->last : (struct accounts){0};
+    add_heap(roster, thread, &known);
     bool ran = gauge_read(&thread->gauge, roster->setup, &known, ended);
     ledger_credit_row(&thread->process->ledger,
                       thread->gauge.readings[EVENT_TASK_CLOCK].value - before);
@@ -229,6 +257,9 @@ void roster_retire_thread(struct roster *roster, struct thread *thread)
     roster->retired[thread->tid % ROSTER_RETIRED].time_ns = now_ns;
     thread->process->suspect = true;
     channel_set_counted(roster->channel, thread->tid, false);
+    struct heap *heap = find_heap(roster, thread->tid);
+    if (heap)
+        heap->released = 1;
     roster_report_thread(roster, thread);
     roster_remove_thread(roster, thread);
 }

@@ -14,6 +14,7 @@ struct process {
     bool is_target;                   /* named by the user, or launched */
     bool whole;                       /* false if only named threads of it are followed */
     bool preloaded;                   /* its new threads announce themselves */
+    bool has_heaps;                   /* its allocations are being counted */
     bool unsure;                      /* it may have threads that are not on the roster */
     bool suspect;                     /* some of its CPU time may be in no row */
     bool audited, audited_as_suspect; /* in this tick */
@@ -54,8 +55,10 @@ enum { ROSTER_RETIRED = 1024 };
 struct roster {
     const struct setup *setup;
     struct channel *channel; /* NULL without the preload library */
-    int epoll_fd;            /* an entry's data is its thread */
-    bool started;            /* a thread found from now on is a new one */
+    bool counts_heaps;
+    const char *collectors; /* as in `struct follow` */
+    int epoll_fd;           /* an entry's data is its thread */
+    bool started;           /* a thread found from now on is a new one */
     uint64_t start_ns, last_id, spawned;
     struct {
         struct pulse *items;

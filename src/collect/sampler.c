@@ -3,6 +3,7 @@
 #include "collect/arrivals.h"
 #include "collect/audit.h"
 #include "collect/clock.h"
+#include "collect/regions.h"
 #include "collect/totals.h"
 #include "collect/tracker.h"
 #include "core/memory.h"
@@ -21,7 +22,8 @@ struct sampler {
     struct discovery discovery;
     struct audit audit;
     struct frame frames[2]; /* the one handed out, and the next */
-    struct totals totals;   /* its pid is 0 unless exact totals are wanted */
+    struct regions regions;
+    struct totals totals; /* its pid is 0 unless exact totals are wanted */
     bool follows_threads;
     bool has_callers_fd;
     bool in_burst; /* threads are being made in quick succession */
@@ -75,6 +77,7 @@ static struct sampler *create(struct setup *setup, const struct follow *follow, 
     sampler->setup = setup;
     sampler->follows_threads = true;
     sampler->roster.setup = setup;
+    sampler->roster.collectors = follow->collectors;
     sampler->roster.epoll_fd = epoll_fd;
     sampler->roster.frame = &sampler->frames[0];
     sampler->discovery =
@@ -98,12 +101,12 @@ struct sampler *sampler_attach(struct setup *setup, const struct targets *target
 }
 
 /* Without the library the launch goes on, as it does for a static program. */
-static void open_channel(struct sampler *sampler, struct environment *environment)
+static void open_channel(struct sampler *sampler, bool alloc, struct environment *environment)
 {
     struct roster *roster = &sampler->roster;
     struct error error;
 
-    if (inject_library(environment, &error))
+    if (inject_library(environment, alloc, &error))
         roster->channel = channel_create(environment, &error);
     if (!roster->channel) {
         notices_add(sampler->setup->notices,
@@ -111,6 +114,8 @@ static void open_channel(struct sampler *sampler, struct environment *environmen
                     error.text);
         return;
     }
+    roster->counts_heaps = alloc;
+    channel_set_collectors(roster->channel, roster->collectors);
     roster->channel->shared->follows_threads = sampler->follows_threads;
     roster->channel->shared->follows_children = sampler->discovery.children;
     channel_publish(roster->channel, sampler->setup);
@@ -141,11 +146,11 @@ struct sampler *sampler_launch(struct setup *setup, struct launch *launch,
 
     if (!sampler)
         return NULL;
-    sampler->follows_threads = !exact_totals || follow->per_thread || has_papi;
+    sampler->follows_threads = !exact_totals || follow->per_thread || follow->alloc || has_papi;
     for (char *const *pair = request->environment; pair && *pair; pair++)
         environment_add(&environment, "%s", *pair);
     if (!follow->no_preload)
-        open_channel(sampler, &environment);
+        open_channel(sampler, follow->alloc, &environment);
     preloaded.environment = environment.items;
     bool held = launch_hold(launch, &preloaded, error);
     environment_free(&environment);
@@ -164,6 +169,7 @@ void sampler_free(struct sampler *sampler)
     if (!sampler)
         return;
     totals_close(&sampler->totals);
+    regions_free(&sampler->regions);
     discover_free(&sampler->discovery);
     roster_free(&sampler->roster);
     channel_free(sampler->roster.channel);
@@ -178,6 +184,40 @@ static uint64_t now(const struct sampler *sampler)
     return roster_time(&sampler->roster, clock_now());
 }
 
+/* A program turns out to have regions or a collector, which inherited counters cannot split out. */
+static void follow_threads(struct sampler *sampler)
+{
+    struct roster *roster = &sampler->roster;
+    struct process *root = roster_add_process(roster, sampler->totals.pid, getpid());
+
+    sampler->follows_threads = true;
+    totals_stop_hardware(&sampler->totals);
+    __atomic_store_n(&roster->channel->shared->follows_threads, 1, __ATOMIC_SEQ_CST);
+    root->is_target = root->preloaded = true;
+    discover_reopen(&sampler->discovery, roster_add_thread(roster, root, root->pid, ""), 0);
+    discover_missing(&sampler->discovery);
+    /* Their births, and what they lack, are in the inherited counts. */
+    for (size_t i = 0; i < roster->pulses.count; i++) {
+        roster->pulses.items[i].thread->info.born_ns = 0;
+        gauge_vouch(&roster->pulses.items[i].thread->gauge);
+    }
+}
+
+static void serve_message(struct sampler *sampler, struct delivery *delivery)
+{
+    const struct message *message = &delivery->message;
+
+    if (!sampler->follows_threads)
+        follow_threads(sampler);
+    if (message->kind == MESSAGE_COUNTERS) {
+        regions_lend(&sampler->regions, &sampler->roster,
+                     arrivals_find(&sampler->discovery, message), delivery);
+        return;
+    }
+    arrivals_take(&sampler->discovery, delivery);
+    channel_answer(delivery, NULL, 0);
+}
+
 static void serve_channel(struct sampler *sampler)
 {
     enum { MESSAGES_MAX = 1024 };
@@ -189,8 +229,7 @@ static void serve_channel(struct sampler *sampler)
         sampler->in_burst = message->kind == MESSAGE_THREAD && !message->waits &&
                             message->born_ns - sampler->last_birth_ns < BURST_GAP_NS;
         sampler->last_birth_ns = message->born_ns;
-        arrivals_take(&sampler->discovery, &delivery);
-        channel_answer(&delivery, NULL, 0);
+        serve_message(sampler, &delivery);
     }
 }
 
@@ -360,6 +399,7 @@ struct frame *sampler_tick(struct sampler *sampler)
     size_t known = roster->pulses.count;
     discover_missing(&sampler->discovery);
     sample_threads(sampler, known, frame->time_ns);
+    regions_report(&sampler->regions, roster);
     if (sampler->totals.pid)
         totals_report(&sampler->totals, roster, sampler->follows_threads);
     else

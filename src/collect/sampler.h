@@ -17,6 +17,8 @@ struct targets {
 struct follow {
     bool no_children;
     bool no_preload;
+    bool alloc;             /* count a launched program's allocations */
+    const char *collectors; /* patterns of thread names, each ending with a NUL, then another NUL */
     /*
      * For a launch that is sampled once, after its end: the totals are exact, and what no thread's
      * row holds is in the unattributed one. Without `per_thread` there may be no other rows.

@@ -92,9 +92,10 @@ void totals_report(const struct totals *totals, struct roster *roster, bool thre
             if ((ACCOUNT_BIT(account) & NOT_IN_RUSAGE) && !all_departed)
                 readings[i].state = VALUE_PARTIAL;
             has_total = true;
+        } else if (event_is_of(event, GENERIC_HEAP) && sum_of_threads(roster->frame, i) > 0) {
+            readings[i] = (struct reading){0};
         } else if (!has_total && !(event->source == SOURCE_PERF && totals->has_hardware)) {
-            readings[i] = (struct reading){.state = event->state == VALUE_EXACT ? VALUE_NOT_COUNTED
-                                                                                : event->state};
+            readings[i] = gauge_blank(event);
         }
         if (has_total)
             readings[i].value = less(readings[i].value, sum_of_threads(roster->frame, i));

@@ -19,11 +19,18 @@ void event_init(struct event *event, const char *name, unsigned modes)
     text_copy(event->name, sizeof event->name, generic ? generic->name : name);
     if (generic && generic->is_time)
         text_copy(event->unit, sizeof event->unit, "ns");
+    if (generic && generic->is_bytes)
+        text_copy(event->unit, sizeof event->unit, "bytes");
 }
 
 bool event_is_time(const struct event *event)
 {
     return strcmp(event->unit, "ns") == 0;
+}
+
+bool event_is_of(const struct event *event, enum generic_kind kind)
+{
+    return event->generic && event->generic->kind == kind;
 }
 
 enum account event_account(const struct event *event)
@@ -75,4 +82,16 @@ int schema_find_or_add(struct schema *schema, const struct event *event, struct 
     int index = schema_find(schema, event->name, event->modes);
 
     return index >= 0 ? index : schema_add(schema, event, error);
+}
+
+bool schema_want_unseen(struct schema *schema, const char *name, struct error *error)
+{
+    struct event event;
+
+    event_init(&event, name, 0);
+    int index = schema_find_or_add(schema, &event, error);
+    struct event *added = index >= 0 ? &schema->events[index] : NULL;
+    if (added && !added->wanted)
+        added->wanted = added->optional = added->prefer_proc = true;
+    return added != NULL;
 }

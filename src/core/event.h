@@ -27,6 +27,9 @@ enum account {
     ACCOUNT_MINOR_FAULTS,
     ACCOUNT_MAJOR_FAULTS,
     ACCOUNT_FAULTS,
+    ACCOUNT_ALLOCATIONS, /* these three are kept by libpptop */
+    ACCOUNT_ALLOCATED,
+    ACCOUNT_PEAK_LIVE,
     ACCOUNTS
 };
 
@@ -34,6 +37,8 @@ enum generic_kind {
     GENERIC_HARDWARE,
     GENERIC_SOFTWARE,
     GENERIC_ACCOUNT, /* in /proc only */
+    GENERIC_REGION,  /* only regions and collections have it */
+    GENERIC_HEAP,    /* counted by libpptop, with --alloc */
 };
 
 /* A name that means the same on every machine. */
@@ -44,7 +49,8 @@ struct generic_event {
     enum generic_kind kind;
     uint32_t config; /* perf_event_attr's */
     enum account account;
-    bool is_time;      /* counts nanoseconds */
+    bool is_time; /* counts nanoseconds */
+    bool is_bytes;
     bool ignores_mode; /* the kernel cannot split it into user and kernel mode */
     const char *help;
 };
@@ -90,6 +96,7 @@ struct schema {
 /* `name` has no modifiers; it is also the label. */
 void event_init(struct event *event, const char *name, unsigned modes);
 bool event_is_time(const struct event *event);
+bool event_is_of(const struct event *event, enum generic_kind kind);
 enum account event_account(const struct event *event);
 
 void schema_init(struct schema *schema);
@@ -99,5 +106,7 @@ int schema_find_label(const struct schema *schema, const char *label);
 /* Appends `event`; a label in use gets "#2", "#3" and so on. Returns the index, or -1. */
 int schema_add(struct schema *schema, const struct event *event, struct error *error);
 int schema_find_or_add(struct schema *schema, const struct event *event, struct error *error);
+/* Wants a generic event that no column shows. */
+bool schema_want_unseen(struct schema *schema, const char *name, struct error *error);
 
 #endif

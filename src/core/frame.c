@@ -5,11 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const task_kind_names[] = {"thread", "unattributed", "region", "gc", NULL};
+const char *const spread_names[] = {"first", "min", "best", "median", "max", NULL};
+
 void frame_reset(struct frame *frame, size_t event_count)
 {
     frame->marked = false;
     frame->event_count = event_count;
-    frame->count = 0;
+    frame->count = frame->spreads.count = 0;
 }
 
 void frame_add(struct frame *frame, const struct task_info *info, const struct reading *readings)
@@ -32,6 +35,7 @@ const struct reading *frame_readings(const struct frame *frame, size_t entry)
 void frame_free(struct frame *frame)
 {
     free(frame->items);
+    free(frame->spreads.items);
     free(frame->readings);
     *frame = (struct frame){0};
 }

@@ -12,14 +12,20 @@ enum { TASK_NAME_MAX = 128 };
 enum task_kind {
     TASK_THREAD,
     TASK_UNATTRIBUTED, /* work of the targets that no thread's row holds */
+    TASK_REGION,       /* all threads' calls of one path; their work is in the threads' rows too */
+    TASK_GC,           /* the same for collections between markers */
     TASK_FOLDED,       /* a pool's long-exited threads; made by the model, never in a frame */
 };
+
+/* By kind, up to TASK_FOLDED, whose place is NULL. */
+extern const char *const task_kind_names[];
 
 enum task_flag {
     TASK_EXITED = 1,
     TASK_PARTIAL = 2,   /* it ran for a while before its counters were open */
     TASK_UNCOUNTED = 4, /* it has no counters, only the figures of /proc */
-    TASK_FLAGS_END = 8,
+    TASK_COLLECTOR = 8, /* its name is that of a garbage collector's thread */
+    TASK_FLAGS_END = 16,
 };
 
 struct task_info {
@@ -36,6 +42,19 @@ struct frame_entry {
     bool has_readings; /* false if it was born, renamed or ended without running */
 };
 
+/* How an event was spread over a region's calls so far. The best is the 10th percentile. */
+enum spread { SPREAD_FIRST, SPREAD_MIN, SPREAD_BEST, SPREAD_MEDIAN, SPREAD_MAX, SPREAD_FIGURES };
+
+/* "first", "min" and so on; ends with NULL. */
+extern const char *const spread_names[];
+
+struct spread_figure {
+    uint64_t task;
+    size_t event;
+    enum spread figure;
+    int64_t count;
+};
+
 /* Start from all zeroes. A task has at most one entry, and none while nothing happens to it. */
 struct frame {
     uint64_t time_ns; /* since measuring began */
@@ -45,6 +64,10 @@ struct frame {
     size_t count, capacity;
     struct reading *readings; /* `event_count` for each entry */
     size_t readings_capacity;
+    struct {
+        struct spread_figure *items;
+        size_t count, capacity;
+    } spreads;
 };
 
 /* Empties the frame and keeps its memory. */

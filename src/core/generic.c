@@ -7,6 +7,8 @@
 #define HARDWARE(id) .kind = GENERIC_HARDWARE, .config = PERF_COUNT_HW_##id
 #define SOFTWARE(id) .kind = GENERIC_SOFTWARE, .config = PERF_COUNT_SW_##id
 #define PROC_ONLY(id) .kind = GENERIC_ACCOUNT, .account = ACCOUNT_##id, .ignores_mode = true
+#define REGION_ONLY .kind = GENERIC_REGION, .ignores_mode = true
+#define HEAP(id) .kind = GENERIC_HEAP, .account = ACCOUNT_##id, .ignores_mode = true
 #define CLOCK .account = ACCOUNT_CPU_TIME, .is_time = true, .ignores_mode = true
 
 const struct generic_event generic_events[] = {
@@ -55,6 +57,18 @@ const struct generic_event generic_events[] = {
      .help = "Times the thread blocked: on a lock, on I/O or to sleep"},
     {"involuntary-switches", NULL, "ICSW", PROC_ONLY(INVOLUNTARY),
      .help = "Times the thread was preempted"},
+
+    {"calls", NULL, "CALLS", REGION_ONLY, .help = "Finished calls of a region, or collections"},
+    {"real-time", NULL, "REAL", REGION_ONLY, .is_time = true, .help = "Wall time inside a region"},
+    {"tsc-ticks", NULL, "TSC", REGION_ONLY, .help = "Time-stamp counter ticks inside a region"},
+    {"units", NULL, "UNITS", REGION_ONLY, .help = "The work that a region has declared"},
+
+    {"allocations", NULL, "ALLOCS", HEAP(ALLOCATIONS),
+     .help = "Successful calls of malloc and its kin"},
+    {"allocated-bytes", NULL, "ALLOCB", HEAP(ALLOCATED), .is_bytes = true,
+     .help = "Bytes asked of malloc and its kin"},
+    {"peak-live-bytes", NULL, "PEAKB", HEAP(PEAK_LIVE), .is_bytes = true,
+     .help = "The most heap that a process held at once; over an interval, the growth of that"},
     {0},
 };
 

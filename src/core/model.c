@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,7 @@ static void release(struct task *task)
     group_leave(task->process);
     free(task->readings);
     free(task->totals);
+    free(task->spreads);
     free(task);
 }
 
@@ -66,7 +68,31 @@ static void widen(struct task *task, size_t event_count)
 
 static struct value idle_value(const struct event *event)
 {
-    return (struct value){.state = event->state, .running_hidden = event->running_hidden};
+    return (struct value){.state =
+                              event_is_of(event, GENERIC_REGION) ? VALUE_UNDEFINED : event->state,
+                          .running_hidden = event->running_hidden};
+}
+
+double model_task_spread(const struct task *task, size_t event, enum spread figure)
+{
+    return task && task->spreads ? task->spreads[event][figure] : NAN;
+}
+
+static void take_spreads(struct model *model, const struct frame *frame)
+{
+    for (size_t i = 0; i < frame->spreads.count; i++) {
+        const struct spread_figure *figure = &frame->spreads.items[i];
+        struct task *task = model_find(model, figure->task);
+        if (!task || (task->info.kind != TASK_REGION && task->info.kind != TASK_GC))
+            continue;
+        if (!task->spreads) {
+            task->spreads = mem_alloc(EVENTS_MAX, sizeof *task->spreads);
+            for (size_t at = 0; at < (size_t)EVENTS_MAX * SPREAD_FIGURES; at++)
+                task->spreads[at / SPREAD_FIGURES][at % SPREAD_FIGURES] = NAN;
+        }
+        task->spreads[figure->event][figure->figure] =
+            (double)figure->count * model->schema->events[figure->event].scale;
+    }
 }
 
 struct value model_task_total(const struct model *model, const struct task *task, size_t event)
@@ -147,6 +173,7 @@ static struct task *add_task(struct model *model, const struct task_info *info)
     memmove(&model->tasks.items[at + 1], &model->tasks.items[at],
             (model->tasks.count - 1 - at) * sizeof(struct task *));
     model->tasks.items[at] = task;
+    model->regions += info->kind == TASK_REGION;
     if (info->kind == TASK_THREAD) {
         task->members = 1;
         task->process = group_join_process(&model->groups, info);
@@ -216,7 +243,7 @@ static void take_readings(const struct model *model, struct task *task,
 
 static struct interval *start_interval(struct model *model, const struct frame *frame)
 {
-    size_t events = frame->event_count, arrays = 2;
+    size_t events = frame->event_count, arrays = 4;
 
     for (size_t i = 0; i < frame->count; i++)
         arrays += frame->items[i].has_readings;
@@ -267,7 +294,8 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
             total_before_adding(model->totals[EVENT_TASK_CLOCK].amount);
 
     struct interval *interval = start_interval(model, frame);
-    struct value *values = interval->idle + frame->event_count;
+    struct value *parts = interval->idle + frame->event_count;
+    struct value *values = parts + 2 * frame->event_count;
     for (size_t entry = 0; entry < frame->count; entry++) {
         struct task_info info = frame->items[entry].info;
         const struct reading *readings = frame_readings(frame, entry);
@@ -283,14 +311,24 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
         if (info.flags & TASK_EXITED)
             interval->size +=
                 sizeof *task + frame->event_count * (sizeof *readings + sizeof *values);
+        if (readings)
+            take_readings(model, task, readings, values);
+        gc_take(&model->gc, model->schema, &task->info, readings ? values : NULL,
+                frame->event_count);
         if (!readings)
             continue;
-        take_readings(model, task, readings, values);
-        for (size_t i = 0; i < frame->event_count; i++)
+        for (size_t i = 0; task->info.kind <= TASK_UNATTRIBUTED && i < frame->event_count; i++)
             value_add(&interval->total[i], &values[i]);
         interval->active += task->info.kind == TASK_THREAD;
         values += frame->event_count;
     }
+    if (model->gc.seen) {
+        interval->gc = parts;
+        interval->mutator = parts + frame->event_count;
+        gc_split(&model->gc, model->schema, interval->total, frame->event_count, interval->gc,
+                 interval->mutator);
+    }
+    take_spreads(model, frame);
     finish_interval(model, interval);
     return interval;
 }

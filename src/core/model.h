@@ -4,6 +4,7 @@
 
 #include "core/event.h"
 #include "core/frame.h"
+#include "core/gc.h"
 #include "core/group.h"
 
 enum {
@@ -22,6 +23,7 @@ struct task {
     size_t event_count;
     struct reading *readings; /* the latest */
     struct value *totals;
+    double (*spreads)[SPREAD_FIGURES]; /* a region's, by event; NAN where it is not known */
 };
 
 struct sample {
@@ -38,6 +40,7 @@ struct interval {
     struct sample *samples; /* the tasks that ran, were born, renamed or ended; by rising id */
     size_t sample_count;
     struct value *total;
+    struct value *gc, *mutator; /* the parts of the total; NULL until a collector has been seen */
     struct value *idle; /* of a task that did not run: zeroes, or why an event has no value */
     size_t live, active, exited, uncounted; /* threads; `exited` since measuring began */
     size_t size;                            /* bytes that it keeps allocated */
@@ -58,6 +61,8 @@ struct model {
     size_t spawned;                 /* threads born since measuring began */
     size_t exited_unfolded;
     struct value totals[EVENTS_MAX];
+    struct gc_split gc;
+    size_t regions;
     size_t event_count;
 };
 
@@ -68,6 +73,9 @@ void model_free(struct model *model);
 struct task *model_find(const struct model *model, uint64_t id);
 /* A task's total for one event of the schema, also if it never ran. */
 struct value model_task_total(const struct model *model, const struct task *task, size_t event);
+
+/* One figure of the spread over a region's calls, or NAN. */
+double model_task_spread(const struct task *task, size_t event, enum spread figure);
 
 /* NULL if nothing happened to that task. */
 const struct sample *interval_find(const struct interval *interval, uint64_t id);

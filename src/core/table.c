@@ -78,7 +78,8 @@ static void add_task_row(struct table *table, const struct task *task, const str
     const struct task_info *info = &task->info;
     const struct interval *interval = table->interval;
 
-    if (!values && info->kind == TASK_UNATTRIBUTED)
+    if (info->kind == TASK_REGION || info->kind == TASK_GC ||
+        (!values && info->kind == TASK_UNATTRIBUTED))
         return;
     /* A set's size counts its idle members too. */
     if (!values && table->options.active_only && table->options.by == ROW_THREAD)
@@ -222,21 +223,88 @@ static void move_unattributed_last(struct table *table)
     }
 }
 
-static void add_total_row(struct table *table, const struct model *model)
+static void add_whole_row(struct table *table, enum row_kind kind, const struct value *values)
 {
     const struct interval *interval = table->interval;
     bool cumulative = table->options.cumulative;
-    const struct value *values = cumulative ? padded(table, model->totals, model->event_count)
-                                            : padded(table, interval->total, interval->event_count);
 
     *LIST_PUSH(table) = (struct row){
-        .kind = ROW_TOTAL,
-        .name = "total",
+        .kind = kind,
+        .name = row_kind_name(kind),
         .values = values,
         .seconds = seconds_between(0, cumulative ? interval->end_ns : interval->length_ns),
-        .members = interval->live + (cumulative ? interval->exited : 0),
+        .members = kind != ROW_TOTAL ? 0 : interval->live + (cumulative ? interval->exited : 0),
         .busiest_pct = NAN,
     };
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    const char *first = ((const struct row *)a)->name, *second = ((const struct row *)b)->name;
+
+    for (; *first && *first == *second; first++)
+        second++;
+    /* The regions inside one follow it directly. */
+    return (*first == '/' ? 1 : (unsigned char)*first) -
+           (*second == '/' ? 1 : (unsigned char)*second);
+}
+
+/* Of a region without a call: a true zero for whatever it has ever had. */
+static void idle_region(const struct model *model, const struct task *task, struct value *values)
+{
+    for (size_t i = 0; i < model->schema->count; i++) {
+        struct value total = model_task_total(model, task, i);
+        values[i] = (struct value){.state = value_known(&total) ? VALUE_EXACT : total.state};
+    }
+}
+
+static void add_region_rows(struct table *table, const struct model *model)
+{
+    const struct interval *interval = table->interval;
+    size_t first = table->count;
+
+    for (size_t i = 0; table->count - first < model->regions && i < model->tasks.count; i++) {
+        const struct task *task = model->tasks.items[i];
+        if (task->info.kind != TASK_REGION || task->first_interval > interval->index)
+            continue;
+        const struct sample *sample = interval_find(interval, task->info.id);
+        const struct value *values = table->options.cumulative ? task_totals(table, model, task)
+                                     : sample && sample->values
+                                         ? padded(table, sample->values, interval->event_count)
+                                         : NULL;
+        if (!values && table->options.active_only)
+            continue;
+        if (!values) {
+            struct value *zeroes = new_values(table);
+            idle_region(model, task, zeroes);
+            values = zeroes;
+        }
+        add_whole_row(table, ROW_REGION, values);
+        struct row *row = &table->items[table->count - 1];
+        row->key = task->info.id;
+        row->name = task->info.name;
+        row->task = task;
+    }
+    if (table->count > first)
+        qsort(table->items + first, table->count - first, sizeof *table->items, compare_paths);
+}
+
+static void add_gc_rows(struct table *table, const struct model *model)
+{
+    const struct interval *interval = table->interval;
+    const struct value *gc = padded(table, interval->gc, interval->event_count);
+    const struct value *mutator = padded(table, interval->mutator, interval->event_count);
+
+    if (table->options.cumulative) {
+        struct value *rest = new_values(table);
+        gc = padded(table, model->gc.totals, model->event_count);
+        for (size_t i = 0; i < table->event_count; i++)
+            rest[i] = i < model->event_count ? gc_mutator(&model->totals[i], &gc[i]) : gc[i];
+        mutator = rest;
+    }
+    add_whole_row(table, ROW_GC, gc);
+    table->items[table->count - 1].task = model_find(model, model->gc.task_id);
+    add_whole_row(table, ROW_MUTATOR, mutator);
 }
 
 void table_build(struct table *table, const struct model *model, const struct interval *interval,
@@ -257,7 +325,13 @@ void table_build(struct table *table, const struct model *model, const struct in
     if (options.by != ROW_THREAD && table->count > 0)
         merge_groups(table);
     move_unattributed_last(table);
-    add_total_row(table, model);
+    if (options.with_parts)
+        add_region_rows(table, model);
+    if (options.with_parts && interval->gc)
+        add_gc_rows(table, model);
+    add_whole_row(table, ROW_TOTAL,
+                  options.cumulative ? padded(table, model->totals, model->event_count)
+                                     : padded(table, interval->total, interval->event_count));
 }
 
 void table_free(struct table *table)
@@ -282,19 +356,26 @@ static void sum_group(const struct interval *interval, const struct row *row, st
 bool table_row_values(const struct model *model, const struct interval *interval,
                       const struct row *row, struct value *values)
 {
-    const struct value *found = row->kind == ROW_TOTAL ? interval->total : interval->idle;
     bool is_set = row->kind == ROW_POOL || row->kind == ROW_PROCESS;
+    const struct sample *sample =
+        is_set || row->kind > ROW_REGION ? NULL : interval_find(interval, row->key);
+    const struct value *found = row->kind == ROW_TOTAL     ? interval->total
+                                : row->kind == ROW_GC      ? interval->gc
+                                : row->kind == ROW_MUTATOR ? interval->mutator
+                                : sample                   ? sample->values
+                                                           : NULL;
 
-    if (!is_set && row->kind != ROW_TOTAL) {
-        const struct sample *sample = interval_find(interval, row->key);
-        if (sample && sample->values)
-            found = sample->values;
-    }
-    copy_padded(values, model->schema->count, found, interval->event_count);
+    copy_padded(values, model->schema->count, found ? found : interval->idle,
+                interval->event_count);
     if (is_set)
         sum_group(interval, row, values);
-    return row->kind != ROW_THREAD || (row->task->first_interval <= interval->index &&
-                                       interval->index <= row->task->last_interval);
+    if (row->kind == ROW_REGION && !found)
+        idle_region(model, row->task, values);
+    if (row->kind == ROW_GC || row->kind == ROW_MUTATOR)
+        return found != NULL;
+    return (row->kind != ROW_THREAD && row->kind != ROW_REGION) ||
+           (row->task->first_interval <= interval->index &&
+            interval->index <= row->task->last_interval);
 }
 
 static int compare_cpu(const void *a, const void *b)
@@ -333,7 +414,7 @@ unsigned row_flags(const struct row *row, const struct columns *columns)
 
 const char *row_flag_name(unsigned flag)
 {
-    static const char *const names[] = {"exited", "partial", "uncounted", "crossed"};
+    static const char *const names[] = {"exited", "partial", "uncounted", "collector", "crossed"};
 
     return names[__builtin_ctz(flag)];
 }
@@ -341,7 +422,7 @@ const char *row_flag_name(unsigned flag)
 const char *row_kind_name(enum row_kind kind)
 {
     static const char *const names[ROW_KINDS] = {"thread", "pool", "process", "unattributed",
-                                                 "total"};
+                                                 "region", "gc",   "mutator", "total"};
 
     return names[kind];
 }

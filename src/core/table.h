@@ -6,8 +6,18 @@
 #include "core/columns.h"
 #include "core/model.h"
 
-/* The first three are also the ways to group threads. */
-enum row_kind { ROW_THREAD, ROW_POOL, ROW_PROCESS, ROW_UNATTRIBUTED, ROW_TOTAL, ROW_KINDS };
+/* In the order of a table. The first three are also the ways to group threads. */
+enum row_kind {
+    ROW_THREAD,
+    ROW_POOL,
+    ROW_PROCESS,
+    ROW_UNATTRIBUTED,
+    ROW_REGION,
+    ROW_GC,
+    ROW_MUTATOR,
+    ROW_TOTAL,
+    ROW_KINDS,
+};
 
 struct row {
     enum row_kind kind;
@@ -27,13 +37,14 @@ struct table_options {
     bool active_only; /* leave out the rows that did not run */
     bool with_exited; /* keep threads that ended in earlier intervals */
     bool cumulative;  /* totals since measuring began, with every exited thread */
+    bool with_parts;  /* add the regions, and the split into gc and mutator */
 };
 
 /* Start from all zeroes. Valid until the model or the interval changes. */
 struct table {
     struct table_options options;
     const struct interval *interval;
-    struct row *items; /* in order of first appearance; then unattributed, and the total last */
+    struct row *items; /* by kind, then in order of first appearance */
     size_t count, capacity;
     size_t event_count; /* the schema's; events newer than the interval are not counted */
     struct value idle[EVENTS_MAX];
@@ -49,7 +60,7 @@ void table_free(struct table *table);
 bool table_row_values(const struct model *model, const struct interval *interval,
                       const struct row *row, struct value *values);
 
-/* Busiest first; the unattributed and total rows stay last. */
+/* Busiest first; the rows from unattributed on keep their places. */
 void table_sort_by_cpu(struct table *table);
 
 /* Beside those of a task: a metric was made of events that were counted at different times. */

@@ -12,16 +12,9 @@ static const char *const shown_events[] = {"user-time",          "system-time",
 
 bool epilogue_want(struct schema *schema, struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(shown_events); i++) {
-        struct event event;
-        event_init(&event, shown_events[i], 0);
-        int index = schema_find_or_add(schema, &event, error);
-        if (index < 0)
+    for (size_t i = 0; i < COUNT_OF(shown_events); i++)
+        if (!schema_want_unseen(schema, shown_events[i], error))
             return false;
-        struct event *added = &schema->events[index];
-        if (!added->wanted)
-            added->wanted = added->optional = added->prefer_proc = true;
-    }
     return true;
 }
 

@@ -119,7 +119,7 @@ class Grouping(Case):
         script = "forks=2 [ name=child-% threads=3 [ name=w touch=1000 ] join ] join"
         rows = of_kind(self.launch(script, *ALL, "-I", "60s", "--by", "process"), "process")
         self.assertEqual(sorted(row["name"] for row in rows), ["child-0", "child-1", "workload"])
-        for row in rows[1:]:
+        for row in (row for row in rows if row["name"] != "workload"):
             self.assertEqual((row["members"], row["tid"]), ("4", ""))
             self.assert_near(row["page-faults"], 3060, 60)
 

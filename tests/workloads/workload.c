@@ -22,6 +22,8 @@
  *   forks=N [ ]    start N child processes on the steps
  *   clone [ ]      start a child process by the bare system call, unseen by the C library
  */
+#include "known.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -30,7 +32,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -49,45 +50,6 @@ struct started {
 };
 
 static void run(struct script script);
-
-static _Noreturn void fail(const char *what)
-{
-    perror(what);
-    _exit(99);
-}
-
-static double seconds(clockid_t clock)
-{
-    struct timespec now;
-
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static void touch(long pages)
-{
-    size_t page = (size_t)getpagesize(), size = (size_t)pages * page;
-    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-    if (memory == MAP_FAILED)
-        fail("mmap");
-    madvise(memory, size, MADV_NOHUGEPAGE);
-    for (size_t at = 0; at < size; at += page)
-        ((volatile char *)memory)[at] = 1;
-    munmap(memory, size);
-}
-
-static void loop(long n)
-{
-#if defined(__aarch64__)
-    __asm__ volatile("1: subs %0, %0, #1\n b.ne 1b" : "+r"(n) : : "cc");
-#elif defined(__x86_64__)
-    __asm__ volatile("1: dec %0\n jnz 1b" : "+r"(n) : : "cc");
-#else
-    while (--n > 0)
-        __asm__ volatile("");
-#endif
-}
 
 static void spin(long ms)
 {

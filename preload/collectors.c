@@ -1,0 +1,110 @@
+#include "collectors.h"
+
+#include "interpose.h"
+#include "pptop.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <pthread.h>
+#include <string.h>
+
+/* Of the Boehm collector's GC_EventType. */
+enum { BOEHM_START = 0, BOEHM_MARK_START = 1, BOEHM_RECLAIM_END = 4, BOEHM_END = 5 };
+
+typedef void boehm_hook(int event);
+void GC_set_on_collection_event(boehm_hook *hook);
+boehm_hook *GC_get_on_collection_event(void);
+
+DECLARE_NEXT(GC_set_on_collection_event);
+DECLARE_NEXT(GC_get_on_collection_event);
+DECLARE_NEXT(pthread_setname_np);
+
+static bool hooked;
+static boehm_hook *programs_hook;
+
+/* An incremental collection has no start or end, only its marking and reclaiming. */
+static void on_boehm_event(int event)
+{
+    static THREAD_LOCAL int closing_event;
+    boehm_hook *hook = LOAD(programs_hook);
+
+    if (event == BOEHM_START || (event == BOEHM_MARK_START && !closing_event)) {
+        /* One that was abandoned has no end; it counts as part of the next. */
+        if (!closing_event)
+            pptop_gc_begin();
+        closing_event = event == BOEHM_START ? BOEHM_END : BOEHM_RECLAIM_END;
+    }
+    if (hook)
+        hook(event);
+    if (closing_event && event == closing_event) {
+        closing_event = 0;
+        pptop_gc_end();
+    }
+}
+
+void collectors_hook(void)
+{
+    if (!NEXT(GC_set_on_collection_event) || !NEXT(GC_get_on_collection_event)) {
+        dlerror();
+        return;
+    }
+    programs_hook = NEXT(GC_get_on_collection_event)();
+    NEXT(GC_set_on_collection_event)(on_boehm_event);
+    hooked = true;
+}
+
+/* A collector that was loaded later, and privately, is not next in the search order. */
+static void find_from_caller(void **cache, const char *name, const void *caller)
+{
+    Dl_info info;
+
+    if (interpose_find(cache, name) || !dladdr(caller, &info))
+        return;
+    void *object = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (object)
+        STORE(*cache, dlsym(object, name));
+}
+
+void GC_set_on_collection_event(boehm_hook *hook)
+{
+    find_from_caller(&next_GC_set_on_collection_event, __func__, __builtin_return_address(0));
+    if (hooked)
+        STORE(programs_hook, hook);
+    else if (next_GC_set_on_collection_event &&
+             NEXT(GC_set_on_collection_event) != GC_set_on_collection_event)
+        NEXT(GC_set_on_collection_event)(hook);
+}
+
+boehm_hook *GC_get_on_collection_event(void)
+{
+    find_from_caller(&next_GC_get_on_collection_event, __func__, __builtin_return_address(0));
+    if (hooked || !next_GC_get_on_collection_event ||
+        NEXT(GC_get_on_collection_event) == GC_get_on_collection_event)
+        return LOAD(programs_hook);
+    return NEXT(GC_get_on_collection_event)();
+}
+
+static bool names_a_collector(const struct shared *shared, const char *name)
+{
+    char patterns[sizeof shared->collectors + 2] = "";
+
+    memcpy(patterns, shared->collectors, sizeof shared->collectors);
+    for (const char *pattern = patterns; *pattern; pattern += strlen(pattern) + 1)
+        if (fnmatch(pattern, name, 0) == 0)
+            return true;
+    return false;
+}
+
+/* While inherited counters do the counting, pptop sees no names: it is told of a collector's. */
+int pthread_setname_np(pthread_t thread, const char *name)
+{
+    int result = NEXT(pthread_setname_np)(thread, name), saved = errno;
+    struct shared *shared = LOAD(link_shared);
+
+    if (result == 0 && shared && !LOAD(shared->follows_threads) &&
+        names_a_collector(shared, name) && link_usable())
+        link_send(shared, &(struct message){.kind = MESSAGE_COLLECTOR, .waits = 1}, NULL, 0, NULL,
+                  0);
+    errno = saved;
+    return result;
+}
