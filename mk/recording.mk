@@ -1,5 +1,13 @@
 libprogram_a_SOURCES += \
 	src/cli/replay.c \
+	src/cli/tape.c src/cli/tape.h \
+	src/core/digest.c src/core/digest.h \
+	src/core/model_copy.c src/core/model_copy.h \
+	src/core/recap.c src/core/recap.h \
+	src/io/interval_json.c src/io/interval_json.h \
+	src/io/player.c src/io/player.h \
+	src/io/prometheus.c src/io/prometheus.h \
+	src/io/recap_print.c src/io/recap_print.h \
 	src/io/output_name.c src/io/output_name.h \
 	src/io/reader.c src/io/reader.h \
 	src/io/reader_cells.c src/io/reader_definitions.c src/io/reader_rows.h \

@@ -26,9 +26,11 @@ const struct option_spec output_options[] = {
     {'o', "output", "FILE", option_string, FIELD(path),
      "write each interval there; - is standard output"},
     {0, "format", "NAME", take_format, FIELD(format),
-     "text or csv; default: by the ending of FILE"},
+     "text, csv, json or prometheus; default: by the ending of FILE"},
     {0, "by", "KIND", take_by, 0, "a row for each thread, pool or process"},
     {0, "active", NULL, option_flag, FIELD(active), "leave out rows that did not run"},
+    {0, "summary", NULL, option_flag, FIELD(summary),
+     "totals and statistics at the end, in place of the intervals"},
     {0, "record", "FILE", option_string, FIELD(record_path),
      "keep the raw readings, for 'pptop replay'"},
     {0},
@@ -94,6 +96,12 @@ bool outputs_open(struct outputs *outputs, const struct columns *columns, int st
     if (!outputs->path && stream >= 0 &&
         !(stream == STDOUT_FILENO && is_stdout(outputs->record_path)))
         sink_open_stream(&exporter->sink, stream);
+    exporter->at_end = outputs->summary;
+    if (exporter->format == FORMAT_PROMETHEUS) {
+        /* A stream cannot be replaced, and a series may appear only once in it. */
+        exporter->at_end |= !sink_is_file(&exporter->sink);
+        exporter->options.by = outputs->by_given ? outputs->by : ROW_POOL;
+    }
     return !outputs->record_path || open_recording(outputs, columns, error);
 }
 
@@ -117,7 +125,10 @@ void outputs_hurry(struct outputs *outputs)
 
 bool outputs_finish(struct outputs *outputs, struct error *error)
 {
-    return recorder_finish(&outputs->recorder, error);
+    struct error second;
+    bool recorded = recorder_finish(&outputs->recorder, error);
+
+    return export_finish(&outputs->exporter, recorded ? error : &second) && recorded;
 }
 
 bool outputs_own_stderr(const struct outputs *outputs)

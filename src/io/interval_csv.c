@@ -58,7 +58,7 @@ void csv_header(struct buffer *out, const struct columns *columns, enum row_kind
     buffer_text(out, by == ROW_THREAD ? ",flags\n" : ",members,busiest_pct,flags\n");
 }
 
-static void put_number(struct buffer *out, bool known, double number)
+void csv_number(struct buffer *out, bool known, double number)
 {
     buffer_char(out, ',');
     if (known)
@@ -74,15 +74,15 @@ static void put_values(struct buffer *out, const struct columns *columns, const 
         const struct value *value = &row->values[column->event];
         double pct = 0;
         bool has_pct = value_running_pct(value, &pct);
-        put_number(out, value_known(value), value->amount);
-        put_number(out, value_known(value), value->amount / row->seconds);
-        put_number(out, has_pct, pct < 100 ? fmin(pct, 99.999) : pct);
+        csv_number(out, value_known(value), value->amount);
+        csv_number(out, value_known(value), value->amount / row->seconds);
+        csv_number(out, has_pct, pct < 100 ? fmin(pct, 99.999) : pct);
     }
     for (const struct column *column = columns->items; column < columns->items + columns->count;
          column++) {
         if (column->metric) {
             struct value value = row_value(row, column);
-            put_number(out, value_known(&value), value.amount);
+            csv_number(out, value_known(&value), value.amount);
         }
     }
 }
@@ -135,8 +135,8 @@ void csv_rows(struct buffer *out, const struct columns *columns, const struct ta
         else
             put_values(out, columns, row);
         if (table->options.by != ROW_THREAD) {
-            put_number(out, row->members > 0, (double)row->members);
-            put_number(out, !isnan(row->busiest_pct), row->busiest_pct);
+            csv_number(out, row->members > 0, (double)row->members);
+            csv_number(out, !isnan(row->busiest_pct), row->busiest_pct);
         }
         buffer_char(out, ',');
         csv_flags(out, is_idle ? row->flags : row_flags(row, columns));

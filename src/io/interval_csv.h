@@ -6,6 +6,8 @@
 
 /* Untrusted text as one field, which a spreadsheet will not take for a formula. */
 void csv_text(struct buffer *out, const char *text);
+/* A comma, and the number if it is known. */
+void csv_number(struct buffer *out, bool known, double number);
 /* Their names, separated by spaces. */
 void csv_flags(struct buffer *out, unsigned flags);
 void csv_header(struct buffer *out, const struct columns *columns, enum row_kind by);

@@ -180,6 +180,7 @@ static bool take_frame(struct reader *reader, struct error *error)
     reader->frame.time_ns = reader->at.time_ns = time_ns;
     reader->at.place = reader->sheet.place;
     reader->at.frames++;
+    reader->has_columns = true;
     return true;
 }
 

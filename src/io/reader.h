@@ -48,6 +48,7 @@ struct reader {
     char *name;
     struct notices *notices;
     struct sheet sheet;
+    bool has_columns; /* only those before the first frame count, and only once */
     /* Of the frame being read. */
     struct reading readings[EVENTS_MAX];
     struct task_info task; /* the id is 0 while there is none */

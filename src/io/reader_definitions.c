@@ -121,7 +121,7 @@ bool reader_take_metric(struct reader *reader, struct error *error)
     const char *key = cell_text(reader, FIELD_KEY), *text = cell_text(reader, FIELD_TEXT);
     struct catalog *catalog = &reader->metrics;
 
-    if (reader->at.frames > 0)
+    if (reader->has_columns)
         return true;
     if (strcasecmp(key, "name") == 0)
         return catalog_set_metric(catalog, text, "formula", "", error);
@@ -169,7 +169,7 @@ bool reader_take_column(struct reader *reader, struct error *error)
     const char *key = cell_text(reader, FIELD_KEY), *text = cell_text(reader, FIELD_TEXT);
     bool is_metric = strcasecmp(key, "metric") == 0;
 
-    if (reader->at.frames > 0)
+    if (reader->has_columns)
         return true;
     if (strcasecmp(key, "operand") == 0 && reader->columns.count > 0)
         return add_operand(reader, text, error);

@@ -69,6 +69,11 @@ static bool is_same(const struct sink *sink, const struct stat *other)
            sink->status.st_ino == other->st_ino;
 }
 
+bool sink_is_file(const struct sink *sink)
+{
+    return sink->owned && S_ISREG(sink->status.st_mode);
+}
+
 bool sink_shares(const struct sink *sink, int fd)
 {
     struct stat other;
@@ -205,7 +210,7 @@ static int replace_file(const struct sink *sink, const char *path, const struct 
 
 bool sink_replace(struct sink *sink, struct buffer *text, struct error *error)
 {
-    if (!sink->owned || !S_ISREG(sink->status.st_mode))
+    if (!sink_is_file(sink))
         return sink_write(sink, text, error);
     /* A link stays, and the file behind it is replaced. */
     char *path = realpath(sink->name, NULL);

@@ -27,6 +27,8 @@ void sink_open_stream(struct sink *sink, int fd);
 /* Fails if the sink is the regular file at `input`, which may be NULL, or "-" for standard input.
  */
 bool sink_spares(const struct sink *sink, const char *input, struct error *error);
+/* Whether it is a regular file that pptop opened by name. */
+bool sink_is_file(const struct sink *sink);
 /* Whether it writes to the same file, pipe or terminal as `fd`. */
 bool sink_shares(const struct sink *sink, int fd);
 /*

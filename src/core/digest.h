@@ -1,0 +1,48 @@
+/* A digest of intervals: each row's totals, and the statistics of its samples, in bounded memory.
+ */
+#ifndef PPTOP_CORE_DIGEST_H
+#define PPTOP_CORE_DIGEST_H
+
+#include "core/statistics.h"
+#include "core/table.h"
+
+/* Samples rounded to three significant digits, in rising order. */
+struct histogram {
+    struct bucket {
+        float number;
+        uint32_t count;
+    } * items;
+    size_t count, capacity;
+};
+
+/* One column's samples: an event's rate per second, or a metric's value. */
+struct series {
+    struct moments moments;
+    struct histogram histogram;
+};
+
+struct digest_line {
+    struct row row;        /* its name and values are the line's own; it has no task */
+    struct series *series; /* by column */
+    uint64_t seen_ns;      /* the end of its latest interval */
+};
+
+/* Start from all zeroes, and set `columns`. */
+struct digest {
+    const struct columns *columns;
+    struct digest_line *items;
+    size_t count, capacity;
+    size_t event_count; /* those that the columns may use */
+    uint64_t intervals, start_ns, end_ns;
+};
+
+/* The table must have its idle rows. Rows that ended long ago are merged into one. */
+void digest_add(struct digest *digest, const struct table *table);
+/* Puts the busiest lines first, and the total last. Nothing can be added after it. */
+void digest_finish(struct digest *digest, bool active_only);
+void digest_free(struct digest *digest);
+
+/* The quantiles have three significant digits. */
+struct summary series_summary(const struct series *series);
+
+#endif

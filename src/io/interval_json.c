@@ -1,0 +1,114 @@
+#include "io/interval_json.h"
+
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+json_t *jsonl_number(bool known, double number)
+{
+    if (!known || !isfinite(number))
+        return json_null();
+    return number == floor(number) && fabs(number) < 0x1p63 ? json_integer((json_int_t)number)
+                                                            : json_real(number);
+}
+
+json_t *jsonl_text(const char *text)
+{
+    char *clean = mem_string(text);
+
+    text_clean(clean);
+    json_t *string = json_string(clean);
+    free(clean);
+    return string;
+}
+
+json_t *jsonl_flags(unsigned flags)
+{
+    json_t *names = json_array();
+
+    for (; flags; flags &= flags - 1)
+        json_array_append_new(names, json_string(row_flag_name(flags & -flags)));
+    return names;
+}
+
+static int append(const char *bytes, size_t size, void *out)
+{
+    buffer_bytes(out, bytes, size);
+    return 0;
+}
+
+static void dump(struct buffer *out, json_t *object, size_t flags)
+{
+    json_dump_callback(object, append, out, JSON_COMPACT | JSON_REAL_PRECISION(15) | flags);
+    json_decref(object);
+}
+
+void jsonl_line(struct buffer *out, json_t *object)
+{
+    dump(out, object, 0);
+    buffer_char(out, '\n');
+}
+
+static json_t *values_of(const struct columns *columns, const struct row *row)
+{
+    json_t *events = json_object(), *metrics = json_object();
+
+    for (const struct column *column = columns->items; column < columns->items + columns->count;
+         column++) {
+        struct value value = row_value(row, column);
+        json_t *cell =
+            json_pack("{so ss}", "value", jsonl_number(value_known(&value), value.amount), "state",
+                      value_state_name(value.state));
+        json_t *name = jsonl_text(column->name);
+        if (!column->metric) {
+            double pct = 0;
+            bool has_pct = value_running_pct(&value, &pct);
+            json_object_set_new(cell, "per_s",
+                                jsonl_number(value_known(&value), value.amount / row->seconds));
+            json_object_set_new(cell, "running_pct", jsonl_number(has_pct, pct));
+        }
+        json_object_set_new(column->metric ? metrics : events, json_string_value(name), cell);
+        json_decref(name);
+    }
+    return json_pack("{so so}", "events", events, "metrics", metrics);
+}
+
+static json_t *identity_of(const struct columns *columns, const struct table *table,
+                           const struct row *row)
+{
+    json_t *object = json_pack(
+        "{sf sf ss so so so so}", "time", (double)table->interval->end_ns / 1e9, "interval",
+        row->seconds, "kind", row_kind_name(row->kind), "pid", jsonl_number(row->pid > 0, row->pid),
+        "tid", jsonl_number(row->tid > 0, row->tid), "name", jsonl_text(row->name), "flags",
+        jsonl_flags(row->values == table->idle ? row->flags : row_flags(row, columns)));
+
+    if (table->options.by != ROW_THREAD) {
+        json_object_set_new(object, "members", jsonl_number(row->members, (double)row->members));
+        json_object_set_new(object, "busiest_pct", jsonl_number(true, row->busiest_pct));
+    }
+    if (row->kind == ROW_TOTAL && table->interval->marked)
+        json_object_set_new(object, "marked", json_true());
+    return object;
+}
+
+void jsonl_rows(struct buffer *out, const struct columns *columns, const struct table *table)
+{
+    /* Most rows are idle and end alike, so that part is made once. */
+    struct buffer idle = {0};
+
+    for (const struct row *row = table->items; row < table->items + table->count; row++) {
+        buffer_char(out, '{');
+        dump(out, identity_of(columns, table, row), JSON_EMBED);
+        buffer_char(out, ',');
+        if (row->values == table->idle && idle.length == 0)
+            dump(&idle, values_of(columns, row), JSON_EMBED);
+        if (row->values == table->idle)
+            buffer_bytes(out, idle.data, idle.length);
+        else
+            dump(out, values_of(columns, row), JSON_EMBED);
+        buffer_text(out, "}\n");
+    }
+    buffer_free(&idle);
+}
