@@ -57,8 +57,10 @@ static bool announce(struct shared *shared, struct message *message)
 
     opened.count = 0;
     message->generation = LOAD(recipe->generation);
-    if (!message->was_counted)
+    if (!message->was_counted) {
+        message->ppid = (int)syscall(SYS_getppid);
         open_all(recipe, &opened);
+    }
     /* Where it could not open its own, pptop does so for it. */
     message->waits =
         !message->was_counted && (recipe->must_wait || opened.count < recipe->slot_count);

@@ -227,7 +227,6 @@ int link_send(struct shared *shared, struct message *message, const int *fds, si
 
     message->secret = shared->secret;
     message->pid = (int)syscall(SYS_getpid);
-    message->ppid = (int)syscall(SYS_getppid);
     message->tid = link_tid();
     syscall(SYS_prctl, PR_GET_NAME, message->name, 0, 0, 0);
     int fd = LOAD(shared->stalled) ? -1 : dial(shared, start_ns);

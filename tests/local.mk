@@ -18,6 +18,8 @@ tests_workloads_marked_LDFLAGS = -Wl,-z,now -Wl,-rpath,'$$ORIGIN/.libs:$$ORIGIN/
 tests_workloads_marked_LDADD = .libs/libpptop.so
 tests_workloads_marked_DEPENDENCIES = libpptop.la
 
+EXTRA_DIST += examples tests/workloads/known.h
+
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/core tests/unit/model
 endif

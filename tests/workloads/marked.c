@@ -1,10 +1,12 @@
 /* Programs with markers and known counts. The argument names one. */
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <pptop.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 
 #include "known.h"
@@ -193,18 +195,35 @@ static void heap(void)
     on_threads(allocate, 1);
 }
 
-/* Prints the nanoseconds that a begin and end pair takes. */
+/* The descriptor that the markers read, or -1. */
+static int find_counter(void)
+{
+    uint64_t id;
+
+    for (int fd = 3; fd < 8192; fd++)
+        if (ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0)
+            return fd;
+    return -1;
+}
+
+/* Prints the nanoseconds that a begin and end pair takes, and those of its two reads. */
 static void cost(void)
 {
-    enum { PAIRS = 300000 };
+    enum { PAIRS = 200000 };
+    uint64_t data[64];
 
     in_region("empty", 0);
+    int fd = find_counter();
     double start = seconds(CLOCK_MONOTONIC);
     for (int i = 0; i < PAIRS; i++) {
         pptop_region_begin("empty");
         pptop_region_end("empty");
     }
-    printf("%.2f\n", (seconds(CLOCK_MONOTONIC) - start) * 1e9 / PAIRS);
+    double middle = seconds(CLOCK_MONOTONIC);
+    for (int i = 0; i < 2 * PAIRS && read(fd, data, sizeof data) > 0; i++)
+        continue;
+    printf("%.2f %.2f\n", (middle - start) * 1e9 / PAIRS,
+           (seconds(CLOCK_MONOTONIC) - middle) * 1e9 / PAIRS);
 }
 
 int main(int argc, char **argv)

@@ -1,0 +1,82 @@
+"""What being observed costs the target: new threads, context switches and markers."""
+
+import statistics
+import time
+
+from common import EVENTS, PPTOP, output_of, print_table, read_line, running, workload
+
+ROUNDS = 9
+LAUNCH = [PPTOP, "-b", "-o", "/dev/null"]
+PERF = ["perf", "stat", "-o", "/dev/null", "-e", EVENTS]
+
+
+def medians(commands: dict[str, list[str]]) -> dict[str, list[float]]:
+    """Of each number that each command prints, over interleaved rounds."""
+    printed: dict[str, list[list[float]]] = {name: [] for name in commands}
+    for _ in range(ROUNDS):
+        for name, command in commands.items():
+            printed[name].append([float(word) for word in output_of(command).split()])
+    return {
+        name: [statistics.median(numbers) for numbers in zip(*rounds, strict=True)]
+        for name, rounds in printed.items()
+    }
+
+
+def thread_creation() -> None:
+    loop = workload("time=3000 [ serial=1 [ ] ]")
+    times = medians(
+        {
+            "alone": loop,
+            "`perf stat`": [*PERF, "--", *loop],
+            "`pptop stat`": [PPTOP, "stat", "-o", "/dev/null", "-e", EVENTS, "--", *loop],
+            "`pptop --`, four software events": [*LAUNCH, "-e", EVENTS, "--", *loop],
+            "`pptop --`, the default view": [*LAUNCH, "--", *loop],
+        }
+    )
+    rows = [[name, f"{us:.0f}", f"{us - times['alone'][0]:+.0f}"] for name, (us,) in times.items()]
+    print_table(["Create and join an empty thread", "µs", "added"], rows)
+
+
+def ping_pong_us(observer: list[str]) -> float:
+    """Both threads share one processor, so that each hand-over is one context switch."""
+    script = "say=ready wait time=1 [ pingpong=100000 ]"
+    with running(["taskset", "-c", "0", *workload(script)]) as target:
+        read_line(target)
+        with running([*observer, str(target.pid)] if observer else ["true"]):
+            time.sleep(0.4)
+            return float(target.communicate("\n")[0]) / 200000
+
+
+def context_switches() -> None:
+    observers = {
+        "alone": [],
+        "`perf stat -p`": [*PERF, "-p"],
+        "`pptop -p`": [*LAUNCH, "-e", EVENTS, "-p"],
+    }
+    rounds = [
+        {name: ping_pong_us(command) for name, command in observers.items()} for _ in range(ROUNDS)
+    ]
+    rows = [[name, f"{statistics.median(one[name] for one in rounds):.2f}"] for name in observers]
+    print_table(["Pipe ping-pong", "µs a switch"], rows)
+
+
+def markers() -> None:
+    cost = workload("cost", "marked")
+    times = medians({"without pptop": cost, "under pptop": [*LAUNCH, "-e", EVENTS, "--", *cost]})
+    (idle_pair, _), (pair, reads) = times["without pptop"], times["under pptop"]
+    rows = [
+        ["one call without pptop", f"{idle_pair / 2:.1f}"],
+        ["a begin and end pair under pptop", f"{pair:.0f}"],
+        ["the two counter reads alone", f"{reads:.0f}"],
+    ]
+    print_table(["Markers", "ns"], rows)
+
+
+def main() -> None:
+    thread_creation()
+    context_switches()
+    markers()
+
+
+if __name__ == "__main__":
+    main()
