@@ -12,9 +12,7 @@ static void encode_generic(const struct generic_event *generic, struct encoding 
 {
     bool hardware = generic->kind == GENERIC_HARDWARE;
 
-    encoding->class = generic->kind == GENERIC_ACCOUNT ? ENCODING_NONE
-                      : hardware                       ? ENCODING_HARDWARE
-                                                       : ENCODING_SOFTWARE;
+    encoding->class = hardware ? ENCODING_HARDWARE : generic->kind == GENERIC_SOFTWARE ? ENCODING_SOFTWARE : ENCODING_NONE;
     encoding->attr.type = hardware ? PERF_TYPE_HARDWARE : PERF_TYPE_SOFTWARE;
     encoding->attr.config = generic->config;
 }
@@ -100,7 +98,7 @@ bool encode_event(const struct event *event, const struct pmu *core, struct enco
 void encode_list(event_visitor *visit, void *context)
 {
     for (const struct generic_event *generic = generic_events; generic->name; generic++)
-        if (generic->kind != GENERIC_ACCOUNT)
+        if (generic->kind == GENERIC_HARDWARE || generic->kind == GENERIC_SOFTWARE)
             visit(context, generic->name,
                   generic->kind == GENERIC_HARDWARE ? "hardware" : "software", generic->help);
     encode_list_caches(visit, context);

@@ -39,7 +39,7 @@ static bool counts_cycles(uint64_t type)
     return trial_open(&cycles) == 0;
 }
 
-static bool has_pmu(void)
+bool trial_has_pmu(void)
 {
     return counts_cycles(0);
 }
@@ -56,7 +56,7 @@ static const char *cause_of(const struct encoding *encoding, int code)
 {
     bool is_breakpoint = encoding->attr.type == PERF_TYPE_BREAKPOINT;
 
-    if (encoding->class == ENCODING_HARDWARE && !has_pmu())
+    if (encoding->class == ENCODING_HARDWARE && !trial_has_pmu())
         return "this machine has no hardware counters; a virtual machine needs its PMU enabled";
     if (is_refusal(code))
         return "counting in the kernel needs root, or 'sudo sysctl kernel.perf_event_paranoid=1'";
@@ -72,7 +72,7 @@ static const char *cause_of(const struct encoding *encoding, int code)
 
 void trial_reject(struct event *event, const struct encoding *encoding, int code)
 {
-    bool denied = is_refusal(code) && (encoding->class != ENCODING_HARDWARE || has_pmu());
+    bool denied = is_refusal(code) && (encoding->class != ENCODING_HARDWARE || trial_has_pmu());
 
     event->state = denied ? VALUE_DENIED : VALUE_UNSUPPORTED;
     text_copy(event->cause, sizeof event->cause, cause_of(encoding, code));

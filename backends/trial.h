@@ -7,6 +7,7 @@
 
 /* 0, or the errno. */
 int trial_open(const struct perf_event_attr *attr);
+bool trial_has_pmu(void);
 bool trial_may_count_kernel(void);
 /* How many of the `cores` that it fills can be counted on separately; 1 unless it is hybrid. */
 size_t trial_cores(struct pmu cores[CORES_MAX]);

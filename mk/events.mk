@@ -22,3 +22,12 @@ endif
 check_PROGRAMS += tests/workloads/probed
 tests_workloads_probed_CFLAGS = $(WARNINGS)
 tests_workloads_probed_LDADD =
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/encoding tests/unit/language
+endif
+tests_unit_encoding_LDADD = $(LDADD) $(CMOCKA_LIBS)
+tests_unit_encoding_LDFLAGS = -Wl,--wrap=perf_open_event
+tests_unit_language_LDADD = $(LDADD) $(CMOCKA_LIBS)
+
+EXTRA_DIST += tests/fuzz tests/e2e/test_events.py tests/lab/test_events.py

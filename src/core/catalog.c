@@ -47,8 +47,8 @@ static bool check_new_name(const struct catalog *catalog, const char *name, stru
                          "'%.80s' cannot be a name: use up to %d letters, digits, '_' and '-', "
                          "starting with a letter",
                          name, CATALOG_NAME_MAX - 1);
-    if (catalog->metrics.count + catalog->views.count == CATALOG_ENTRIES_MAX)
-        return error_set(error, ERROR_USAGE, "too many metrics and views: the limit is %d",
+    if (catalog->metrics.count + catalog->views.count + catalog->collectors.count == CATALOG_ENTRIES_MAX)
+        return error_set(error, ERROR_USAGE, "too many definitions: the limit is %d",
                          CATALOG_ENTRIES_MAX);
     return true;
 }
@@ -189,6 +189,34 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
                      "a view has no key '%s'; it has columns, fallback and help", key);
 }
 
+bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key,
+                           const char *text, struct error *error)
+{
+    if (strcasecmp(key, "threads") != 0)
+        return error_set(error, ERROR_USAGE, "a collector has no key '%s'; it has threads", key);
+    for (size_t i = 0; i < catalog->collectors.count; i++)
+        if (strcasecmp(catalog->collectors.items[i].name, name) == 0)
+            return set_text(&catalog->collectors.items[i].threads, text);
+    if (!check_new_name(catalog, name, error))
+        return false;
+    struct collector *collector = LIST_PUSH(&catalog->collectors);
+    collector->threads = NULL;
+    text_copy(collector->name, sizeof collector->name, name);
+    return set_text(&collector->threads, text);
+}
+
+void catalog_collectors(const struct catalog *catalog, struct buffer *patterns)
+{
+    for (size_t i = 0; i < catalog->collectors.count; i++) {
+        char *list = mem_string(catalog->collectors.items[i].threads), *rest = list;
+        for (char *pattern; (pattern = strsep(&rest, ","));) {
+            pattern = text_trim(pattern);
+            buffer_bytes(patterns, pattern, *pattern ? strlen(pattern) + 1 : 0);
+        }
+        free(list);
+    }
+}
+
 bool catalog_end_file(struct catalog *catalog, struct error *error)
 {
     for (size_t i = 0; i < catalog->metrics.count; i++)
@@ -219,6 +247,9 @@ void catalog_free(struct catalog *catalog)
         free(view->columns);
         free(view->fallback);
     }
+    for (size_t i = 0; i < catalog->collectors.count; i++)
+        free(catalog->collectors.items[i].threads);
+    free(catalog->collectors.items);
     free(catalog->metrics.items);
     free(catalog->views.items);
     *catalog = (struct catalog){0};

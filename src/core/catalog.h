@@ -1,7 +1,8 @@
-/* The definitions of metrics and views: built in, from the user's file and from -M. */
+/* The definitions of metrics, views and collectors: built in, from the user's file and from -M. */
 #ifndef PPTOP_CORE_CATALOG_H
 #define PPTOP_CORE_CATALOG_H
 
+#include "core/buffer.h"
 #include "core/error.h"
 
 enum { CATALOG_NAME_MAX = 41, CATALOG_ENTRIES_MAX = 1000 };
@@ -26,6 +27,12 @@ struct view {
     bool fallback_is_inherited; /* from an earlier file: it goes with the columns it stood in for */
 };
 
+/* A garbage collector, known by the names of its threads. */
+struct collector {
+    char name[CATALOG_NAME_MAX];
+    char *threads; /* fnmatch patterns, separated by commas */
+};
+
 /* Start from all zeroes. */
 struct catalog {
     struct {
@@ -36,17 +43,24 @@ struct catalog {
         struct view *items;
         size_t count, capacity;
     } views;
+    struct {
+        struct collector *items;
+        size_t count, capacity;
+    } collectors;
 };
 
 /* In any letter case; NULL if there is none. Valid until the next definition. */
 const struct metric *catalog_metric(const struct catalog *catalog, const char *name);
 const struct view *catalog_view(const struct catalog *catalog, const char *name);
+/* Appends every collector's patterns, each followed by a NUL. */
+void catalog_collectors(const struct catalog *catalog, struct buffer *patterns);
 
-/* Sets one key of a metric or view, which is created if it is new. */
+/* Sets one key of a definition, which is created if it is new. */
 bool catalog_set_metric(struct catalog *catalog, const char *name, const char *key,
                         const char *text, struct error *error);
 bool catalog_set_view(struct catalog *catalog, const char *name, const char *key, const char *text,
                       struct error *error);
+bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key, const char *text, struct error *error);
 /* Checks that each definition so far is complete. */
 bool catalog_end_file(struct catalog *catalog, struct error *error);
 /* Whether every export has a column of that name. */

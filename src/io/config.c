@@ -49,7 +49,9 @@ static bool define(struct catalog *catalog, const char *section, const char *key
     if (named && strcasecmp(kind, "view") == 0)
         return catalog_set_view(catalog, name, key, value, error) &&
                (!is_list || grammar_check(value, error));
-    return error_set(error, ERROR_USAGE, "'%s' must follow [metric NAME] or [view NAME]", key);
+    if (named && strcasecmp(kind, "collector") == 0)
+        return catalog_set_collector(catalog, name, key, value, error);
+    return error_set(error, ERROR_USAGE, "'%s' must follow [metric NAME], [view NAME] or [collector NAME]", key);
 }
 
 static void define_pending(struct reader *reader)

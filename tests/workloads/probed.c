@@ -1,4 +1,4 @@
-/* Usage: probed N. Writes N times to address 0x10000000, and calls getppid N times. */
+/* Usage: probed N. Writes N times to address 0x10000000, and calls getsid N times. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -12,6 +12,6 @@ int main(int argc, char **argv)
     if (argc != 2 || watched == MAP_FAILED)
         return 1;
     for (long left = strtol(argv[1], NULL, 10); left > 0; left--)
-        *watched = syscall(SYS_getppid);
+        *watched = syscall(SYS_getsid, 0);
     return 0;
 }
