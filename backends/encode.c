@@ -12,7 +12,9 @@ static void encode_generic(const struct generic_event *generic, struct encoding 
 {
     bool hardware = generic->kind == GENERIC_HARDWARE;
 
-    encoding->class = hardware ? ENCODING_HARDWARE : generic->kind == GENERIC_SOFTWARE ? ENCODING_SOFTWARE : ENCODING_NONE;
+    encoding->class = hardware                            ? ENCODING_HARDWARE
+                      : generic->kind == GENERIC_SOFTWARE ? ENCODING_SOFTWARE
+                                                          : ENCODING_NONE;
     encoding->attr.type = hardware ? PERF_TYPE_HARDWARE : PERF_TYPE_SOFTWARE;
     encoding->attr.config = generic->config;
 }

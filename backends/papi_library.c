@@ -51,11 +51,12 @@ bool papi_probe(struct error *error)
     const PAPI_component_info_t *info = papi.PAPI_get_component_info(component());
     if (!info || info->disabled)
         return error_set(error, ERROR_SYSTEM,
-                     "PAPI's perf_event component is disabled: %.140s; see 'pptop doctor'",
-                     info ? info->disabled_reason : "it was built without one");
+                         "PAPI's perf_event component is disabled: %.140s; see 'pptop doctor'",
+                         info ? info->disabled_reason : "it was built without one");
     /* On a processor that it knows, it stays enabled and fails at each attach. */
-    return trial_has_pmu() ||
-           error_set(error, ERROR_SYSTEM, "PAPI cannot attach to threads, as no hardware counters can be opened here; see 'pptop doctor'");
+    return trial_has_pmu() || error_set(error, ERROR_SYSTEM,
+                                        "PAPI cannot attach to threads, as no hardware counters "
+                                        "can be opened here; see 'pptop doctor'");
 }
 
 bool papi_find_code(const char *name, int *code)

@@ -25,9 +25,13 @@ tests_workloads_probed_LDADD =
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/encoding tests/unit/language
+if WITH_PAPI
+check_PROGRAMS += tests/unit/papi
+endif
 endif
 tests_unit_encoding_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_encoding_LDFLAGS = -Wl,--wrap=perf_open_event
+tests_unit_papi_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_language_LDADD = $(LDADD) $(CMOCKA_LIBS)
 
-EXTRA_DIST += tests/fuzz tests/e2e/test_events.py tests/lab/test_events.py
+EXTRA_DIST += tests/fuzz

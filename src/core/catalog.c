@@ -47,7 +47,8 @@ static bool check_new_name(const struct catalog *catalog, const char *name, stru
                          "'%.80s' cannot be a name: use up to %d letters, digits, '_' and '-', "
                          "starting with a letter",
                          name, CATALOG_NAME_MAX - 1);
-    if (catalog->metrics.count + catalog->views.count + catalog->collectors.count == CATALOG_ENTRIES_MAX)
+    if (catalog->metrics.count + catalog->views.count + catalog->collectors.count ==
+        CATALOG_ENTRIES_MAX)
         return error_set(error, ERROR_USAGE, "too many definitions: the limit is %d",
                          CATALOG_ENTRIES_MAX);
     return true;

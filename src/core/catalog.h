@@ -60,7 +60,8 @@ bool catalog_set_metric(struct catalog *catalog, const char *name, const char *k
                         const char *text, struct error *error);
 bool catalog_set_view(struct catalog *catalog, const char *name, const char *key, const char *text,
                       struct error *error);
-bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key, const char *text, struct error *error);
+bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key,
+                           const char *text, struct error *error);
 /* Checks that each definition so far is complete. */
 bool catalog_end_file(struct catalog *catalog, struct error *error);
 /* Whether every export has a column of that name. */

@@ -23,6 +23,20 @@ static bool is_event_column(const struct columns *columns, int event)
     return false;
 }
 
+/* In `{cycles}:u` the label is "cycles", which must not mix its modes into a ratio of others. */
+static int find_labelled(const struct binding *binding, const char *name)
+{
+    const struct schema *schema = binding->columns->schema;
+    int index = schema_find_label(schema, name);
+    const struct event *event = &schema->events[index < 0 ? 0 : index];
+    bool has_other_modes =
+        event->modes != binding->modes && !(event->generic && event->generic->ignores_mode);
+    bool is_bare_name = strcasecmp(name, event->name) == 0 ||
+                        (event->generic && generic_find(name) == event->generic);
+
+    return has_other_modes && is_bare_name ? -1 : index;
+}
+
 static bool bind_operand(void *context, const char *name, struct operand *operand,
                          struct error *error)
 {
@@ -35,7 +49,7 @@ static bool bind_operand(void *context, const char *name, struct operand *operan
         operand->formula = metric->formula;
         return true;
     }
-    operand->event = schema_find_label(schema, name);
+    operand->event = find_labelled(binding, name);
     if (operand->event < 0) {
         if (!grammar_parse_one(name, &event, error))
             return false;

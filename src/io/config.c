@@ -51,7 +51,8 @@ static bool define(struct catalog *catalog, const char *section, const char *key
                (!is_list || grammar_check(value, error));
     if (named && strcasecmp(kind, "collector") == 0)
         return catalog_set_collector(catalog, name, key, value, error);
-    return error_set(error, ERROR_USAGE, "'%s' must follow [metric NAME], [view NAME] or [collector NAME]", key);
+    return error_set(error, ERROR_USAGE,
+                     "'%s' must follow [metric NAME], [view NAME] or [collector NAME]", key);
 }
 
 static void define_pending(struct reader *reader)

@@ -46,7 +46,6 @@ class Events(LabCase):
         "papi_modes": f"{CSV} -e PAPI_TOT_INS:u,instructions:k,PAPI_TOT_CYC:k -- {LOOP}",
         "papi_many": f"{CSV} -I 50 -e PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_BR_INS,PAPI_BR_MSP,PAPI_LD_INS,"
         "PAPI_SR_INS,PAPI_L1_DCM,PAPI_L1_ICM,PAPI_L2_DCM,PAPI_FP_INS -- workload loop=200000000",
-        "papi_limit": f"{CSV} -e PAPI_TOT_INS:u -- workload threads=270 [ name=w% loop=5000 sleep=1500 ] join",
         **{f"doctor{level}": as_user(level, "pptop doctor") for level in (1, 2, 3)},
         "kernel_allowed": as_user(1, f"{CSV} -e instructions:k -- {LOOP}"),
         "kernel_refused": as_user(2, f"{CSV} -e instructions:k -- {LOOP}"),
@@ -121,14 +120,6 @@ class Events(LabCase):
         self.assert_within(column_sum(threads, "PAPI_TOT_INS"), 400e6, 0.1)
         self.assertEqual({row["PAPI_TOT_INS_running_pct"] for row in result.rows()}, {""})
         self.assertGreater(min(float(row["PAPI_TOT_INS"] or 1) for row in threads), 0)
-
-    def test_threads_past_papis_limit_are_not_counted_as_zero(self):
-        result = self.result("papi_limit")
-        counts = [row["PAPI_TOT_INS:u"] for row in of_kind(result.rows(), "thread")]
-        self.assertIn("limited to 256 threads", result.err)
-        self.assertEqual(len(counts), 271)
-        self.assertEqual(len([count for count in counts if count]), 256)
-        self.assertGreaterEqual(min(float(count) for count in counts if count), 10000)
 
     def test_doctor_at_each_level(self):
         one, two, three = (self.result(f"doctor{level}").out for level in (1, 2, 3))

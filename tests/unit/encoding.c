@@ -98,7 +98,11 @@ static bool encode(const char *name, struct encoding *encoding)
 
 TEST(names_give_the_kernels_numbers)
 {
-    const struct { const char *name; uint32_t type; uint64_t config, config1; } cases[] = {
+    const struct {
+        const char *name;
+        uint32_t type;
+        uint64_t config, config1;
+    } cases[] = {
         {"L1-dcache-load-misses", PERF_TYPE_HW_CACHE, 0x10000, 0},
         {"llc-STORES", PERF_TYPE_HW_CACHE, 0x102, 0},
         {"l1d-prefetch-miss", PERF_TYPE_HW_CACHE, 0x10200, 0},
@@ -123,7 +127,8 @@ TEST(names_give_the_kernels_numbers)
     }
     assert_true(encode("mem:16/2:W:uh", &encoding));
     assert_true(encoding.attr.bp_len == 2 && encoding.attr.bp_type == HW_BREAKPOINT_W);
-    assert_true(encoding.attr.exclude_kernel && !encoding.attr.exclude_user && !encoding.attr.exclude_hv);
+    assert_true(encoding.attr.exclude_kernel && !encoding.attr.exclude_user &&
+                !encoding.attr.exclude_hv);
 }
 
 TEST(bad_terms_are_refused)
@@ -171,7 +176,8 @@ static struct perf_plan *plan_for(const char *events)
     return (struct perf_plan *)plan;
 }
 
-static void assert_slot(const struct perf_slot *slot, int event, int members, uint32_t type, uint64_t config)
+static void assert_slot(const struct perf_slot *slot, int event, int members, uint32_t type,
+                        uint64_t config)
 {
     assert_int_equal(slot->event, event);
     assert_int_equal(slot->members, members);
@@ -232,13 +238,13 @@ TEST(the_cores_readings_are_added_before_they_are_scaled)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(names_give_the_kernels_numbers),
-cmocka_unit_test(bad_terms_are_refused),
-cmocka_unit_test(an_alias_brings_its_scale_and_unit),
-cmocka_unit_test(a_group_is_opened_on_each_kind_of_core_that_has_its_events),
-cmocka_unit_test(an_event_of_one_kind_of_core_counts_nothing_on_the_other),
-cmocka_unit_test(a_full_schema_fits_two_kinds_of_core),
-cmocka_unit_test(the_cores_readings_are_added_before_they_are_scaled),
+        cmocka_unit_test(names_give_the_kernels_numbers),
+        cmocka_unit_test(bad_terms_are_refused),
+        cmocka_unit_test(an_alias_brings_its_scale_and_unit),
+        cmocka_unit_test(a_group_is_opened_on_each_kind_of_core_that_has_its_events),
+        cmocka_unit_test(an_event_of_one_kind_of_core_counts_nothing_on_the_other),
+        cmocka_unit_test(a_full_schema_fits_two_kinds_of_core),
+        cmocka_unit_test(the_cores_readings_are_added_before_they_are_scaled),
     };
 
     return cmocka_run_group_tests(tests, make_sysfs, remove_sysfs);

@@ -27,17 +27,22 @@ static int caret(void)
 
 TEST(random_lists_parse_to_what_they_were_made_from)
 {
-    static const char *const names[] = {"cycles", "L1-dcache-loads", "r1a8", "cpu/event=1,inv/",
-                                        "A::B:C=1", "sched:sched_switch", "mem:0x10/8:rw"};
+    static const char *const names[] = {"cycles",           "L1-dcache-loads", "r1a8",
+                                        "cpu/event=1,inv/", "A::B:C=1",        "sched:sched_switch",
+                                        "mem:0x10/8:rw"};
     static const char *const modes[] = {"", ":u", ":K", ":ku", " : h", ":u:h", ":hk", ":ukh"};
     uint64_t seed = 1;
 
     for (int round = 0; round < 2000; round++) {
         struct buffer text = {0};
-        struct { uint32_t name, modes, group; } made[32];
+        struct {
+            uint32_t name, modes, group;
+        } made[32];
         size_t count = 0;
-        for (uint32_t item = 0, groups = 0, items = 1 + test_random(&seed, 8); item < items; item++) {
-            uint32_t bracket = test_random(&seed, 3), members = bracket ? 1 + test_random(&seed, 4) : 1;
+        for (uint32_t item = 0, groups = 0, items = 1 + test_random(&seed, 8); item < items;
+             item++) {
+            uint32_t bracket = test_random(&seed, 3),
+                     members = bracket ? 1 + test_random(&seed, 4) : 1;
             uint32_t outer = bracket && test_random(&seed, 2) ? 1 + test_random(&seed, 3) : 0;
             groups += bracket > 0;
             buffer_format(&text, "%s%c", item ? "," : "", " {("[bracket]);
@@ -46,7 +51,8 @@ TEST(random_lists_parse_to_what_they_were_made_from)
                 made[count].name = test_random(&seed, COUNT_OF(names));
                 made[count].modes = own ? own : outer;
                 made[count].group = bracket ? groups : 0;
-                buffer_format(&text, "%s%s%s", member ? " , " : "", names[made[count].name], modes[own]);
+                buffer_format(&text, "%s%s%s", member ? " , " : "", names[made[count].name],
+                              modes[own]);
             }
             buffer_format(&text, "%c%s", " })"[bracket], modes[outer]);
         }
@@ -64,9 +70,13 @@ TEST(random_lists_parse_to_what_they_were_made_from)
 
 TEST(a_syntax_error_points_at_its_place)
 {
-    const struct { const char *text; int at; } cases[] = {
-        {"", 0}, {"a,,b", 2}, {"a b", 2}, {"{a,{b}}", 3}, {"{a)", 2}, {"{a}:x", 4}, {"cycles:p", 6},
-        {"cpu/event=1", 3}, {"cpu/a/x", 6}, {"cpu/a/b/c/", 6}, {"/a/", 0}, {"a;b", 1}, {"a}", 1}};
+    const struct {
+        const char *text;
+        int at;
+    } cases[] = {{"", 0},        {"a,,b", 2},       {"a b", 2},      {"{a,{b}}", 3},
+                 {"{a)", 2},     {"{a}:x", 4},      {"cycles:p", 6}, {"cpu/event=1", 3},
+                 {"cpu/a/x", 6}, {"cpu/a/b/c/", 6}, {"/a/", 0},      {"a;b", 1},
+                 {"a}", 1}};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_false(parse(cases[i].text));
@@ -103,7 +113,8 @@ TEST(limits_are_exact)
 }
 
 /* a is 6, b-c is 4, and x is not counted. */
-static bool find_operand(void *context, const char *name, struct operand *operand, struct error *failure)
+static bool find_operand(void *context, const char *name, struct operand *operand,
+                         struct error *failure)
 {
     (void)context, (void)failure;
     operand->event = strcmp(name, "a") == 0 ? 0 : strcmp(name, "b-c") == 0 ? 1 : 2;
@@ -112,9 +123,10 @@ static bool find_operand(void *context, const char *name, struct operand *operan
 
 static struct value evaluate(const char *text)
 {
-    const struct value events[] = {{.amount = 6, .enabled = 10, .running = 10},
-                                   {.amount = 4, .enabled = 10, .running = 5, .state = VALUE_SCALED},
-                                   {.state = VALUE_NOT_COUNTED}};
+    const struct value events[] = {
+        {.amount = 6, .enabled = 10, .running = 10},
+        {.amount = 4, .enabled = 10, .running = 5, .state = VALUE_SCALED},
+        {.state = VALUE_NOT_COUNTED}};
     struct formula formula = {0};
 
     if (!formula_compile(&formula, text, find_operand, NULL, &error))
@@ -132,7 +144,9 @@ TEST(formulas_follow_arithmetic_and_keep_the_worst_state)
     assert_int_equal(evaluate("a / 2").state, VALUE_EXACT);
     assert_int_equal(evaluate("a / b-c").state, VALUE_SCALED);
     assert_near(evaluate("a / b-c").running, 5, 0);
-    for (const char *const *text = (const char *const[]){"a / 0", "0 * x", "min(1, 1 / 0)", "max(1, x)", "1e308 * 10", NULL}; *text; text++)
+    for (const char *const *text = (const char *const[]){"a / 0", "0 * x", "min(1, 1 / 0)",
+                                                         "max(1, x)", "1e308 * 10", NULL};
+         *text; text++)
         assert_int_equal(evaluate(*text).state, VALUE_UNDEFINED);
 }
 
@@ -203,7 +217,8 @@ TEST(a_mistake_in_a_configuration_names_its_line)
         {"[metric cycles]\nformula = 1", "already names an event"},
         {"[metric m]\nhelp = h", "needs a line 'formula"},
         {"[metric m]\nformula = 1\nhigh = 0,5", "line 3: '0,5' is not a number"},
-        {"[metric a123456789b123456789c123456789d123456789e123456789]\nformula = 1", "cannot be a name"},
+        {"[metric a123456789b123456789c123456789d123456789e123456789]\nformula = 1",
+         "cannot be a name"},
         {repeat("[metric m]\nformula = 1", "+1", 100, ""), "line 2: longer than"},
     };
 
@@ -220,10 +235,12 @@ TEST(a_later_file_overrides_key_by_key)
     struct catalog catalog = builtin();
     struct buffer patterns = {0};
 
-    assert_true(config_parse(&catalog, "[view overview]\ncolumns = cs\n"
+    assert_true(config_parse(&catalog,
+                             "[view overview]\ncolumns = cs\n"
                              "[view cache]\nfallback = cs\ncolumns = ipc,\n cycles\n"
                              "[metric ipc]\nlow = 2\n[collector hotspot]\nthreads =\n"
-                             "[collector mine]\nthreads = a b, ,c*", "file", &error));
+                             "[collector mine]\nthreads = a b, ,c*",
+                             "file", &error));
     assert_string_equal(catalog_view(&catalog, "overview")->fallback, "");
     assert_string_equal(catalog_view(&catalog, "cache")->fallback, "cs");
     assert_string_equal(catalog_metric(&catalog, "ipc")->formula, "instructions / cycles");
@@ -234,9 +251,11 @@ TEST(a_later_file_overrides_key_by_key)
     catalog_free(&catalog);
 }
 
-static struct columns *columns_of(const struct catalog *catalog, const char *events, const char *view)
+static struct columns *columns_of(const struct catalog *catalog, const char *events,
+                                  const char *view)
 {
-    const struct column_request request = {.events = &events, .event_count = events != NULL, .view = view};
+    const struct column_request request = {
+        .events = &events, .event_count = events != NULL, .view = view};
 
     schema_init(&schema);
     struct columns *columns = columns_create(&schema, catalog, &request, &error);
@@ -246,16 +265,44 @@ static struct columns *columns_of(const struct catalog *catalog, const char *eve
 
 TEST(built_in_metrics_on_scripted_counts)
 {
-    const struct { const char *name; double amount; } counts[] = {
-        {"task-clock", 1000}, {"cycles", 3000}, {"instructions", 6000}, {"branches", 1200}, {"branch-misses", 60},
-        {"cache-references", 400}, {"cache-misses", 30}, {"L1-dcache-loads", 2000}, {"L1-dcache-load-misses", 120},
-        {"LLC-loads", 50}, {"LLC-load-misses", 12}, {"dTLB-loads", 1500}, {"dTLB-load-misses", 3},
-        {"stalled-cycles-frontend", 300}, {"stalled-cycles-backend", 900}, {"user-time", 750},
-        {"system-time", 250}, {"run-queue-wait", 250}},
-    metrics[] = {{"ipc", 2}, {"cycles_per_ns", 3}, {"frontend_stall_pct", 10}, {"backend_stall_pct", 30},
-        {"branch_pct", 20}, {"branch_miss_pct", 5}, {"branch_mpki", 10}, {"cache_miss_pct", 7.5}, {"cache_mpki", 5},
-        {"l1d_miss_pct", 6}, {"l1d_mpki", 20}, {"llc_miss_pct", 24}, {"llc_mpki", 2}, {"dtlb_miss_pct", 0.2},
-        {"dtlb_mpki", 0.5}, {"kernel_pct", 25}, {"wait_pct", 20}};
+    const struct {
+        const char *name;
+        double amount;
+    } counts[] = {{"task-clock", 1000},
+                  {"cycles", 3000},
+                  {"instructions", 6000},
+                  {"branches", 1200},
+                  {"branch-misses", 60},
+                  {"cache-references", 400},
+                  {"cache-misses", 30},
+                  {"L1-dcache-loads", 2000},
+                  {"L1-dcache-load-misses", 120},
+                  {"LLC-loads", 50},
+                  {"LLC-load-misses", 12},
+                  {"dTLB-loads", 1500},
+                  {"dTLB-load-misses", 3},
+                  {"stalled-cycles-frontend", 300},
+                  {"stalled-cycles-backend", 900},
+                  {"user-time", 750},
+                  {"system-time", 250},
+                  {"run-queue-wait", 250}},
+      metrics[] = {{"ipc", 2},
+                   {"cycles_per_ns", 3},
+                   {"frontend_stall_pct", 10},
+                   {"backend_stall_pct", 30},
+                   {"branch_pct", 20},
+                   {"branch_miss_pct", 5},
+                   {"branch_mpki", 10},
+                   {"cache_miss_pct", 7.5},
+                   {"cache_mpki", 5},
+                   {"l1d_miss_pct", 6},
+                   {"l1d_mpki", 20},
+                   {"llc_miss_pct", 24},
+                   {"llc_mpki", 2},
+                   {"dtlb_miss_pct", 0.2},
+                   {"dtlb_mpki", 0.5},
+                   {"kernel_pct", 25},
+                   {"wait_pct", 20}};
     struct catalog catalog = builtin();
 
     for (size_t m = 0; m < COUNT_OF(metrics); m++) {
@@ -266,7 +313,8 @@ TEST(built_in_metrics_on_scripted_counts)
             if (event >= 0)
                 values[event].amount = counts[i].amount;
         }
-        assert_near(formula_evaluate(&columns->items[1].formula, values, 1).amount, metrics[m].amount, 1e-9);
+        assert_near(formula_evaluate(&columns->items[1].formula, values, 1).amount,
+                    metrics[m].amount, 1e-9);
         columns_free(columns);
     }
     catalog_free(&catalog);
@@ -275,11 +323,13 @@ TEST(built_in_metrics_on_scripted_counts)
 TEST(typed_events_imply_their_ratios_and_open_nothing_else)
 {
     struct catalog catalog = builtin();
-    struct columns *columns = columns_of(&catalog, "{cycles,instructions}:u,cs,cs,branches:k", NULL);
+    struct columns *columns =
+        columns_of(&catalog, "{cycles,instructions}:u,cs,cs,branches:k", NULL);
     struct buffer text = {0};
 
     columns_write_list(columns, &text);
-    assert_string_equal(buffer_string(&text), "cpu_pct,{cycles:u,instructions:u},cs,cs,branches:k,ipc,cycles_per_ns");
+    assert_string_equal(buffer_string(&text),
+                        "cpu_pct,{cycles:u,instructions:u},cs,cs,branches:k,ipc,cycles_per_ns");
     assert_int_equal(schema.count, 6);
     buffer_free(&text);
     columns_free(columns);
@@ -295,16 +345,20 @@ static bool fits_two(void *context, const int *events, size_t count)
 TEST(operands_share_a_group_as_far_as_they_fit)
 {
     struct catalog catalog = builtin();
-    struct columns *columns = columns_of(&catalog, "{r1,r2,r3}", "ipc, branch_miss_pct, branch_pct");
+    struct columns *columns =
+        columns_of(&catalog, "{r1,r2,r3}", "ipc, branch_miss_pct, branch_pct");
     struct grouping grouping = {.fits = fits_two};
     struct notices notices = {0};
 
     for (size_t i = 1; i < schema.count; i++)
         grouping.claimed[i] = grouping.takes_turns[i] = true;
-    assert_int_equal(grouping_assign(&grouping, &schema, (const struct columns *const[]){columns}, 1, &notices), 4);
+    assert_int_equal(
+        grouping_assign(&grouping, &schema, (const struct columns *const[]){columns}, 1, &notices),
+        4);
     assert_contains(notices.items[0], "r1 does not fit the free counters, so it is split into 2");
     for (size_t i = 0; i < columns->count; i++)
-        assert_int_equal(column_crosses_groups(&columns->items[i], &schema), strcmp(columns->items[i].name, "branch_pct") == 0);
+        assert_int_equal(column_crosses_groups(&columns->items[i], &schema),
+                         strcmp(columns->items[i].name, "branch_pct") == 0);
     notices_free(&notices);
     columns_free(columns);
     catalog_free(&catalog);
@@ -313,17 +367,17 @@ TEST(operands_share_a_group_as_far_as_they_fit)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(random_lists_parse_to_what_they_were_made_from),
-cmocka_unit_test(a_syntax_error_points_at_its_place),
-cmocka_unit_test(limits_are_exact),
-cmocka_unit_test(formulas_follow_arithmetic_and_keep_the_worst_state),
-cmocka_unit_test(random_formulas_evaluate_as_their_trees_do),
-cmocka_unit_test(a_configuration_is_read_however_it_is_laid_out),
-cmocka_unit_test(a_mistake_in_a_configuration_names_its_line),
-cmocka_unit_test(a_later_file_overrides_key_by_key),
-cmocka_unit_test(built_in_metrics_on_scripted_counts),
-cmocka_unit_test(typed_events_imply_their_ratios_and_open_nothing_else),
-cmocka_unit_test(operands_share_a_group_as_far_as_they_fit),
+        cmocka_unit_test(random_lists_parse_to_what_they_were_made_from),
+        cmocka_unit_test(a_syntax_error_points_at_its_place),
+        cmocka_unit_test(limits_are_exact),
+        cmocka_unit_test(formulas_follow_arithmetic_and_keep_the_worst_state),
+        cmocka_unit_test(random_formulas_evaluate_as_their_trees_do),
+        cmocka_unit_test(a_configuration_is_read_however_it_is_laid_out),
+        cmocka_unit_test(a_mistake_in_a_configuration_names_its_line),
+        cmocka_unit_test(a_later_file_overrides_key_by_key),
+        cmocka_unit_test(built_in_metrics_on_scripted_counts),
+        cmocka_unit_test(typed_events_imply_their_ratios_and_open_nothing_else),
+        cmocka_unit_test(operands_share_a_group_as_far_as_they_fit),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
