@@ -6,89 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The recording's metrics replace the configured ones, and -M replaces both. True if it did. */
-static bool define_metrics(struct tape *tape)
+/* The recording's metrics replace the configured ones, and -M replaces both. */
+static void define_metrics(struct tape *tape)
 {
     struct selection *selection = &tape->selection;
-    bool replaced = false;
     struct error ignored;
 
     reader_define_metrics(&tape->player.reader, &selection->catalog);
     for (size_t i = 0; i < selection->metric_options.count; i++) {
         char *text = mem_string(selection->metric_options.items[i]), *formula = text;
         const char *name = text_trim(strsep(&formula, "="));
-        if (formula && catalog_metric(&tape->player.reader.metrics, name))
-            replaced |= catalog_set_metric(&selection->catalog, name, "formula", formula, &ignored);
+        if (formula)
+            catalog_set_metric(&selection->catalog, name, "formula", formula, &ignored);
         free(text);
     }
-    return replaced;
-}
-
-struct rebinding {
-    const struct catalog *catalog;
-    const struct formula *operands;
-    size_t next;
-};
-
-/* Names get the events that they had when recording, whatever was added to the schema later. */
-static bool bind_as_recorded(void *context, const char *name, struct operand *operand,
-                             struct error *error)
-{
-    struct rebinding *binding = context;
-    const struct metric *metric = catalog_metric(binding->catalog, name);
-
-    if (!metric && binding->next == binding->operands->count)
-        return error_set(error, ERROR_USAGE, "the operand '%s' is not recorded", name);
-    if (metric)
-        operand->formula = metric->formula;
-    else
-        operand->event = binding->operands->items[binding->next++].event;
-    return true;
-}
-
-static void add_event_column(struct columns *columns, int event)
-{
-    struct column *column = &columns->items[columns->count++];
-
-    *column = (struct column){.name = columns->schema->events[event].label, .event = event};
-    *LIST_PUSH(&column->formula) = (struct step){.kind = STEP_EVENT, .event = event};
-}
-
-static bool add_recorded(struct columns *columns, const struct recorded_column *recorded,
-                         bool by_name, struct error *error)
-{
-    const struct metric *metric = catalog_metric(columns->catalog, recorded->metric);
-    struct rebinding binding = {columns->catalog, &recorded->operands, 0};
-    int first = recorded->operands.count > 0 ? recorded->operands.items[0].event : -1;
-
-    if (metric ? columns_find(columns, metric->name) >= 0 : first < 0)
-        return true;
-    if (columns->count == COLUMNS_MAX)
-        return error_set(error, ERROR_USAGE, "too many columns: the limit is %d", COLUMNS_MAX);
-    if (!metric) {
-        add_event_column(columns, first);
-        return true;
-    }
-    if (by_name)
-        return columns_add_list(columns, metric->name, false, error);
-    struct column *column = &columns->items[columns->count++];
-    *column = (struct column){.name = metric->name, .metric = metric, .event = first};
-    return formula_compile(&column->formula, metric->formula, bind_as_recorded, &binding, error) ||
-           error_prefix(error, "in the recorded formula of %s: ", metric->name);
-}
-
-static bool add_default_columns(struct tape *tape, struct columns *columns, bool by_name,
-                                struct error *error)
-{
-    const struct reader *reader = &tape->player.reader;
-
-    for (size_t i = 0; i < reader->columns.count; i++)
-        if (!add_recorded(columns, &reader->columns.items[i], by_name, error))
-            return false;
-    for (size_t i = 0; reader->columns.count == 0 && i < columns->schema->count; i++)
-        if (tape->player.recorded[i])
-            add_event_column(columns, (int)i);
-    return true;
 }
 
 static struct columns *start_columns(struct tape *tape, struct error *error)
@@ -184,12 +115,14 @@ bool tape_has(struct tape *tape, const char *name, struct error *error)
 }
 
 /* -e and --view replace the recorded columns; -M adds to them. */
-static bool make_columns(struct tape *tape, bool by_name, struct error *error)
+static bool make_columns(struct tape *tape, struct error *error)
 {
     struct selection *selection = &tape->selection;
-    struct columns *columns = selection->columns = start_columns(tape, error);
-    bool ok = columns && (selection->view || selection->events.count > 0 ||
-                          add_default_columns(tape, columns, by_name, error));
+    struct columns *columns = selection->columns =
+        selection->view || selection->events.count > 0
+            ? start_columns(tape, error)
+            : reader_columns(&tape->player.reader, &selection->catalog, error);
+    bool ok = columns != NULL;
 
     for (size_t i = 0; ok && i < selection->events.count; i++)
         ok = add_list(tape, columns, selection->events.items[i], false, error);
@@ -212,6 +145,7 @@ static bool load(struct tape *tape, const char *path, bool with_index, struct er
     if (!selection_load(selection, error) ||
         !player_open(player, path, &selection->schema, &selection->notices, error))
         return false;
+    define_metrics(tape);
     if (!selection->view_name)
         selection->view = NULL;
     bool is_file = player->reader.sheet.size > 0;
@@ -226,7 +160,7 @@ static bool load(struct tape *tape, const char *path, bool with_index, struct er
     if (looks_ahead && is_file && !player_scan(player, with_index, error))
         return false;
     size_t events = selection->schema.count;
-    if (!make_columns(tape, define_metrics(tape), error))
+    if (!make_columns(tape, error))
         return false;
     return selection->schema.count == events || not_recorded(tape, (int)events, error);
 }

@@ -199,6 +199,8 @@ static int compare_lines(const void *a, const void *b)
 
     if (first->kind != second->kind)
         return first->kind < second->kind ? -1 : 1;
+    if (first->kind == ROW_REGION)
+        return strcmp(first->name, second->name);
     if (more != 0)
         return more > 0 ? 1 : -1;
     return (first->key > second->key) - (first->key < second->key);
@@ -210,7 +212,7 @@ void digest_finish(struct digest *digest, bool active_only)
 
     for (struct digest_line *line = digest->items; line < digest->items + digest->count; line++) {
         struct row *row = &line->row;
-        if (row->kind == ROW_UNATTRIBUTED || row->key == OLDER_KEY)
+        if (row->kind > ROW_PROCESS || row->key == OLDER_KEY)
             row->seconds = (double)(digest->end_ns - digest->start_ns) / 1e9;
         if (active_only && row->kind != ROW_TOTAL && row->values[EVENT_TASK_CLOCK].amount == 0)
             free_line(digest, line);

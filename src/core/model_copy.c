@@ -67,6 +67,7 @@ static struct task_list copy_tasks(struct copier *copier, const struct task_list
         copy->readings =
             duplicate(copier, task->readings, task->event_count * sizeof *task->readings);
         copy->totals = duplicate(copier, task->totals, task->event_count * sizeof *task->totals);
+        copy->spreads = duplicate(copier, task->spreads, EVENTS_MAX * sizeof *task->spreads);
         if (task->pool && task->pool->folded == task)
             copy->pool->folded = copy;
         *LIST_PUSH(&copies) = copy;

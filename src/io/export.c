@@ -56,6 +56,7 @@ bool export_interval(struct exporter *exporter, const struct model *model,
 {
     struct table_options options = exporter->options;
 
+    options.with_parts = true;
     options.active_only &= !exporter->at_end && exporter->format != FORMAT_PROMETHEUS;
     table_build(&exporter->table, model, interval, options);
     if (exporter->format == FORMAT_PROMETHEUS) {

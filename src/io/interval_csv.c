@@ -42,8 +42,23 @@ static void put_heading(struct buffer *out, const char *name, const char *suffix
     csv_text(out, heading);
 }
 
+struct region_events region_events_of(const struct columns *columns)
+{
+    struct region_events found = {0};
+
+    for (const struct generic_event *generic = generic_events; generic->name; generic++) {
+        int event =
+            generic->kind == GENERIC_REGION ? schema_find(columns->schema, generic->name, 0) : -1;
+        if (event >= 0 && columns_find(columns, columns->schema->events[event].label) < 0)
+            found.items[found.count++] = event;
+    }
+    return found;
+}
+
 void csv_header(struct buffer *out, const struct columns *columns, enum row_kind by)
 {
+    const struct region_events extra = region_events_of(columns);
+
     buffer_text(out, "time,interval,kind,pid,tid,name");
     for (size_t i = 0; i < columns->count; i++) {
         if (!columns->items[i].metric) {
@@ -55,7 +70,10 @@ void csv_header(struct buffer *out, const struct columns *columns, enum row_kind
     for (size_t i = 0; i < columns->count; i++)
         if (columns->items[i].metric)
             put_heading(out, columns->items[i].name, "");
-    buffer_text(out, by == ROW_THREAD ? ",flags\n" : ",members,busiest_pct,flags\n");
+    buffer_text(out, by == ROW_THREAD ? "" : ",members,busiest_pct");
+    for (size_t i = 0; i < extra.count; i++)
+        put_heading(out, columns->schema->events[extra.items[i]].label, "");
+    buffer_text(out, ",flags\n");
 }
 
 void csv_number(struct buffer *out, bool known, double number)
@@ -106,6 +124,7 @@ void csv_flags(struct buffer *out, unsigned flags)
 void csv_rows(struct buffer *out, const struct columns *columns, const struct table *table)
 {
     const struct interval *interval = table->interval;
+    const struct region_events extra = region_events_of(columns);
     /* Most rows are idle and end alike, so that part is made once. */
     struct buffer start = {0}, idle = {0};
     double idle_seconds = -1;
@@ -138,6 +157,8 @@ void csv_rows(struct buffer *out, const struct columns *columns, const struct ta
             csv_number(out, row->members > 0, (double)row->members);
             csv_number(out, !isnan(row->busiest_pct), row->busiest_pct);
         }
+        for (const int *event = extra.items; event < extra.items + extra.count; event++)
+            csv_number(out, value_known(&row->values[*event]), row->values[*event].amount);
         buffer_char(out, ',');
         csv_flags(out, is_idle ? row->flags : row_flags(row, columns));
         buffer_char(out, '\n');

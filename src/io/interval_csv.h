@@ -4,6 +4,14 @@
 
 #include "core/table.h"
 
+/* The events of regions (calls, real-time, ...) that the schema has and no column shows. */
+struct region_events {
+    int items[EVENTS_MAX];
+    size_t count;
+};
+
+struct region_events region_events_of(const struct columns *columns);
+
 /* Untrusted text as one field, which a spreadsheet will not take for a formula. */
 void csv_text(struct buffer *out, const char *text);
 /* A comma, and the number if it is known. */

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/interval_csv.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -87,6 +88,13 @@ static json_t *identity_of(const struct columns *columns, const struct table *ta
     if (table->options.by != ROW_THREAD) {
         json_object_set_new(object, "members", jsonl_number(row->members, (double)row->members));
         json_object_set_new(object, "busiest_pct", jsonl_number(true, row->busiest_pct));
+    }
+    if (row->kind == ROW_REGION || row->kind == ROW_GC) {
+        const struct region_events extra = region_events_of(columns);
+        for (const int *event = extra.items; event < extra.items + extra.count; event++)
+            json_object_set_new(
+                object, columns->schema->events[*event].name,
+                jsonl_number(value_known(&row->values[*event]), row->values[*event].amount));
     }
     if (row->kind == ROW_TOTAL && table->interval->marked)
         json_object_set_new(object, "marked", json_true());

@@ -70,6 +70,45 @@ static void put_cells(struct buffer *out, const struct layout *layout, const str
     }
 }
 
+/* NAN unless both are known, and there is something to divide by. */
+static double per(const struct row *row, int event, int divisor)
+{
+    const struct step steps[] = {{.kind = STEP_EVENT, .event = event},
+                                 {.kind = STEP_EVENT, .event = divisor},
+                                 {.kind = STEP_DIVIDE}};
+    const struct formula ratio = {.items = (struct step *)steps, .count = 3};
+
+    if (event < 0 || divisor < 0)
+        return NAN;
+    struct value value = formula_evaluate(&ratio, row->values, row->seconds);
+    return value_known(&value) ? value.amount : NAN;
+}
+
+static void put_calls(struct buffer *out, const struct columns *columns, const struct row *row)
+{
+    const struct schema *schema = columns->schema;
+    int calls = schema_find(schema, "calls", 0), units = schema_find(schema, "units", 0);
+    double each_ns = per(row, schema_find(schema, "real-time", 0), calls);
+    char text[CELL_MAX];
+
+    if (calls < 0 || !value_known(&row->values[calls]) || row->values[calls].amount == 0)
+        return;
+    buffer_format(out, ": %.0f call%s", row->values[calls].amount,
+                  row->values[calls].amount == 1 ? "" : "s");
+    present_duration(each_ns, text);
+    if (!isnan(each_ns))
+        buffer_format(out, " of %s", text);
+    for (size_t i = 0, shown = 0; i < columns->count; i++) {
+        const struct column *column = &columns->items[i];
+        double amount = column->metric ? NAN : per(row, column->event, units);
+        if (isnan(amount))
+            continue;
+        present_cell(&(struct value){.amount = amount, .state = row->values[column->event].state},
+                     column, schema, RATE_NONE, text);
+        buffer_format(out, "%s%s %s", shown++ ? ", " : "; per unit: ", text, column->name);
+    }
+}
+
 void interval_text(struct buffer *out, const struct columns *columns, struct table *table)
 {
     const struct interval *interval = table->interval;
@@ -82,7 +121,7 @@ void interval_text(struct buffer *out, const struct columns *columns, struct tab
                   interval->active, interval->exited);
     if (interval->uncounted > 0)
         buffer_format(out, ", %zu without counters", interval->uncounted);
-    buffer_char(out, '\n');
+    buffer_text(out, interval->marked ? " (marked)\n" : "\n");
     put_headings(out, &layout, by);
     table_sort_by_cpu(table);
     for (const struct row *row = table->items; row < table->items + table->count; row++) {
@@ -96,7 +135,10 @@ void interval_text(struct buffer *out, const struct columns *columns, struct tab
         else
             put_cells(out, &layout, row);
         buffer_char(out, ' ');
+        buffer_text(out, row->kind == ROW_REGION ? "region " : "");
         present_name(out, row);
+        if (row->kind == ROW_REGION || row->kind == ROW_GC)
+            put_calls(out, columns, row);
         for (unsigned flag = 1; flag <= row->flags; flag <<= 1)
             if (row->flags & flag)
                 buffer_format(out, " (%s)", row_flag_name(flag));

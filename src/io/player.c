@@ -9,12 +9,13 @@
 enum {
     CHECKPOINT_BYTES_MIN = 1 << 20, /* of the file, between two */
     CHECKPOINT_SHARE = 16,
+    SEARCHES_MAX = 2048,
     ID_DISORDER_MAX = 10000, /* a new task far back in the model's list is slow to insert */
 };
 
 struct checkpoint {
     struct reader_position at;
-    struct player_progress progress;
+    uint64_t highest_id;
     struct model model;
     struct event events[];
 };
@@ -41,31 +42,54 @@ bool player_open(struct player *player, const char *path, struct schema *schema,
     return true;
 }
 
+/* A region, or the like, goes on from the run before as the same task. */
+static bool continue_task(const struct model *model, struct frame *frame, size_t entry)
+{
+    struct task_info *info = &frame->items[entry].info;
+
+    for (size_t t = 0; t < model->tasks.count; t++) {
+        const struct task *task = model->tasks.items[t];
+        if (task->info.kind != info->kind || strcmp(task->info.name, info->name) != 0)
+            continue;
+        for (size_t i = 0; frame->items[entry].has_readings && i < task->event_count; i++) {
+            struct reading *reading = &frame->readings[entry * frame->event_count + i];
+            reading->value += task->readings[i].value;
+            reading->enabled += task->readings[i].enabled;
+            reading->running += task->readings[i].running;
+        }
+        info->id = task->info.id;
+        return true;
+    }
+    return false;
+}
+
 /* Gives a run ids of its own, and the time after the run before. */
 static void place_run(struct player *player)
 {
-    struct player_progress *progress = &player->progress;
     struct frame *frame = &player->reader.frame;
+    uint64_t start_ns = player->model.time_ns;
+    size_t searches = 0;
 
-    if (player->reader.starts_run) {
-        progress->run_id = progress->highest_id;
-        progress->run_ns = player->model.time_ns;
-    }
     for (size_t i = 0; i < frame->count; i++) {
         struct task_info *info = &frame->items[i].info;
-        info->id += progress->run_id;
-        info->born_ns += progress->run_ns;
-        info->exit_ns = progress->run_ns + (info->exit_ns ? info->exit_ns : frame->time_ns);
-        if (info->kind != TASK_UNATTRIBUTED)
+        if (info->kind == TASK_THREAD) {
+            info->born_ns += start_ns;
+            info->exit_ns = start_ns + (info->exit_ns ? info->exit_ns : frame->time_ns);
             info->flags |= TASK_EXITED;
+        } else if (searches++ < SEARCHES_MAX && continue_task(&player->model, frame, i)) {
+            continue;
+        }
+        info->id += player->highest_id;
     }
-    frame->time_ns += progress->run_ns;
+    /* They are of one run's calls, and the task now has those of all. */
+    frame->spreads.count = 0;
+    frame->time_ns += start_ns;
 }
 
 static bool check_ids(struct player *player, struct error *error)
 {
     const struct frame *frame = &player->reader.frame;
-    uint64_t *highest = &player->progress.highest_id;
+    uint64_t *highest = &player->highest_id;
 
     for (size_t i = 0; i < frame->count; i++) {
         uint64_t id = frame->items[i].info.id;
@@ -108,7 +132,7 @@ static uint64_t add_checkpoint(struct player *player)
     struct checkpoint *checkpoint = mem_alloc(1, sizeof *checkpoint + events_size);
 
     checkpoint->at = reader->at;
-    checkpoint->progress = player->progress;
+    checkpoint->highest_id = player->highest_id;
     memcpy(checkpoint->events, reader->schema->events, events_size);
     size_t spacing =
         CHECKPOINT_SHARE * (events_size + model_copy(&checkpoint->model, &player->model));
@@ -124,8 +148,6 @@ bool player_scan(struct player *player, bool with_index, struct error *error)
     enum reader_result result;
 
     while ((result = player_next(player, &interval, error)) == READER_FRAME) {
-        if (with_index && interval->marked)
-            *LIST_PUSH(&player->marks) = interval->end_ns;
         interval_free(interval);
         note_recorded(player);
         if (with_index && player->reader.at.place.offset >= due)
@@ -149,13 +171,13 @@ void player_seek_before(struct player *player, uint64_t time_ns)
     player->pending = false;
     if (count == 0) {
         model_init(&player->model, schema);
-        player->progress = (struct player_progress){0};
+        player->highest_id = 0;
         reader_seek(&player->reader, &player->start);
         return;
     }
     const struct checkpoint *checkpoint = player->checkpoints.items[count - 1];
     model_copy(&player->model, &checkpoint->model);
-    player->progress = checkpoint->progress;
+    player->highest_id = checkpoint->highest_id;
     memcpy(schema->events, checkpoint->events, checkpoint->at.event_count * sizeof(struct event));
     reader_seek(&player->reader, &checkpoint->at);
 }
@@ -167,7 +189,6 @@ void player_close(struct player *player)
         free(player->checkpoints.items[i]);
     }
     free(player->checkpoints.items);
-    free(player->marks.items);
     model_free(&player->model);
     reader_close(&player->reader);
 }

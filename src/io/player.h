@@ -5,26 +5,16 @@
 #include "core/model.h"
 #include "io/reader.h"
 
-/* How far the file has been played, beside the reader's own position. */
-struct player_progress {
-    uint64_t highest_id;
-    uint64_t run_id, run_ns; /* what is added to the ids and times of the current run */
-};
-
 struct player {
     struct reader reader;
     struct model model;
-    struct player_progress progress;
+    uint64_t highest_id;
     bool pending; /* the reader's frame has not been played yet */
     struct reader_position start;
     bool recorded[EVENTS_MAX]; /* events that were counted at some time */
 
     /* Known after a scan. */
     uint64_t frames, end_ns;
-    struct {
-        uint64_t *items;
-        size_t count, capacity;
-    } marks;
     struct {
         struct checkpoint **items;
         size_t count, capacity;

@@ -12,6 +12,7 @@ struct prometheus_row {
     double seconds;                /* of `latest` */
     size_t threads;
     uint64_t seen_ns;
+    enum row_kind kind;
     bool lasting;
 };
 
@@ -104,15 +105,16 @@ void prometheus_add(struct prometheus *prometheus, const struct table *table)
         /* A total beside its parts would be counted twice by sum(). */
         if (row->kind == ROW_TOTAL)
             continue;
-        size_t most = row->kind == ROW_UNATTRIBUTED   ? SIZE_MAX
+        size_t most = row->kind > ROW_PROCESS         ? SIZE_MAX
                       : table->options.by == ROW_POOL ? PROMETHEUS_POOLS_MAX
                                                       : PROMETHEUS_ROWS_MAX;
         struct prometheus_row *sum = find_or_add(prometheus, labels_of(&labels, row), most);
-        bool lasting = !sum || row->kind == ROW_POOL || row->kind == ROW_UNATTRIBUTED;
+        bool lasting = !sum || row->kind == ROW_POOL || row->kind > ROW_PROCESS;
         if (!sum)
             sum = find_or_add(
                 prometheus, labels_of(&labels, &(struct row){.kind = row->kind, .name = "(other)"}),
                 SIZE_MAX);
+        sum->kind = row->kind;
         sum->lasting = lasting;
         sum->seen_ns = prometheus->end_ns;
         sum->seconds = row->seconds;
@@ -125,7 +127,7 @@ void prometheus_add(struct prometheus *prometheus, const struct table *table)
     buffer_free(&labels);
 }
 
-enum family { CPU, COUNTS, TIMES, RUNNING, PARTIAL, METRICS, THREADS, FAMILIES };
+enum family { CPU, COUNTS, TIMES, RUNNING, PARTIAL, METRICS, THREADS, CALLS, INSIDE, FAMILIES };
 
 static const struct {
     const char *name, *type, *help;
@@ -138,6 +140,8 @@ static const struct {
     {"pptop_event_partial", "gauge", "Present where some work is missing from an event's total."},
     {"pptop_metric", "gauge", "A derived value, over the last interval."},
     {"pptop_threads", "gauge", "Threads that lived in the last interval."},
+    {"pptop_calls_total", "counter", "Finished calls of a region, or collections."},
+    {"pptop_real_seconds_total", "counter", "Wall time inside a region, or in collections."},
 };
 
 /* False if the family has no sample for this column, or its value is not known. */
@@ -147,7 +151,14 @@ static bool sample_of(enum family family, const struct prometheus_row *row,
     if (family == CPU || family == THREADS) {
         const struct value *cpu = &row->totals[EVENT_TASK_CLOCK];
         *number = family == CPU ? cpu->amount / 1e9 : (double)row->threads;
-        return family == THREADS || value_known(cpu);
+        return family == THREADS ? row->kind <= ROW_PROCESS : value_known(cpu);
+    }
+    if (family >= CALLS) {
+        bool has_calls = row->kind == ROW_REGION || row->kind == ROW_GC;
+        int event =
+            has_calls ? schema_find(schema, family == CALLS ? "calls" : "real-time", 0) : -1;
+        *number = event < 0 ? 0 : row->totals[event].amount / (family == CALLS ? 1 : 1e9);
+        return event >= 0 && value_known(&row->totals[event]);
     }
     if ((family == METRICS) != (column->metric != NULL))
         return false;
@@ -174,7 +185,7 @@ static void put_family(struct buffer *out, enum family family, const struct prom
                        const struct columns *columns, const char *common)
 {
     const char *name = families[family].name;
-    bool by_column = family != CPU && family != THREADS, begun = false;
+    bool by_column = family != CPU && family < THREADS, begun = false;
 
     for (size_t r = 0; r < prometheus->count; r++) {
         for (size_t c = 0; c < (by_column ? columns->count : 1); c++) {

@@ -40,8 +40,7 @@ static bool parse_flags(char *words, unsigned *flags, struct error *error)
 static bool take_task(struct reader *reader, struct error *error)
 {
     struct task_info *task = &reader->task;
-    int kind =
-        cell_choose(reader->sheet.cells[FIELD_KEY], recording_task_kinds, "kind of task", error);
+    int kind = cell_choose(reader->sheet.cells[FIELD_KEY], task_kind_names, "kind of task", error);
     uint64_t pid, tid, ppid;
 
     finish_task(reader);
@@ -91,6 +90,8 @@ static bool take_reading(struct reader *reader, struct error *error)
         !cell_number(reader, FIELD_RUNNING, UINT64_MAX, &reading.running, error) ||
         !cell_state(reader->sheet.cells[FIELD_STATE], &reading.state, error))
         return false;
+    if (reading.state <= VALUE_PARTIAL && !*reader->sheet.cells[FIELD_VALUE])
+        return error_set(error, ERROR_USAGE, "a reading has no value");
     if (!id || id != reader->task.id)
         return error_set(error, ERROR_USAGE,
                          "a reading does not follow its task: rows were sorted or removed");
@@ -107,23 +108,40 @@ static bool take_reading(struct reader *reader, struct error *error)
     return true;
 }
 
-static bool take_measure(struct reader *reader, struct error *error)
+static bool take_signed(struct reader *reader, int64_t *value, struct error *error)
 {
-    struct recorded_measure measure = {.event = -1};
-    const char *label = cell_text(reader, FIELD_TEXT);
     bool negative = *reader->sheet.cells[FIELD_VALUE] == '-';
     uint64_t size;
 
     reader->sheet.cells[FIELD_VALUE] += negative;
-    if (!cell_number(reader, FIELD_ID, INT64_MAX, &measure.task, error) ||
-        !cell_number(reader, FIELD_VALUE, INT64_MAX, &size, error) ||
-        (*label && (measure.event = reader_find_event(reader, label, error)) < 0))
+    if (!cell_number(reader, FIELD_VALUE, INT64_MAX, &size, error))
         return false;
-    if (!*reader->sheet.cells[FIELD_VALUE])
-        return error_set(error, ERROR_USAGE, "a measure has no value");
-    measure.value = negative ? -(int64_t)size : (int64_t)size;
-    text_copy(measure.name, sizeof measure.name, cell_text(reader, FIELD_KEY));
-    *LIST_PUSH(&reader->measures) = measure;
+    *value = negative ? -(int64_t)size : (int64_t)size;
+    return *reader->sheet.cells[FIELD_VALUE] ||
+           error_set(error, ERROR_USAGE, "the value is missing");
+}
+
+static bool take_measure(struct reader *reader, struct error *error)
+{
+    struct recorded_measure *measure = LIST_PUSH(&reader->measures);
+
+    *measure = (struct recorded_measure){0};
+    text_copy(measure->name, sizeof measure->name, cell_text(reader, FIELD_KEY));
+    return take_signed(reader, &measure->value, error);
+}
+
+static bool take_spread(struct reader *reader, struct error *error)
+{
+    int event = reader_find_event(reader, cell_text(reader, FIELD_KEY), error);
+    int figure = cell_choose(reader->sheet.cells[FIELD_STATE], spread_names, "figure", error);
+    struct spread_figure spread = {.event = (size_t)event, .figure = (enum spread)figure};
+
+    if (event < 0 || !cell_number(reader, FIELD_ID, INT64_MAX, &spread.task, error) ||
+        !take_signed(reader, &spread.count, error))
+        return false;
+    /* A later pptop may have more figures. */
+    if (figure >= 0)
+        *LIST_PUSH(&reader->frame.spreads) = spread;
     return true;
 }
 
@@ -195,6 +213,7 @@ static row_taker *taker_of(const char *record)
         {"task", take_task},
         {"frame", take_frame},
         {"measure", take_measure},
+        {"spread", take_spread},
         {"mark", take_mark},
         {"run", take_run},
         {"fact", reader_take_fact},

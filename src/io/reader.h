@@ -73,6 +73,9 @@ void reader_seek(struct reader *reader, const struct reader_position *position);
 const char *reader_fact(const struct reader *reader, const char *key);
 /* Defines the recording's metrics in `catalog`, in the place of any with the same names. */
 void reader_define_metrics(const struct reader *reader, struct catalog *catalog);
+/* The recorded columns, after the first frame and reader_define_metrics; NULL after an error. */
+struct columns *reader_columns(const struct reader *reader, const struct catalog *catalog,
+                               struct error *error);
 void reader_close(struct reader *reader);
 
 #endif

@@ -71,7 +71,7 @@ static void put_totals(struct buffer *out, const struct recap *recap)
             grid_cell(grid, "%.0d", line->pid);
             grid_cell(grid, "%.0d", line->tid);
         }
-        grid_cell(grid, "%s", line->name);
+        grid_cell(grid, "%s%s", strcmp(line->kind, "region") == 0 ? "region " : "", line->name);
         present_duration(line->seconds * 1e9, text);
         grid_cell(grid, "%s", text);
         for (size_t i = 0; i < recap->columns->count; i++)

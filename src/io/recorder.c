@@ -53,29 +53,27 @@ void recorder_fact(struct recorder *recorder, const char *key, const char *text)
     put_row(&recorder->text, "fact", -1, key, NULL, text);
 }
 
-static void put_processor(struct recorder *recorder)
+void recorder_processor(struct buffer *name)
 {
     FILE *file = fopen("/proc/cpuinfo", "re");
-    struct buffer name = {0};
     char line[256];
 
     /* The first processor's paragraph: x86 has a name there, and Arm two numbers. */
     while (file && fgets(line, sizeof line, file) && *line != '\n') {
         char *text = line, *key = text_trim(strsep(&text, ":"));
         if (text && strcmp(key, "model name") == 0)
-            buffer_text(&name, text_trim(text));
+            buffer_text(name, text_trim(text));
         else if (text && (strcmp(key, "CPU implementer") == 0 || strcmp(key, "CPU part") == 0))
-            buffer_format(&name, "%s%s %s", name.length ? ", " : "", key, text_trim(text));
+            buffer_format(name, "%s%s %s", name->length ? ", " : "", key, text_trim(text));
     }
     if (file)
         fclose(file);
-    recorder_fact(recorder, "processor", buffer_string(&name));
-    buffer_free(&name);
 }
 
 static void put_machine(struct recorder *recorder)
 {
     struct utsname system = {0};
+    struct buffer processor = {0};
     struct tm now;
     char text[64];
 
@@ -83,7 +81,9 @@ static void put_machine(struct recorder *recorder)
     recorder_fact(recorder, "host", system.nodename);
     recorder_fact(recorder, "kernel", system.release);
     recorder_fact(recorder, "machine", system.machine);
-    put_processor(recorder);
+    recorder_processor(&processor);
+    recorder_fact(recorder, "processor", buffer_string(&processor));
+    buffer_free(&processor);
     put_row(&recorder->text, "fact", -1, "processors", &(int64_t){sysconf(_SC_NPROCESSORS_ONLN)},
             "");
     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &now));
@@ -259,12 +259,7 @@ void recorder_run(struct recorder *recorder, uint64_t run, uint64_t pass)
 
 void recorder_measure(struct recorder *recorder, const struct recorded_measure *measure)
 {
-    bool has_event = measure->task && measure->event >= 0;
-
-    if (has_event)
-        put_schema(recorder, (size_t)measure->event + 1);
-    put_row(&recorder->text, "measure", measure->task ? (int64_t)measure->task : -1, measure->name,
-            &measure->value, has_event ? recorder->schema->events[measure->event].label : "");
+    put_row(&recorder->text, "measure", -1, measure->name, &measure->value, "");
 }
 
 static void put_number(struct buffer *out, bool known, uint64_t number)
@@ -285,7 +280,7 @@ static void put_start(struct buffer *out, const char *record, uint64_t time_ns, 
 static void put_task(struct buffer *out, uint64_t time_ns, const struct task_info *info)
 {
     put_start(out, "task", time_ns, info->id);
-    buffer_text(out, recording_task_kinds[info->kind]);
+    buffer_text(out, task_kind_names[info->kind]);
     buffer_text(out, ",,,,");
     csv_flags(out, info->flags);
     put_number(out, info->pid > 0, (uint64_t)info->pid);
@@ -327,6 +322,17 @@ static void put_readings(struct recorder *recorder, const struct frame *frame, s
     }
 }
 
+static void put_spread(struct recorder *recorder, uint64_t time_ns,
+                       const struct spread_figure *figure)
+{
+    const struct buffer *label = &recorder->labels[figure->event];
+
+    put_start(&recorder->text, "spread", time_ns, figure->task);
+    buffer_bytes(&recorder->text, label->data, label->length);
+    buffer_format(&recorder->text, ",%lld,,,%s,,,,,,\n", (long long)figure->count,
+                  spread_names[figure->figure]);
+}
+
 bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct error *error)
 {
     struct buffer *out = &recorder->text;
@@ -338,6 +344,8 @@ bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct
         if (frame->items[i].has_readings)
             put_readings(recorder, frame, i, &tally);
     }
+    for (size_t i = 0; i < frame->spreads.count; i++)
+        put_spread(recorder, frame->time_ns, &frame->spreads.items[i]);
     if (frame->marked) {
         put_start(out, "mark", frame->time_ns, 0);
         buffer_text(out, ",,,,,,,,,,\n");

@@ -30,6 +30,8 @@ struct recorder {
     struct buffer labels[EVENTS_MAX]; /* as CSV fields */
 };
 
+/* Appends this machine's processor, as the fact of that name has it. */
+void recorder_processor(struct buffer *name);
 /* Describes this machine and the origin. The schema must outlive the recorder, and may change. */
 void recorder_begin(struct recorder *recorder, const struct schema *schema,
                     const struct origin *origin);

@@ -9,11 +9,6 @@ const char *const recording_fields[FIELDS + 1] = {"record",  "time_ns", "id",   
                                                   "enabled", "running", "state",   "pid", "tid",
                                                   "ppid",    "born_ns", "exit_ns", "text"};
 
-const char *const recording_task_kinds[TASK_FOLDED + 1] = {
-    [TASK_THREAD] = "thread",
-    [TASK_UNATTRIBUTED] = "unattributed",
-};
-
 const char *const recording_sources[SOURCES + 2] = {
     [SOURCE_PAPI] = "papi", [SOURCE_PERF] = "perf", [SOURCE_PROC] = "proc", [SOURCE_NONE] = "none"};
 

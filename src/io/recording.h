@@ -32,12 +32,10 @@ enum field {
     FIELDS
 };
 
-/* A named integer of a whole frame or run, or of one task and event in it. */
+/* A named integer of a whole frame or run. */
 struct recorded_measure {
     char name[RECORDING_KEY_MAX];
     int64_t value;
-    uint64_t task; /* its id, or 0 for the whole frame */
-    int event;     /* with a task: an index into the schema, or -1 */
 };
 
 /* An event before any row has set its keys. */
@@ -45,9 +43,8 @@ extern const struct event recording_blank_event;
 
 /* These end with NULL. */
 extern const char *const recording_fields[];
-extern const char *const recording_task_kinds[]; /* by enum task_kind */
-extern const char *const recording_sources[];    /* by enum event_source */
-extern const char *const recording_betters[];    /* by enum better */
+extern const char *const recording_sources[]; /* by enum event_source */
+extern const char *const recording_betters[]; /* by enum better */
 
 /* Adds a reading to a frame's check, which shows digits that a spreadsheet has rounded away. */
 uint64_t recording_check(uint64_t check, const struct reading *reading);
