@@ -4,8 +4,8 @@ from harness import column_sum, of_kind, thread_totals
 from lab_harness import LabCase
 
 CSV = "pptop -b --format csv -o -"
-# What docs/reading.md states: the library's own instructions around a thread, and the C library's.
-OVERHEAD = 3000
+# What docs/reading.md states: the instructions around a thread's loop that are not its own.
+OVERHEAD = 6000
 
 
 class Threads(LabCase):
