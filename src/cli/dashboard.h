@@ -71,8 +71,10 @@ void dashboard_add(struct dashboard *dashboard, struct interval *interval);
 void dashboard_draw(struct dashboard *dashboard);
 /* Frees all intervals, after which their model may be freed. The next come from `model`. */
 void dashboard_reset(struct dashboard *dashboard, const struct model *model);
-/* Live: nothing more will be added. Shows the totals under `reason`: "exited with status 3". */
-void dashboard_finish(struct dashboard *dashboard, const char *reason);
+/* Shows it until the next key. */
+void dashboard_alert(struct dashboard *dashboard, const char *text);
+/* Live: nothing more will be added. Shows the totals under `reason`: "exited". */
+void dashboard_finish(struct dashboard *dashboard, const char *reason, bool program_runs);
 /*
  * Restores the terminal, prints what a launched program wrote, and frees all intervals. Takes NULL.
  * Returns the newest interval instead of freeing it, or NULL if there is none.

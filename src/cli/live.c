@@ -1,168 +1,174 @@
 /* The main command: follow processes, interval by interval. */
+#include "cli/live.h"
+
 #include "cli/commands.h"
-#include "cli/follow.h"
-#include "cli/loop.h"
-#include "cli/outputs.h"
+#include "cli/processes.h"
 #include "cli/report.h"
-#include "cli/selection.h"
-#include "collect/launch.h"
-#include "collect/sampler.h"
 #include "core/text.h"
 #include "io/epilogue.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
-struct live {
-    struct option_ids pids, tids;
-    uint64_t interval_ns, count;
-    struct follow follow;
-    char **program; /* NULL when attached */
-
-    struct selection selection;
-    struct outputs outputs;
-    struct loop loop;
-    struct launch launch;
-    struct sampler *sampler; /* NULL once measuring has stopped */
-    struct model model;
-    struct interval *latest;
-    size_t notices_printed;
-    int terminations; /* signals that asked pptop alone to end */
-    int status;       /* of a failure while measuring */
-};
-
-static bool take_interval(void *field, const char *value, struct error *error)
+static bool program_runs(const struct live *live)
 {
-    uint64_t *ns = field;
-
-    if (!text_to_duration(value, NS_PER_MS, ns))
-        return error_set(error, ERROR_USAGE, "'%s' is not a time; write 250, 250ms, 0.5s or 2s",
-                         value);
-    return *ns >= 10 * NS_PER_MS ||
-           error_set(error, ERROR_USAGE,
-                     "'%s' is under the least interval, 10 ms; a bare number is milliseconds",
-                     value);
-}
-
-#define FIELD(name) offsetof(struct live, name)
-
-static const struct option_spec target_options[] = {
-    {'p', "pid", "PID[,PID...]", option_ids, FIELD(pids),
-     "running processes and their descendants"},
-    {'t', "tid", "TID[,TID...]", option_ids, FIELD(tids), "single threads"},
-    {'I', "interval", "TIME", take_interval, FIELD(interval_ns),
-     "250 (ms), 250ms, 2s; default 1s, least 10ms"},
-    {'n', "count", "N", option_count, FIELD(count), "stop after N intervals"},
-    {0},
-};
-
-static const struct usage usage = {
-    .command = "pptop",
-    .before =
-        "Usage: pptop [options] -p PID[,PID...]   watch running processes\n"
-        "       pptop [options] -t TID[,TID...]   watch single threads\n"
-        "       pptop [options] -- CMD [ARG...]   start a program and watch it\n"
-        "       pptop                             pick a process from a list\n"
-        "       pptop stat | compare | fit        measure, compare and size whole runs\n"
-        "       pptop replay FILE...              open recordings\n"
-        "       pptop list [PATTERN]              events, metrics and views\n"
-        "       pptop doctor                      what this machine allows\n"
-        "\n"
-        "Shows performance counters live, for each thread. Each command has its own --help.\n",
-    .after = "Examples:\n"
-             "  pptop -p \"$(pidof java)\" --by pool\n"
-             "  pptop -e '{cycles,instructions}' -- xz -T4 -k big.tar\n"
-             "  pptop -b -I 100 -n 50 -o threads.csv -p 1234\n",
-    .takes_program = true,
-};
-
-static bool parse(struct live *live, int argc, char **argv, struct error *error)
-{
-    const struct option_group groups[] = {
-        {"What to watch", target_options, live},
-        {"How to follow it", follow_options, &live->follow},
-        {"Columns", column_options, &live->selection},
-        {"Counting", backend_options, &live->selection},
-        {"Output", output_options, &live->outputs},
-        {0},
-    };
-    int first = options_parse(argc, argv, &usage, groups);
-    bool attaches = live->pids.count + live->tids.count > 0;
-
-    live->program = first < argc ? argv + first : NULL;
-    if (live->program && strcmp(argv[first - 1], "--") != 0)
-        return error_set(error, ERROR_USAGE,
-                         "'%s' is no command of pptop; to launch a program write 'pptop -- %s', or "
-                         "see 'pptop --help'",
-                         argv[first], argv[first]);
-    if (live->program && attaches)
-        return error_set(error, ERROR_USAGE,
-                         "give either -p or -t, or a program to launch, not both");
-    return live->program || attaches ||
-           error_set(error, ERROR_USAGE,
-                     "nothing to watch: give -p PID or '-- CMD'; see 'pptop --help'");
-}
-
-static void stop_measuring(struct live *live)
-{
-    loop_set_timer(&live->loop, 0, 0);
-    sampler_free(live->sampler);
-    live->sampler = NULL;
+    return live->launch.pid && !launch_has_ended(&live->launch);
 }
 
 static bool targets_ended(const struct live *live)
 {
-    return live->program ? launch_has_ended(&live->launch) : sampler_ended(live->sampler);
+    return live->program ? !program_runs(live) : sampler_ended(live->sampler);
 }
 
-static void sample(struct live *live, bool is_last)
+/* While the screen is up, they are shown there. */
+static void print_news(struct live *live)
 {
-    const struct frame *frame = sampler_tick(live->sampler);
+    if (live->dashboard)
+        return;
+    report_notices(&live->selection.notices, &live->notices_printed);
+    if (*live->failure.text)
+        report_error(&live->failure);
+    *live->failure.text = '\0';
+}
+
+static void say_if_waiting(const struct live *live)
+{
+    if (!live->dashboard && !live->sampler && program_runs(live) && live->terminations <= 2)
+        fprintf(stderr, "pptop: no longer measuring; waiting for the program to end\n");
+}
+
+/* A reader that has left is no failure. */
+static void note_failure(struct live *live, const struct error *error)
+{
+    if (error->code == EPIPE || live->failed)
+        return;
+    live->failed = true;
+    live->failure = *error;
+    if (live->dashboard)
+        dashboard_alert(live->dashboard, error->text);
+}
+
+static void show_end(struct live *live)
+{
+    char reason[64] = "ENDED";
+    bool runs = program_runs(live);
+
+    if (live->launch.pid && !runs)
+        live->program_status = launch_reap(&live->launch, NULL);
+    if (live->failed || runs)
+        text_copy(reason, sizeof reason, "NOT MEASURING");
+    else if (live->program)
+        snprintf(reason, sizeof reason, "EXITED %d", live->program_status);
+    live->leaving |= live->ending && !runs;
+    if (live->dashboard && !live->leaving)
+        dashboard_finish(live->dashboard, reason, runs);
+}
+
+static void stop_measuring(struct live *live)
+{
     struct error error;
 
-    interval_free(live->latest);
+    loop_set_timer(&live->loop, 0, 0);
+    sampler_free(live->sampler);
+    live->sampler = NULL;
+    if (!outputs_finish(&live->outputs, &error))
+        note_failure(live, &error);
+    show_end(live);
+}
+
+static bool take_frame(struct live *live, struct error *error)
+{
+    struct frame *frame = sampler_tick(live->sampler);
+
+    if (live->preview.taken)
+        frame = preview_merge(&live->preview, frame);
+    if (live->preview.taken && live->dashboard)
+        dashboard_reset(live->dashboard, &live->model);
+    frame->marked = live->marked;
+    live->marked = live->wants_preview = false;
+    if (!live->dashboard)
+        interval_free(live->latest);
     live->latest = model_apply(&live->model, frame);
-    report_notices(&live->selection.notices, &live->notices_printed);
-    bool written = outputs_write(&live->outputs, frame, &live->model, live->latest, &error);
-    if (!written && error.code != EPIPE)
-        live->status = report_error(&error);
-    if (written && !is_last && live->model.intervals != live->count &&
-        (live->program || !targets_ended(live)))
+    if (live->dashboard)
+        dashboard_add(live->dashboard, live->latest);
+    print_news(live);
+    bool written = outputs_write(&live->outputs, frame, &live->model, live->latest, error);
+    preview_free(&live->preview);
+    return written;
+}
+
+void live_sample(struct live *live, bool is_last)
+{
+    struct error error;
+    bool written = take_frame(live, &error), counted_out = live->model.intervals == live->count;
+
+    if (!written)
+        note_failure(live, &error);
+    if (written && !is_last && !counted_out && (live->program || !targets_ended(live)))
         return;
+    live->leaving |= counted_out || (!written && !live->failed && !live->program);
     stop_measuring(live);
-    if (live->program && !is_last && (written || live->status) && !targets_ended(live))
-        fprintf(stderr, "pptop: no longer measuring; waiting for the program to end\n");
+    print_news(live);
+    if (!is_last && (written || live->failed))
+        say_if_waiting(live);
 }
 
 static void on_tick(void *context)
 {
-    sample(context, false);
+    struct live *live = context;
+
+    if (live->wants_preview && live->dashboard) {
+        live->wants_preview = false;
+        loop_set_timer(&live->loop, live->interval_ns - PREVIEW_NS, live->interval_ns);
+        struct interval *early =
+            preview_take(&live->preview, &live->selection.schema, sampler_tick(live->sampler));
+        dashboard_reset(live->dashboard, &live->preview.model);
+        dashboard_add(live->dashboard, early);
+    } else {
+        live_sample(live, false);
+    }
+    if (live->dashboard)
+        dashboard_draw(live->dashboard);
 }
 
-static void step(struct live *live)
+static void start_ticking(struct live *live)
 {
-    if (!live->sampler || sampler_wait(live->sampler, live->loop.epoll_fd))
-        loop_step(&live->loop);
-    else if (!live->program && targets_ended(live))
-        sample(live, true);
+    live->wants_preview = live->dashboard && live->interval_ns > PREVIEW_NS * 3 / 2;
+    loop_set_timer(&live->loop, live->wants_preview ? PREVIEW_NS : live->interval_ns,
+                   live->interval_ns);
+}
+
+/* A terminal's signals reach the program by themselves; but its hang-up, only a session's leader.
+ */
+static bool reached_program(const struct signalfd_siginfo *signal)
+{
+    return signal->ssi_code == SI_KERNEL && !(signal->ssi_signo == SIGHUP && getsid(0) == getpid());
 }
 
 static void on_signal(void *context, const struct signalfd_siginfo *signal)
 {
     struct live *live = context;
-    bool ends = live->program ? targets_ended(live) : loop_is_termination(signal);
+    bool terminates = loop_is_termination(signal);
 
-    /* The terminal's signals reach the program by themselves. The third is not waited out. */
-    if (live->program && loop_is_termination(signal) && signal->ssi_code != SI_KERNEL) {
-        kill(live->launch.pid, (int)signal->ssi_signo);
-        ends |= ++live->terminations > 2;
+    if (terminates) {
+        outputs_hurry(&live->outputs);
+        live->ending = true;
     }
-    if (ends && live->sampler) {
+    if (terminates && program_runs(live) && !reached_program(signal)) {
+        kill(live->launch.pid, (int)signal->ssi_signo);
+        live->terminations++;
+    }
+    /* The third is not waited out. */
+    live->leaving |= live->terminations > 2;
+    if (live->program ? program_runs(live) && live->terminations <= 2 : !terminates)
+        return;
+    if (live->sampler) {
         sampler_serve(live->sampler);
-        sample(live, true);
+        live_sample(live, true);
+    } else if (terminates || live->launch.pid) {
+        show_end(live);
     }
 }
 
@@ -170,34 +176,81 @@ static bool start_targets(struct live *live, struct error *error)
 {
     const struct targets targets = {live->pids.items, live->tids.items, live->pids.count,
                                     live->tids.count};
-    const struct launch_request request = {.argv = live->program};
+    struct launch_request request = {.argv = live->program};
     struct setup *setup = &live->selection.setup;
 
+    if (live->dashboard)
+        dashboard_streams(live->dashboard, request.streams);
     live->sampler = live->program
                         ? sampler_launch(setup, &live->launch, &request, &live->follow, error)
                         : sampler_attach(setup, &targets, &live->follow, error);
     if (!live->sampler)
         return false;
-    report_notices(&live->selection.notices, &live->notices_printed);
+    print_news(live);
     return !live->program || launch_release(&live->launch, error);
 }
 
+bool live_want_unseen(struct live *live, struct error *error)
+{
+    struct schema *schema = &live->selection.schema;
+
+    return !live->program ||
+           (follow_want(&live->follow, schema, true, error) && epilogue_want(schema, error));
+}
+
+static bool open_outputs(struct live *live, struct error *error)
+{
+    const struct option_ids *ids = live->pids.count ? &live->pids : &live->tids;
+
+    live->outputs.origin = (struct origin){.backend = setup_name(&live->selection.setup),
+                                           .program = live->program,
+                                           .pids = ids->items,
+                                           .pid_count = ids->count,
+                                           .interval_ns = live->interval_ns};
+    live->outputs.config = live->selection.config;
+    return outputs_open(&live->outputs, live->selection.columns,
+                        live->on_screen ? -1
+                        : live->program ? STDERR_FILENO
+                                        : STDOUT_FILENO,
+                        error);
+}
+
+/* Leaves no sampler if the user was asked for a process, and chose none. */
 static bool start(struct live *live, struct error *error)
 {
     struct selection *selection = &live->selection;
 
     if (!selection_load(selection, error) || !selection_resolve(selection, error) ||
-        (live->program && !epilogue_want(&selection->schema, error)))
+        !follow_prepare(&live->follow, selection, live->program, error) ||
+        !live_want_unseen(live, error))
         return false;
+    if (!live->program && live->pids.count + live->tids.count == 0) {
+        bool ok = processes_pick(live->pids.items, live->mouse, error);
+        if (!ok || !live->pids.items[0])
+            return ok;
+        live->pids.count = 1;
+    }
     setup_plan(&selection->setup, (const struct columns *const[]){selection->columns}, 1);
     model_init(&live->model, &selection->schema);
     live->loop = (struct loop){.on_tick = on_tick, .on_signal = on_signal, .context = live};
-    if (!outputs_open(&live->outputs, selection->columns,
-                      live->program ? STDERR_FILENO : STDOUT_FILENO, error) ||
-        !loop_open(&live->loop, error) || !start_targets(live, error))
+    if (!open_outputs(live, error) || !loop_open(&live->loop, error) ||
+        (live->on_screen && !live_open_screen(live, error)) || !start_targets(live, error))
         return false;
-    loop_set_timer(&live->loop, live->interval_ns, live->interval_ns);
+    start_ticking(live);
+    if (live->dashboard)
+        dashboard_draw(live->dashboard);
     return true;
+}
+
+/* A launched program is measured to its end, with or without a screen. */
+static void close_screen(struct live *live)
+{
+    if (live->sampler && !live->program)
+        live_sample(live, true);
+    live->latest = dashboard_close(live->dashboard);
+    live->dashboard = NULL;
+    print_news(live);
+    say_if_waiting(live);
 }
 
 static void print_epilogue(const struct live *live)
@@ -211,24 +264,34 @@ static void print_epilogue(const struct live *live)
 
 static int run(struct live *live)
 {
-    while (live->sampler || (live->program && !targets_ended(live) && live->terminations <= 2))
-        step(live);
-    if (!live->program)
-        return live->status;
-    int status = targets_ended(live) ? launch_reap(&live->launch, NULL) : ERROR_SYSTEM;
-    if (!outputs_own_stderr(&live->outputs))
+    while (live->dashboard || live->sampler || (program_runs(live) && live->terminations <= 2)) {
+        if (!live->sampler || sampler_wait(live->sampler, live->loop.epoll_fd))
+            loop_step(&live->loop);
+        else if (!live->program && targets_ended(live))
+            live_sample(live, true);
+        if (live->dashboard && live->leaving)
+            close_screen(live);
+    }
+    if (live->launch.pid)
+        live->program_status = program_runs(live) ? ERROR_SYSTEM : launch_reap(&live->launch, NULL);
+    if (live->program && !outputs_own_stderr(&live->outputs))
         print_epilogue(live);
-    return live->status ? live->status : status;
+    return live->failed ? ERROR_SYSTEM : live->program_status;
 }
 
 int command_live(int argc, char **argv)
 {
     static struct live live;
     struct error error;
+    int status;
 
     live.interval_ns = NS_PER_S;
-    int status = parse(&live, argc, argv, &error) && start(&live, &error) ? run(&live)
-                                                                          : report_error(&error);
+    if (live_parse(&live, argc, argv, &error) && start(&live, &error)) {
+        status = run(&live);
+    } else {
+        dashboard_close(live.dashboard);
+        status = report_error(&error);
+    }
     sampler_free(live.sampler);
     loop_close(&live.loop);
     outputs_close(&live.outputs);

@@ -30,7 +30,7 @@ static void signal_ready(void *context)
 
 bool loop_open(struct loop *loop, struct error *error)
 {
-    static const int handled[] = {SIGINT, SIGTERM, SIGQUIT, SIGCHLD, SIGWINCH, SIGCONT};
+    static const int handled[] = {SIGINT, SIGTERM, SIGQUIT, SIGCHLD};
     struct sigaction hang_up;
     sigset_t set;
 

@@ -21,8 +21,8 @@ struct loop {
 };
 
 /*
- * Set the last three fields first. From here on SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGWINCH
- * and SIGCONT arrive at `on_signal`, and no longer interrupt.
+ * Set the last three fields first. From here on SIGINT, SIGTERM, SIGHUP, SIGQUIT and SIGCHLD
+ * arrive at `on_signal`, and no longer interrupt.
  */
 bool loop_open(struct loop *loop, struct error *error);
 /* The handler must stay in place while the descriptor is watched. */

@@ -98,33 +98,77 @@ void present_cell(const struct value *value, const struct column *column,
     snprintf(text, CELL_MAX, "%s%.24s", crossed ? "*" : marks[value->state], amount);
 }
 
+/* Not counted if the backend hides it, and undefined if the event was never enabled. */
+static struct value running_of(const struct value *value)
+{
+    struct value pct = {.state = VALUE_UNDEFINED};
+
+    if (value->enabled > 0 && value->running_hidden)
+        pct.state = VALUE_NOT_COUNTED;
+    else if (value->enabled > 0 && value_running_pct(value, &pct.amount))
+        pct.state = VALUE_EXACT;
+    return pct;
+}
+
+static struct value write_running(struct value pct, char text[CELL_MAX])
+{
+    /* Only all of the time reads as 100. */
+    if (value_known(&pct))
+        snprintf(text, CELL_MAX, "%.0f", pct.amount < 100 ? fmin(pct.amount, 99) : 100);
+    else
+        text_copy(text, CELL_MAX, pct.state == VALUE_NOT_COUNTED ? "?" : "-");
+    return pct;
+}
+
+struct value present_event_running(const struct value *value, char text[CELL_MAX])
+{
+    return write_running(running_of(value), text);
+}
+
 struct value present_running(const struct row *row, const struct columns *columns,
                              char text[CELL_MAX])
 {
     struct value lowest = {.amount = 100, .state = VALUE_UNDEFINED};
-    bool hidden = false;
 
     for (size_t c = 0; c < columns->count; c++) {
         const struct formula *formula = &columns->items[c].formula;
         for (const struct step *step = formula->items; step < formula->items + formula->count;
              step++) {
-            double pct;
             if (step->kind != STEP_EVENT || !columns->schema->events[step->event].group)
                 continue;
-            const struct value *value = &row->values[step->event];
-            hidden |= value->running_hidden && value->enabled > 0;
-            if (value->enabled > 0 && value_running_pct(value, &pct))
-                lowest = (struct value){.amount = fmin(pct, lowest.amount)};
+            struct value pct = running_of(&row->values[step->event]);
+            if (pct.state == VALUE_NOT_COUNTED)
+                return write_running(pct, text);
+            if (value_known(&pct) && pct.amount <= lowest.amount)
+                lowest = pct;
         }
     }
-    if (hidden)
-        lowest.state = VALUE_NOT_COUNTED;
-    /* Only all of the time reads as 100. */
-    if (value_known(&lowest))
-        snprintf(text, CELL_MAX, "%.0f", lowest.amount < 100 ? fmin(lowest.amount, 99) : 100);
-    else
-        text_copy(text, CELL_MAX, hidden ? "?" : "-");
-    return lowest;
+    return write_running(lowest, text);
+}
+
+const char *present_concern(const struct row *row, const struct column *column,
+                            const struct schema *schema)
+{
+    enum { LONG_WAIT_PCT = 20 };
+    double cpu_ns = row->values[EVENT_TASK_CLOCK].amount;
+
+    if (!column->metric) {
+        const struct value *wait = &row->values[column->event];
+        /* The waits of many busy threads add up without any being long. */
+        double span_ns = fmax(row->seconds * 1e9, cpu_ns + wait->amount);
+        return event_account(&schema->events[column->event]) == ACCOUNT_WAIT_TIME &&
+                       value_known(wait) && 100 * wait->amount > LONG_WAIT_PCT * span_ns
+                   ? "high"
+                   : NULL;
+    }
+    /* The ratios of a thread that hardly runs are noise, and cost nothing. */
+    if (cpu_ns < 0.01 * row->seconds * 1e9)
+        return NULL;
+    struct value value = row_value(row, column);
+    return !value_known(&value)                  ? NULL
+           : value.amount < column->metric->low  ? "low"
+           : value.amount > column->metric->high ? "high"
+                                                 : NULL;
 }
 
 void present_name(struct buffer *out, const struct row *row)

@@ -28,6 +28,12 @@ void present_cell(const struct value *value, const struct column *column,
 struct value present_running(const struct row *row, const struct columns *columns,
                              char text[CELL_MAX]);
 
+/* The same for one event's value. */
+struct value present_event_running(const struct value *value, char text[CELL_MAX]);
+/* "low" or "high" where a row's value should draw the eye; else NULL. */
+const char *present_concern(const struct row *row, const struct column *column,
+                            const struct schema *schema);
+
 /* A row's name, and for a pool of several their number: "worker ×8". */
 void present_name(struct buffer *out, const struct row *row);
 

@@ -1,0 +1,48 @@
+/* The controlling terminal while pptop draws on it: keys, resizing, suspension, loss and crashes.
+ */
+#ifndef PPTOP_CLI_TERMINAL_H
+#define PPTOP_CLI_TERMINAL_H
+
+#include "cli/loop.h"
+#include "ui/screen.h"
+
+#include <termios.h>
+
+/* What it takes to give the terminal back without curses. */
+struct terminal_rescue {
+    int fd;
+    struct termios before, during;
+    const char *farewell;
+    int lifeline; /* a byte written here tells the keeper that the terminal is restored; or -1 */
+};
+
+/* Start from all zeroes, and set the first part. It must stay in place while it is open. */
+struct terminal {
+    void (*on_input)(void *context, struct input input);
+    void (*on_change)(void *context); /* after input or a resize: time to draw */
+    void (*on_loss)(void *context);
+    void *context;
+
+    struct loop *loop;
+    FILE *file;
+    int signal_fd;
+    struct loop_handler keys, signals;
+    struct terminal_rescue rescue;
+    struct display display;
+    bool away, lost;
+};
+
+/* Whether `fd` is the controlling terminal. */
+bool terminal_is(int fd);
+bool terminal_in_foreground(void);
+bool terminal_open(struct terminal *terminal, struct loop *loop, bool mouse, struct error *error);
+/* The canvas to paint on; NULL while the terminal is someone else's, or lost. */
+struct canvas *terminal_canvas(struct terminal *terminal);
+/* Both are safe in a signal handler. */
+void terminal_restore(const struct terminal_rescue *rescue);
+void terminal_report_restored(const struct terminal_rescue *rescue);
+/* Ends the drawing; `file` stays open for text. */
+void terminal_leave(struct terminal *terminal);
+void terminal_close(struct terminal *terminal);
+
+#endif

@@ -1,0 +1,91 @@
+/* A screenful of styled characters. Panes paint on it, and only ui/screen.c knows curses. */
+#ifndef PPTOP_UI_CANVAS_H
+#define PPTOP_UI_CANVAS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { CANVAS_SIDE_MAX = 1000 };
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_DIM,
+    STYLE_BOLD,
+    STYLE_ACCENT,
+    STYLE_TITLE,
+    STYLE_GOOD,
+    STYLE_WARN,
+    STYLE_ALERT,
+    STYLE_BAR,
+    STYLE_BAR_ACTIVE,
+    STYLE_BADGE,
+    STYLES,
+};
+
+struct cell {
+    wchar_t code;   /* 0 in the right half of a wide character */
+    wchar_t accent; /* a combining character, or 0 */
+    short style, selected;
+};
+
+/* Start from all zeroes. */
+struct canvas {
+    struct cell *cells;
+    int width, height;
+    bool ascii;
+};
+
+struct box {
+    int x, y, width, height;
+};
+
+/* Writes along one line. Whatever falls outside its box is dropped. */
+struct pen {
+    struct canvas *canvas;
+    int x, y, end;
+    bool selected;
+};
+
+/* Also blanks it. */
+void canvas_resize(struct canvas *canvas, int width, int height);
+void canvas_clear(struct canvas *canvas);
+void canvas_free(struct canvas *canvas);
+/* The cells that a text takes. */
+int canvas_measure(const struct canvas *canvas, const char *text);
+
+struct pen pen_at(struct canvas *canvas, struct box box, int line);
+/* Takes any bytes: what cannot be shown becomes '?'. */
+void pen_text(struct pen *pen, enum style style, const char *text);
+void pen_format(struct pen *pen, enum style style, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void pen_repeat(struct pen *pen, enum style style, const char *text, int times);
+/* In exactly `width` cells; a text that is too long ends in an ellipsis. */
+void pen_left(struct pen *pen, enum style style, int width, const char *text);
+void pen_right(struct pen *pen, enum style style, int width, const char *text);
+/* Against the end, which then moves before it. False, with nothing written, if it does not fit. */
+bool pen_at_end(struct pen *pen, enum style style, const char *text);
+/* Writes the words that fit, and returns the rest. */
+const char *pen_words(struct pen *pen, enum style style, const char *text);
+
+static inline int pen_room(const struct pen *pen)
+{
+    return pen->end - pen->x;
+}
+
+static inline int least(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int most(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+/* `low` wins where the two cross. */
+static inline int clamp(int number, int low, int high)
+{
+    return most(low, least(number, high));
+}
+
+#endif

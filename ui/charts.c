@@ -1,0 +1,130 @@
+/* The time chart and the histogram of the selected row's chosen column. */
+#include "ui/paint.h"
+#include "ui/widgets.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { AXIS_WIDTH = 8, HISTOGRAM_WIDTH_MAX = 32 };
+
+/* A title comes above the plot, and labels below it. */
+struct chart {
+    const struct board *board;
+    const struct figure *figure;
+    struct track track;
+    struct canvas *canvas;
+    int height; /* of the plot */
+};
+
+static void amount_text(const struct chart *chart, double amount, char text[CELL_MAX])
+{
+    present_amount(amount, &chart->figure->column, chart->track.model->schema, chart->track.rate,
+                   text);
+}
+
+static void paint_ends(struct pen pen, const char *left, const char *right)
+{
+    pen_at_end(&pen, STYLE_DIM, right);
+    if ((int)strlen(left) < pen_room(&pen))
+        pen_text(&pen, STYLE_DIM, left);
+}
+
+/* 1, 2, 4, 5, 6 or 8 times a power of ten, so that the scale seldom moves. */
+static double round_up(double peak)
+{
+    double unit = pow(10, floor(log10(peak))), digit = ceil(peak / unit / 1.005);
+
+    return unit * (digit == 3 || digit == 7 || digit == 9 ? digit + 1 : digit);
+}
+
+static void paint_axis(const struct chart *chart, struct box box, double peak)
+{
+    for (int line = 0; line < chart->height; line++) {
+        struct pen pen = pen_at(chart->canvas, box, line + 1);
+        char text[CELL_MAX] = "";
+        if (line == 0 || (2 * line == chart->height && line > 1))
+            amount_text(chart, line ? peak / 2 : peak, text);
+        pen_right(&pen, STYLE_DIM, AXIS_WIDTH - 1, text);
+        pen_text(&pen, STYLE_DIM, *text ? "┤" : "│");
+    }
+}
+
+static void paint_time_chart(const struct chart *chart, struct box box)
+{
+    struct interval *const *intervals = chart->board->history.items;
+    int count = box.width - AXIS_WIDTH, last = (int)chart->board->state.shown;
+    bool is_cpu = chart->figure->index == COLUMN_CPU && chart->track.row->kind == ROW_THREAD;
+    double amounts[CANVAS_SIDE_MAX];
+    char heading[HEADING_MAX], start[CELL_MAX], end[CELL_MAX];
+
+    track_amounts(&chart->track, &chart->figure->column, last, amounts, count);
+    double peak = widget_peak(amounts, count, 0);
+    peak = peak > 0 ? round_up(peak) : 1;
+    paint_axis(chart, box, peak);
+    box.x += AXIS_WIDTH;
+    box.width = count;
+    struct pen pen = pen_at(chart->canvas, box, 0);
+    present_heading(&chart->figure->column, chart->track.model->schema, chart->track.rate, heading);
+    pen_text(&pen, STYLE_TITLE, heading);
+    pen_text(&pen, STYLE_ACCENT, " over time");
+    int first = most(count - 1 - last, 0);
+    for (int level = 0; level < chart->height; level++) {
+        pen = pen_at(chart->canvas, box, chart->height - level);
+        pen.x += first;
+        for (int i = first; i < count; i++) {
+            bool marked = intervals[last + 1 - count + i]->marked;
+            if (marked && !(amounts[i] / peak * chart->height > level))
+                pen_text(&pen, STYLE_BOLD, "┊");
+            else
+                widget_bar(&pen, marked ? STYLE_BOLD : widget_heat(amounts[i], is_cpu),
+                           amounts[i] / peak, level, chart->height);
+        }
+    }
+    widget_clock(intervals[last + 1 - count + first]->end_ns, false, start);
+    widget_clock(intervals[last]->end_ns, false, end);
+    pen = pen_at(chart->canvas, box, chart->height + 1);
+    pen.x += first;
+    paint_ends(pen, start, end);
+}
+
+static void paint_histogram(const struct chart *chart, struct box box)
+{
+    const struct summary *all = &chart->figure->all;
+    struct pen pen = pen_at(chart->canvas, box, 0);
+    int count = box.width / 2;
+    double bins[HISTOGRAM_WIDTH_MAX];
+    char low[CELL_MAX], high[CELL_MAX];
+
+    pen_format(&pen, STYLE_ACCENT, "histogram of %zu", all->n);
+    if (all->n == 0)
+        return;
+    figure_histogram(chart->figure, bins, count);
+    double peak = widget_peak(bins, count, 1);
+    for (int level = 0; level < chart->height; level++) {
+        pen = pen_at(chart->canvas, box, chart->height - level);
+        for (int i = 0; i < 2 * count; i++) {
+            double samples = bins[i / 2];
+            widget_bar(&pen, STYLE_ACCENT, samples / peak, level, chart->height);
+        }
+    }
+    amount_text(chart, all->min, low);
+    amount_text(chart, all->max, high);
+    paint_ends(pen_at(chart->canvas, box, chart->height + 1), low, all->max > all->min ? high : "");
+}
+
+void charts_paint(const struct board *board, struct canvas *canvas, const struct row *row)
+{
+    struct box box = board->panes.charts;
+    struct chart chart = {board, NULL, board_track(board, row), canvas, box.height - 2};
+    int side = box.width >= 56 ? clamp(box.width / 4, 18, HISTOGRAM_WIDTH_MAX) & ~1 : 0;
+
+    for (size_t i = 0; i < board->figures.count; i++)
+        if (board->figures.items[i].index == board->state.chosen)
+            chart.figure = &board->figures.items[i];
+    if (!chart.figure || chart.height < 1 || box.width < 2 * AXIS_WIDTH)
+        return;
+    box.width -= side ? side + 4 : 1;
+    paint_time_chart(&chart, box);
+    if (side)
+        paint_histogram(&chart, (struct box){box.x + box.width + 3, box.y, side, box.height});
+}

@@ -1,0 +1,217 @@
+/* The lines above the table: the target, its totals, a replay's timeline, and the tabs. */
+#include "core/text.h"
+#include "ui/paint.h"
+#include "ui/widgets.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { TIMELINE_START = 16, TIMELINE_END = 10 };
+
+static void paint_name(struct pen *pen, const struct board *board)
+{
+    const struct task *first = board->model->tasks.count ? board->model->tasks.items[0] : NULL;
+    bool named = first && first->process && !*board->title;
+    const char *name = named ? first->process->name : board->title;
+
+    pen_left(pen, STYLE_BOLD, least(canvas_measure(pen->canvas, name), most(pen_room(pen) / 2, 15)),
+             name);
+    if (named)
+        pen_format(pen, STYLE_PLAIN, " %d", first->info.pid);
+}
+
+static void paint_threads(struct pen *pen, const struct interval *interval)
+{
+    char parts[3][CELL_MAX + 16] = {""};
+
+    snprintf(parts[0], sizeof parts[0], " · %zu thread%s", interval->live,
+             interval->live == 1 ? "" : "s");
+    snprintf(parts[1], sizeof parts[1], ", %zu active", interval->active);
+    if (interval->exited)
+        snprintf(parts[2], sizeof parts[2], ", %zu exited", interval->exited);
+    for (int i = 0; i < 3 && canvas_measure(pen->canvas, parts[i]) < pen_room(pen); i++)
+        pen_text(pen, STYLE_PLAIN, parts[i]);
+}
+
+static void paint_title(const struct board *board, struct canvas *canvas)
+{
+    const struct interval *interval = board_interval(board);
+    struct pen pen = pen_at(canvas, board->panes.title, 0);
+    uint64_t every_ns = board->interval_ns;
+    char clock[CELL_MAX], text[192] = "";
+
+    pen_text(&pen, STYLE_BAR_ACTIVE, " pptop ");
+    pen_text(&pen, STYLE_PLAIN, " ");
+    widget_clock(interval ? interval->end_ns : 0, every_ns < NS_PER_S, clock);
+    snprintf(text, sizeof text, " %s ", clock);
+    pen_at_end(&pen, STYLE_BOLD, text);
+    if (*board->ended || board->state.paused) {
+        snprintf(text, sizeof text, " %s ", board->state.paused ? "PAUSED" : board->ended);
+        pen_at_end(&pen, STYLE_BADGE, text);
+    } else if (pen_room(&pen) > 50) {
+        snprintf(text, sizeof text, " %.30s · %g %s ·", board->source,
+                 (double)every_ns / (every_ns < NS_PER_S ? 1e6 : 1e9),
+                 every_ns < NS_PER_S ? "ms" : "s");
+        pen_at_end(&pen, STYLE_DIM, text);
+    }
+    paint_name(&pen, board);
+    if (interval)
+        paint_threads(&pen, interval);
+}
+
+static void paint_shortfall(struct pen *pen, const struct board *board)
+{
+    const struct table *table = &board->sheet.threads;
+    const struct row *total = board->sheet.items[0].row;
+    double cpu_ns = total->values[EVENT_TASK_CLOCK].amount;
+    char text[2 * CELL_MAX], cell[CELL_MAX];
+
+    snprintf(text, sizeof text, " %zu without counters ", table->interval->uncounted);
+    if (table->interval->uncounted > 0)
+        pen_at_end(pen, STYLE_ALERT, text);
+    if (table->count > 1 && total[-1].kind == ROW_UNATTRIBUTED) {
+        double pct = 100 * total[-1].values[EVENT_TASK_CLOCK].amount / cpu_ns;
+        snprintf(text, sizeof text, " %.0f%% unattributed ", pct);
+        if (pct >= 1)
+            pen_at_end(pen, pct >= 10 ? STYLE_ALERT : STYLE_WARN, text);
+    }
+    struct value running = present_running(total, board_columns(board), cell);
+    snprintf(text, sizeof text, " counted %s%% of the time ", cell);
+    if (value_known(&running) && running.amount < 99)
+        pen_at_end(pen, running.amount < 25 ? STYLE_ALERT : STYLE_WARN, text);
+}
+
+static void paint_gauge(struct pen *pen, const struct board *board, int index, int trail)
+{
+    const struct columns *columns = board_columns(board);
+    const struct column *column = &columns->items[index];
+    const struct row *total = board->sheet.items[0].row;
+    const struct track track = board_track(board, total);
+    enum rate rate = board->state.rate;
+    struct value value = present_value(total, column, columns->schema, rate);
+    struct shown_value shown = widget_value(total, &value, column, columns->schema, rate, 6);
+    double amounts[HISTORY_WIDTH_MAX];
+    char heading[HEADING_MAX];
+
+    present_heading(column, columns->schema, rate, heading);
+    if ((int)strlen(heading) + trail + 9 > pen_room(pen))
+        return;
+    pen_format(pen, STYLE_ACCENT, " %s", heading);
+    pen_format(pen, shown.style == STYLE_PLAIN ? STYLE_BOLD : shown.style, " %5s ", shown.text);
+    pen->x -= strlen(shown.text) > 5;
+    track_amounts(&track, column, board->state.shown, amounts, trail);
+    widget_sparkline(pen, amounts, trail, widget_peak(amounts, trail, 0), false);
+    pen_text(pen, STYLE_PLAIN, "  ");
+}
+
+/* Metrics come before events. */
+static void paint_gauges(const struct board *board, struct canvas *canvas)
+{
+    const struct columns *columns = board_columns(board);
+    struct pen pen = pen_at(canvas, board->panes.gauges, 0);
+    char text[CELL_MAX];
+
+    snprintf(text, sizeof text, " self %.1f%% ", board->self_pct);
+    if (!isnan(board->self_pct))
+        pen_at_end(&pen, board->self_pct >= 10 ? STYLE_WARN : STYLE_DIM, text);
+    if (board->sheet.count == 0)
+        return;
+    paint_shortfall(&pen, board);
+    for (int metrics = 1; metrics >= 0; metrics--)
+        for (size_t i = 0; i < columns->count; i++)
+            if ((columns->items[i].metric != NULL) == metrics)
+                paint_gauge(&pen, board, (int)i, clamp(canvas->width / 12, 6, 24));
+}
+
+static int timeline_width(const struct board *board)
+{
+    return most(board->panes.timeline.width - TIMELINE_START - TIMELINE_END, 2);
+}
+
+int header_timeline_share(const struct board *board, int x)
+{
+    return clamp(1000 * (x - TIMELINE_START) / (timeline_width(board) - 1), 0, 1000);
+}
+
+static void paint_timeline(const struct board *board, struct canvas *canvas)
+{
+    const struct playback *playback = board->playback;
+    const struct interval *interval = board_interval(board);
+    struct pen pen = pen_at(canvas, board->panes.timeline, 0);
+    int width = timeline_width(board);
+    double share = interval ? (double)interval->end_ns / fmax((double)playback->length_ns, 1) : 0;
+    int played = (int)(fmin(share, 1) * (width - 1));
+    char text[CELL_MAX];
+
+    pen_text(&pen, playback->playing ? STYLE_GOOD : STYLE_BADGE,
+             playback->playing ? " PLAYING" : " PAUSED ");
+    snprintf(text, sizeof text, " ×%g", playback->speed);
+    pen_left(&pen, STYLE_BOLD, TIMELINE_START - pen.x, text);
+    pen_repeat(&pen, STYLE_ACCENT, "━", played);
+    pen_text(&pen, STYLE_TITLE, "●");
+    pen_repeat(&pen, STYLE_DIM, "─", width - 1 - played);
+    widget_clock(playback->length_ns, false, text);
+    pen_right(&pen, STYLE_PLAIN, TIMELINE_END - 1, text);
+}
+
+static int tabs_width(const struct board *board, int letters)
+{
+    int width = 0;
+
+    for (size_t i = 0; i < board->tabs.count; i++) {
+        int length = (int)strlen(board->tabs.items[i].name);
+        width += 3 + ((int)i == board->state.tab ? length + 1 : least(length, letters) + !!letters);
+    }
+    return width;
+}
+
+/* Where room is short, the other tabs' names are cut, and then left out. */
+static void paint_tabs(struct board *board, struct pen *pen)
+{
+    int letters = CATALOG_NAME_MAX;
+
+    while (letters > 0 && tabs_width(board, letters) > pen_room(pen))
+        letters = letters > 3 ? letters - 1 : 0;
+    int first = tabs_width(board, 0) > pen_room(pen) ? board->state.tab : 0;
+    for (int i = 0; i < (int)board->tabs.count; i++) {
+        struct tab *tab = &board->tabs.items[i];
+        bool current = i == board->state.tab;
+        tab->x = pen->x;
+        if (i >= first) {
+            pen_format(pen, current ? STYLE_BAR_ACTIVE : STYLE_TITLE, " %d ", i + 1);
+            if (current || letters)
+                pen_format(pen, current ? STYLE_BAR_ACTIVE : STYLE_PLAIN, "%.*s ",
+                           current ? CATALOG_NAME_MAX : letters, tab->name);
+        }
+        tab->width = pen->x - tab->x;
+    }
+}
+
+static void paint_choices(const struct board *board, struct pen *pen)
+{
+    static const char *const rates[] = {" per second ", " per CPU second ", " totals "};
+    const struct state *state = &board->state;
+    char text[CELL_MAX];
+
+    snprintf(text, sizeof text, "%s+%d▸ ", state->scroll ? "◂" : "", board->fields.hidden);
+    if (board->fields.hidden > 0)
+        pen_at_end(pen, STYLE_TITLE, text);
+    pen_at_end(pen, state->rate == RATE_WALL ? STYLE_DIM : STYLE_WARN, rates[state->rate]);
+    if (state->active_only)
+        pen_at_end(pen, STYLE_WARN, " no idle ·");
+    if (state->with_exited != (state->rate == RATE_NONE))
+        pen_at_end(pen, STYLE_WARN, state->with_exited ? " with exited ·" : " no exited ·");
+}
+
+void header_paint(struct board *board, struct canvas *canvas)
+{
+    struct pen pen = pen_at(canvas, board->panes.tabs, 0);
+
+    paint_title(board, canvas);
+    paint_gauges(board, canvas);
+    if (board->playback)
+        paint_timeline(board, canvas);
+    paint_choices(board, &pen);
+    paint_tabs(board, &pen);
+}

@@ -1,0 +1,198 @@
+#include "ui/screen.h"
+
+#include "core/memory.h"
+
+#include <curses.h>
+#include <langinfo.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT = -1 };
+
+/*
+ * The terminal's own background stays. The 256 colours are mid-tones, which read on light and dark
+ * alike; of the 8, yellow and blue are avoided for the same reason.
+ */
+static const struct look {
+    short rich[2], basic[2]; /* foreground and background */
+    attr_t attributes, without_colour;
+    short on_selection; /* a rich foreground */
+} looks[STYLES] = {
+    [STYLE_PLAIN] = {{DEFAULT, DEFAULT}, {DEFAULT, DEFAULT}, 0, 0, 231},
+    [STYLE_DIM] = {{244, DEFAULT}, {DEFAULT, DEFAULT}, 0, A_DIM, 250},
+    [STYLE_BOLD] = {{DEFAULT, DEFAULT}, {DEFAULT, DEFAULT}, A_BOLD, 0, 231},
+    [STYLE_ACCENT] = {{32, DEFAULT}, {COLOR_CYAN, DEFAULT}, 0, 0, 117},
+    [STYLE_TITLE] = {{32, DEFAULT}, {COLOR_CYAN, DEFAULT}, A_BOLD, A_BOLD, 117},
+    [STYLE_GOOD] = {{35, DEFAULT}, {COLOR_GREEN, DEFAULT}, 0, 0, 84},
+    [STYLE_WARN] = {{172, DEFAULT}, {COLOR_MAGENTA, DEFAULT}, 0, 0, 221},
+    [STYLE_ALERT] = {{197, DEFAULT}, {COLOR_RED, DEFAULT}, A_BOLD, A_BOLD | A_UNDERLINE, 217},
+    [STYLE_BAR] = {{16, 109}, {COLOR_BLACK, COLOR_GREEN}, 0, A_REVERSE, 231},
+    [STYLE_BAR_ACTIVE] = {{231, 31}, {COLOR_BLACK, COLOR_CYAN}, 0, A_REVERSE | A_BOLD, 231},
+    [STYLE_BADGE] = {{16, 214}, {COLOR_BLACK, COLOR_YELLOW}, 0, A_REVERSE | A_BOLD, 231},
+};
+
+static short pair_of(int style, bool selected)
+{
+    return (short)(style + (selected ? STYLES : 0));
+}
+
+static void define_colours(void)
+{
+    enum { SELECTION = 24 };
+
+    for (int style = 0; style < STYLES; style++) {
+        const struct look *look = &looks[style];
+        const short *colours = COLORS >= 256 ? look->rich : look->basic;
+        if (style != STYLE_PLAIN)
+            init_pair(pair_of(style, false), colours[0], colours[1]);
+        if (COLORS >= 256)
+            init_pair(pair_of(style, true), look->on_selection, SELECTION);
+        else
+            init_pair(pair_of(style, true), style == STYLE_ALERT ? COLOR_RED : COLOR_BLACK,
+                      COLOR_CYAN);
+    }
+}
+
+static void note_farewell(struct display *display)
+{
+    static const char *const capabilities[] = {"sgr0", "rmkx", "cnorm", "rmcup"};
+    char *end = stpcpy(display->farewell, display->mouse ? "\033[?1006;1000l" : "");
+
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
+        const char *bytes = tigetstr(capabilities[i]);
+        size_t length = bytes ? strcspn(bytes, "$") : 0;
+        if (bytes && end + length < display->farewell + sizeof display->farewell)
+            end = stpncpy(end, bytes, length);
+    }
+}
+
+bool screen_open(struct display *display, FILE *terminal, bool mouse, struct error *error)
+{
+    const char *name = getenv("TERM"), *no_colour = getenv("NO_COLOR");
+
+    display->screen = newterm(NULL, terminal, terminal);
+    if (!display->screen || !tigetstr("cup")) {
+        screen_close(display);
+        return error_set(error, ERROR_USAGE,
+                         "cannot draw on this terminal, as TERM is '%s'; set TERM=xterm, or use -b "
+                         "for plain text",
+                         name ? name : "");
+    }
+    display->colour = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
+                      use_default_colors() == OK;
+    if (display->colour)
+        define_colours();
+    cbreak();
+    noecho();
+    keypad(stdscr, true);
+    nodelay(stdscr, true);
+    leaveok(stdscr, true);
+    typeahead(-1);
+    set_escdelay(25);
+    curs_set(0);
+    mouseinterval(0);
+    display->mouse = mouse && mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    display->canvas.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+    note_farewell(display);
+    screen_resize(display, COLS, LINES);
+    return true;
+}
+
+void screen_resize(struct display *display, int width, int height)
+{
+    canvas_resize(&display->canvas, width > 0 ? width : COLS, height > 0 ? height : LINES);
+    canvas_resize(&display->shown, display->canvas.width, display->canvas.height);
+    resize_term(display->canvas.height, display->canvas.width);
+    clear();
+}
+
+static void show_cell(const struct display *display, const struct cell *cell, int x, int y)
+{
+    const struct look *look = &looks[cell->style];
+    attr_t attributes = look->attributes;
+    cchar_t character;
+
+    if (!display->colour)
+        attributes = look->without_colour | (cell->selected ? A_REVERSE : 0);
+    if (cell->style == STYLE_DIM && (!display->colour || COLORS < 256))
+        attributes = cell->selected ? attributes & ~A_DIM : A_DIM;
+    setcchar(&character, (wchar_t[]){cell->code, cell->accent, 0}, attributes,
+             display->colour ? pair_of(cell->style, cell->selected) : 0, NULL);
+    mvadd_wch(y, x, &character);
+}
+
+/* Curses is told only of the cells that changed, which is most of what a tick would cost. */
+void screen_show(struct display *display)
+{
+    int width = display->canvas.width;
+
+    for (int y = 0; y < display->canvas.height; y++) {
+        const struct cell *cells = display->canvas.cells + y * width;
+        struct cell *shown = display->shown.cells + y * width;
+        if (memcmp(cells, shown, width * sizeof *cells) == 0)
+            continue;
+        for (int x = 0; x < width; x++)
+            if (cells[x].code && memcmp(&cells[x], &shown[x], sizeof *cells) != 0)
+                show_cell(display, &cells[x], x, y);
+        memcpy(shown, cells, width * sizeof *cells);
+    }
+    refresh();
+}
+
+static struct input read_mouse(void)
+{
+    MEVENT event = {0};
+
+    getmouse(&event);
+    return (struct input){event.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
+                          : event.bstate & BUTTON4_PRESSED ? INPUT_UP
+                          : event.bstate & BUTTON5_PRESSED ? INPUT_DOWN
+                                                           : INPUT_NONE,
+                          event.x, event.y};
+}
+
+struct input screen_read(void)
+{
+    static const int named[][2] = {
+        {KEY_UP, INPUT_UP},           {KEY_DOWN, INPUT_DOWN},     {KEY_LEFT, INPUT_LEFT},
+        {KEY_RIGHT, INPUT_RIGHT},     {KEY_PPAGE, INPUT_PAGE_UP}, {KEY_NPAGE, INPUT_PAGE_DOWN},
+        {KEY_HOME, INPUT_HOME},       {KEY_END, INPUT_END},       {KEY_BTAB, INPUT_BACK_TAB},
+        {KEY_F(1), INPUT_F1},         {KEY_F(10), INPUT_F10},     {KEY_ENTER, INPUT_ENTER},
+        {KEY_BACKSPACE, INPUT_ERASE},
+    };
+    struct input input = {INPUT_NONE, 0, 0};
+    wint_t code;
+
+    for (int kind; !input.key && (kind = get_wch(&code)) != ERR;) {
+        if (kind != KEY_CODE_YES)
+            input.key = code == '\b' ? INPUT_ERASE : (int)code;
+        else if (code == KEY_MOUSE)
+            input = read_mouse();
+        for (size_t i = 0; kind == KEY_CODE_YES && i < COUNT_OF(named); i++)
+            if (named[i][0] == (int)code)
+                input.key = named[i][1];
+    }
+    return input;
+}
+
+void screen_keep_modes(void)
+{
+    def_prog_mode();
+}
+
+void screen_leave(void)
+{
+    if (!isendwin())
+        endwin();
+}
+
+void screen_close(struct display *display)
+{
+    if (display->screen) {
+        screen_leave();
+        delscreen(display->screen);
+    }
+    canvas_free(&display->canvas);
+    canvas_free(&display->shown);
+    *display = (struct display){0};
+}

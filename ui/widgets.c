@@ -1,0 +1,93 @@
+#include "ui/widgets.h"
+
+#include "core/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *const eighths[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+
+struct shown_value widget_value(const struct row *row, const struct value *value,
+                                const struct column *column, const struct schema *schema,
+                                enum rate rate, int width)
+{
+    struct shown_value shown = {.style = STYLE_PLAIN};
+
+    present_cell(value, column, schema, rate, shown.text);
+    if (value_known(value) && (int)strlen(shown.text) > width) {
+        char amount[CELL_MAX];
+        present_si(value->amount, amount);
+        text_copy(shown.text + (value->state != VALUE_EXACT), CELL_MAX - 1, amount);
+    }
+    if (value->state == VALUE_PARTIAL || value->state == VALUE_NOT_COUNTED)
+        shown.style = STYLE_WARN;
+    else if (!value_known(value) || value->amount == 0)
+        shown.style = STYLE_DIM;
+    if (row && present_concern(row, column, schema))
+        shown.style = STYLE_ALERT;
+    return shown;
+}
+
+enum style widget_running_style(const struct value *pct)
+{
+    if (!value_known(pct))
+        return STYLE_DIM;
+    return pct->amount < 25 ? STYLE_ALERT : pct->amount < 75 ? STYLE_WARN : STYLE_PLAIN;
+}
+
+double widget_peak(const double *amounts, int count, double floor)
+{
+    for (int i = 0; i < count; i++)
+        floor = amounts[i] > floor ? amounts[i] : floor;
+    return floor;
+}
+
+enum style widget_heat(double amount, bool is_cpu_pct)
+{
+    return !is_cpu_pct ? STYLE_ACCENT : amount >= 85 ? STYLE_WARN : STYLE_GOOD;
+}
+
+void widget_sparkline(struct pen *pen, const double *amounts, int count, double peak,
+                      bool is_cpu_pct)
+{
+    /* The top eighth stays empty, so that the lines of neighbouring rows do not merge. */
+    for (int i = 0; i < count; i++) {
+        double amount = amounts[i];
+        if (amount > 0)
+            pen_text(pen, widget_heat(amount, is_cpu_pct),
+                     eighths[clamp((int)ceil(7 * amount / peak), 1, 7)]);
+        else
+            pen_text(pen, STYLE_DIM, isnan(amount) ? " " : "_");
+    }
+}
+
+void widget_bar(struct pen *pen, enum style style, double share, int level, int height)
+{
+    int filled = share > 0 ? most((int)lround(8 * height * fmin(share, 1)), 1) : 0;
+
+    if (filled == 0 && level == 0 && !isnan(share))
+        pen_text(pen, STYLE_DIM, "_");
+    else
+        pen_text(pen, style, eighths[clamp(filled - 8 * level, 0, 8)]);
+}
+
+void widget_meter(struct pen *pen, enum style style, double share, int width)
+{
+    int halves = share > 0.001 ? most((int)lround(2 * width * fmin(share, 1)), 1) : 0;
+
+    pen_repeat(pen, style, "━", halves / 2);
+    pen_repeat(pen, style, "╸", halves % 2);
+    pen_repeat(pen, STYLE_PLAIN, " ", width - (halves + 1) / 2);
+}
+
+void widget_clock(uint64_t ns, bool tenths, char text[CELL_MAX])
+{
+    unsigned seconds = (unsigned)(ns / NS_PER_S);
+    int length = seconds >= 3600 ? snprintf(text, CELL_MAX, "%u:", seconds / 3600) : 0;
+
+    length +=
+        snprintf(text + length, CELL_MAX - length, "%02u:%02u", seconds / 60 % 60, seconds % 60);
+    if (tenths)
+        snprintf(text + length, CELL_MAX - length, ".%u", (unsigned)(ns / (NS_PER_S / 10) % 10));
+}

@@ -1,0 +1,32 @@
+/* Small pieces that several panes draw. */
+#ifndef PPTOP_UI_WIDGETS_H
+#define PPTOP_UI_WIDGETS_H
+
+#include "core/present.h"
+#include "ui/canvas.h"
+
+struct shown_value {
+    char text[CELL_MAX];
+    enum style style;
+};
+
+/* A value of `row`, or with a NULL one a statistic, in at most `width` cells. */
+struct shown_value widget_value(const struct row *row, const struct value *value,
+                                const struct column *column, const struct schema *schema,
+                                enum rate rate, int width);
+/* For the share of the time that something was counted. */
+enum style widget_running_style(const struct value *pct);
+/* The greatest, at least `floor`; NAN is passed over. */
+double widget_peak(const double *amounts, int count, double floor);
+/* Warm for a thread that nearly fills a processor. */
+enum style widget_heat(double amount, bool is_cpu_pct);
+/* One character for each amount: blank for NAN, and a dim baseline for 0. */
+void widget_sparkline(struct pen *pen, const double *amounts, int count, double peak,
+                      bool is_cpu_pct);
+/* The part of a bar, `height` lines at its peak, that lies on the line `level` from the bottom. */
+void widget_bar(struct pen *pen, enum style style, double share, int level, int height);
+void widget_meter(struct pen *pen, enum style style, double share, int width);
+/* "02:14", or with `tenths` "02:14.3"; hours where needed. */
+void widget_clock(uint64_t ns, bool tenths, char text[CELL_MAX]);
+
+#endif
