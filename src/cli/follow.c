@@ -20,8 +20,12 @@ bool follow_want(const struct follow *follow, struct schema *schema, bool launch
 bool follow_prepare(struct follow *follow, struct selection *selection, bool launches,
                     struct error *error)
 {
+    static struct buffer patterns;
     struct schema *schema = &selection->schema;
 
+    patterns.length = 0;
+    catalog_collectors(&selection->catalog, &patterns);
+    follow->collectors = buffer_string(&patterns);
     if (follow->alloc &&
         !columns_add_list(selection->columns, "allocations,allocated-bytes,peak-live-bytes", false,
                           error))
