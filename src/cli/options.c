@@ -5,8 +5,10 @@
 #include "core/memory.h"
 #include "core/text.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -160,6 +162,39 @@ bool option_ids(void *field, const char *value, struct error *error)
                error, ERROR_USAGE,
                "'%.200s' is not a list of up to %zu ids, such as 123,456; 'pgrep NAME' finds them",
                value, COUNT_OF(ids->items));
+}
+
+bool option_duration(void *field, const char *value, struct error *error)
+{
+    uint64_t *ns = field;
+
+    if (!text_to_duration(value, NS_PER_MS, ns))
+        return error_set(error, ERROR_USAGE, "'%s' is not a time; write 250, 250ms, 0.5s or 2s",
+                         value);
+    return *ns >= 10 * NS_PER_MS ||
+           error_set(error, ERROR_USAGE,
+                     "'%s' is under the least interval, 10 ms; a bare number is milliseconds",
+                     value);
+}
+
+bool option_size(const char *text, size_t length, double *size, struct error *error)
+{
+    static const char prefixes[] = "kmgt";
+    char *end;
+    double number = strtod(text, &end);
+    const char *prefix = *end ? strchr(prefixes, tolower((unsigned char)*end)) : NULL;
+
+    if (prefix) {
+        bool binary = end[1] == 'i';
+        number *= pow(binary ? 1024 : 1000, (double)(prefix - prefixes + 1));
+        end += 1 + binary;
+    }
+    *size = round(number);
+    return (end == text + length && *size >= 1 && *size <= 0x1p53 &&
+            fabs(number - *size) <= 1e-12 * *size) ||
+           error_set(error, ERROR_USAGE,
+                     "'%.*s' is not a whole number from 1 up, such as 4096, 10k or 64Mi",
+                     (int)length, text);
 }
 
 int option_choose(const char *value, const char *const *names, struct error *error)

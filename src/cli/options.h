@@ -45,12 +45,15 @@ struct option_ids {
     size_t count;
 };
 
-option_taker option_flag;   /* bool */
-option_taker option_string; /* const char * */
-option_taker option_append; /* struct option_list */
-option_taker option_count;  /* uint64_t, from 1 */
-option_taker option_ids;    /* struct option_ids, separated by commas or spaces */
+option_taker option_flag;     /* bool */
+option_taker option_string;   /* const char * */
+option_taker option_append;   /* struct option_list */
+option_taker option_count;    /* uint64_t, from 1 */
+option_taker option_ids;      /* struct option_ids, separated by commas or spaces */
+option_taker option_duration; /* uint64_t nanoseconds, from 10 ms; a bare number is in ms */
 
+/* The first `length` bytes as a whole number from 1: "4096", "10k", "1e6", "64Mi". */
+bool option_size(const char *text, size_t length, double *size, struct error *error);
 /* The index of `value` among `names`, which end with NULL; or -1. */
 int option_choose(const char *value, const char *const *names, struct error *error);
 

@@ -1,6 +1,9 @@
 #include "core/statistics.h"
 
+#include "core/memory.h"
+
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 void moments_add(struct moments *moments, double number, size_t times)
@@ -64,4 +67,93 @@ struct summary statistics_summary(double *numbers, size_t count)
     summary.median = statistics_quantile(numbers, count, 0.5);
     summary.p95 = statistics_quantile(numbers, count, 0.95);
     return summary;
+}
+
+double statistics_part_pct(double part, double whole)
+{
+    return whole != 0 ? 100 * part / fabs(whole) : NAN;
+}
+
+/* The regularised incomplete beta function, by its continued fraction in Lentz's form. */
+static double incomplete_beta(double a, double b, double x)
+{
+    bool mirrored = x > (a + 1) / (a + b + 2);
+    double p = mirrored ? b : a, q = mirrored ? a : b, z = mirrored ? 1 - x : x;
+    double fraction = 1, upper = 1, lower = 0;
+
+    for (int i = 1; i < 2000; i++) {
+        double m = floor(i / 2.0);
+        double term = i % 2 ? -(p + m) * (p + q + m) * z / ((p + 2 * m) * (p + 2 * m + 1))
+                            : m * (q - m) * z / ((p + 2 * m - 1) * (p + 2 * m));
+        lower = 1 / (1 + term * lower);
+        upper = 1 + term / upper;
+        fraction *= upper * lower;
+        if (fabs(upper * lower - 1) < 1e-15)
+            break;
+    }
+    double area =
+        exp(p * log(z) + q * log1p(-z) + lgamma(p + q) - lgamma(p) - lgamma(q)) / (p * fraction);
+    return mirrored ? 1 - area : area;
+}
+
+/* Newton's method climbs to it from below without overshooting, as the tail is convex. */
+double statistics_student(double confidence, double freedom)
+{
+    double peak = exp(lgamma((freedom + 1) / 2) - lgamma(freedom / 2)) / sqrt(freedom * M_PI);
+    double t = 0, step = confidence / (2 * peak);
+
+    for (int i = 0; i < 100 && step > 1e-11 * t; i++) {
+        t += step;
+        double x = freedom / (freedom + t * t);
+        double excess = incomplete_beta(freedom / 2, 0.5, x) - (1 - confidence);
+        step = excess / (2 * peak * pow(x, (freedom + 1) / 2));
+    }
+    return freedom > 0 ? t : NAN;
+}
+
+double statistics_margin(const struct summary *summary)
+{
+    double n = (double)summary->n;
+
+    return n > 1 ? statistics_student(0.95, n - 1) * summary->stddev / sqrt(n) : NAN;
+}
+
+double statistics_difference_margin(const struct summary *a, const struct summary *b)
+{
+    double a_n = (double)a->n, b_n = (double)b->n;
+
+    if (a->n == 0 || b->n == 0)
+        return NAN;
+    if (a->n == 1 || b->n == 1)
+        return statistics_margin(a->n == 1 ? b : a) * sqrt(a_n + b_n);
+    double a_part = a->stddev * a->stddev / a_n, b_part = b->stddev * b->stddev / b_n;
+    double variance = a_part + b_part;
+    if (variance == 0)
+        return 0;
+    double freedom =
+        variance * variance / (a_part * a_part / (a_n - 1) + b_part * b_part / (b_n - 1));
+    return statistics_student(0.95, freedom) * sqrt(variance);
+}
+
+/*
+ * By the median distance from the median, which the outliers cannot inflate: 7.4 of those are five
+ * deviations of a normal sample. Near-exact counts have almost none, so a share is demanded too.
+ */
+size_t statistics_outliers(const double *sorted, size_t count)
+{
+    enum { SAMPLE_LEAST = 5 };
+    size_t outliers = 0;
+
+    if (count < SAMPLE_LEAST)
+        return 0;
+    double median = statistics_quantile(sorted, count, 0.5);
+    double *distances = mem_alloc(count, sizeof *distances);
+    for (size_t i = 0; i < count; i++)
+        distances[i] = fabs(sorted[i] - median);
+    qsort(distances, count, sizeof *distances, compare_numbers);
+    double limit = fmax(7.4 * statistics_quantile(distances, count, 0.5), 0.1 * fabs(median));
+    for (size_t i = 0; i < count; i++)
+        outliers += distances[i] > limit;
+    free(distances);
+    return outliers;
 }

@@ -1,4 +1,4 @@
-/* Descriptive statistics of a sample. What a sample cannot give is NAN. */
+/* Statistics of one sample or two. What a sample cannot give is NAN. */
 #ifndef PPTOP_CORE_STATISTICS_H
 #define PPTOP_CORE_STATISTICS_H
 
@@ -28,5 +28,19 @@ struct summary moments_summary(const struct moments *moments);
 struct summary statistics_summary(double *numbers, size_t count);
 /* Interpolates between sorted numbers, as R and NumPy do by default. */
 double statistics_quantile(const double *sorted, size_t count, double share);
+
+/* NAN if the whole is 0. */
+double statistics_part_pct(double part, double whole);
+/* The t that Student's distribution stays within, on both sides, with this probability. */
+double statistics_student(double confidence, double freedom);
+/* Half the width of the mean's 95% interval. */
+double statistics_margin(const struct summary *summary);
+/*
+ * The same for the difference of two means, by Welch. A sample of one is taken to vary as the
+ * other does.
+ */
+double statistics_difference_margin(const struct summary *a, const struct summary *b);
+/* How many lie so far from the median that something else must have happened to them. */
+size_t statistics_outliers(const double *sorted, size_t count);
 
 #endif

@@ -35,6 +35,17 @@ void grid_column(struct grid *grid, const char *heading, bool right_aligned)
     scols_table_new_column(grid->table, heading, 0, right_aligned ? SCOLS_FL_RIGHT : 0);
 }
 
+struct grid *grid_create_with(const char *layout)
+{
+    struct grid *grid = grid_create();
+    char *copy = mem_string(layout), *rest = copy;
+
+    for (const char *column; (column = strsep(&rest, "|"));)
+        grid_column(grid, column + 1, *column == '>');
+    free(copy);
+    return grid;
+}
+
 void grid_row(struct grid *grid)
 {
     grid->line = scols_table_new_line(grid->table, NULL);

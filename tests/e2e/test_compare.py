@@ -1,0 +1,156 @@
+"""pptop compare, stat --baseline and pptop fit."""
+
+import json
+import re
+
+from harness import workload
+from runs_harness import RunsCase, by_measure, line
+
+FAULTS = ["-e", "page-faults"]
+
+
+class Recorded(RunsCase):
+    def record(self, name, script, *arguments, **options):
+        return self.stat(script, "-r", "3", "--record", name, *arguments, **options)
+
+
+class Compare(Recorded):
+    def faults(self, *arguments):
+        rows = self.report("compare", *FAULTS, *arguments)
+        return [r for r in rows if r["measure"] == "page-faults" and r["kind"] == "total"]
+
+    def test_a_three_percent_difference_in_faults_is_found(self):
+        commands = [line(f"touch={pages}") for pages in (10000, 10300, 10000, 9700)]
+        rows = self.faults("-r", "4", *commands)
+        self.assertEqual([row["command"] for row in rows], commands)
+        self.assertEqual([row["verdict"] for row in rows], ["same", "higher", "same", "lower"])
+        self.assert_near(rows[1]["change_pct"], 3, 0.15)
+        self.assertLess(float(rows[1]["ci_low_pct"]), float(rows[1]["ci_high_pct"]) + 1e-9)
+
+    def test_runs_take_turns_in_a_shuffled_order(self):
+        self.pptop("compare", "-r", "30", "-w", "0", "printf a >>log", "printf b >>log")
+        rounds = re.findall("..", (self.folder / "log").read_text())
+        self.assertEqual((len(rounds), set(rounds)), (30, {"ab", "ba"}))
+
+    def test_output_is_discarded_unless_asked_for(self):
+        commands = ["-r", "2", "--format", "json", "echo 'x  y'", "true"]
+        self.assertEqual(len(json.loads(self.pptop("compare", *commands).out)["commands"]), 2)
+        self.assertEqual(self.pptop("compare", "--show-output", *commands).out.count("x  y\n"), 3)
+
+    def test_a_failing_command_is_named(self):
+        done = self.pptop("compare", "true", "exit 3", status=3)
+        self.assertIn("exit 3 failed with status 3", done.err)
+        self.assertIn("from 2 to", self.pptop("compare", "true", status=2).err)
+
+    def test_recordings_give_the_numbers_of_their_reports(self):
+        live = self.record("a.pptop", "touch=2000", *FAULTS, "--label", "old", "--param", "k=v")
+        self.record("b.pptop", "touch=3000", *FAULTS)
+        rows = self.report("compare", "a.pptop", "b.pptop")
+        replayed = {row["measure"]: row["mean"] for row in rows if row["command"] == "a.pptop"}
+        self.assertEqual(replayed, {name: row["mean"] for name, row in by_measure(live).items()})
+        text = self.pptop("compare", "-r", "2", "a.pptop", "b.pptop", line("touch=1000")).out
+        self.assertRegex(text, r"(?s)\[old, k=v\].*page-faults[^\n]*higher.*page-faults[^\n]*lower")
+
+
+class Baseline(Recorded):
+    def gate(self, script, *arguments, status=0, **options):
+        rows = self.stat(
+            script, "-r", "3", "--baseline", "base", *arguments, status=status, **options
+        )
+        return {(row["name"], row["measure"]): row["gate"] for row in rows if row["gate"]}
+
+    def test_thresholds(self):
+        self.record("base", "touch=5000", *FAULTS)
+        for pages, arguments, status, grade in [
+            (5000, [], 0, "ok"),
+            (5500, [], 0, "warning"),
+            (6500, [], 1, "degraded"),
+            (4000, [], 0, "improved"),
+            (5500, ["--fail-above", "8%"], 1, "degraded"),
+            (6500, ["--fail-above", "50", "--warn-above", "40"], 0, "ok"),
+        ]:
+            grades = self.gate(f"touch={pages}", *FAULTS, *arguments, status=status)
+            self.assertEqual(grades, {("total", "page-faults"): grade})
+            self.assertEqual("DEGRADED" in self.done.err, status == 1)
+
+    def test_without_named_events_one_measure_is_gated(self):
+        self.record("base", "spin=10", "--backend", "proc")
+        grades = self.gate("spin=60", "--backend", "proc", status=1)
+        self.assertEqual(grades, {("total", "task-clock"): "degraded"})
+
+    def test_a_rise_where_higher_is_better(self):
+        (self.folder / "ini").write_text("[metric score]\nformula = page-faults\nbetter = higher\n")
+        score = ["--config", "ini", "-M", "score"]
+        self.record("base", "touch=2000", *score)
+        for pages, status, grade in [(4000, 0, "improved"), (1000, 1, "degraded")]:
+            grades = self.gate(f"touch={pages}", *score, "--gate", "score", status=status)
+            self.assertEqual(grades, {("total", "score"): grade})
+
+    def test_a_change_within_the_noise(self):
+        self.record("base", "touch=2000", *FAULTS)
+        command = self.counting(f"exec {line('')} touch=$((n == 2 ? 9000 : 1000))")
+        done = self.pptop("stat", "-r", "3", *FAULTS, "--baseline", "base", "--", *command)
+        self.assertIn("within the noise", done.err)
+
+    def test_row_by_row(self):
+        script = "touch=9000 threads=1 [ name={} touch=500 ] threads=1 [ name=w touch={} ] join"
+        self.record("base", script.format("old", 1000), *FAULTS, "--per-thread")
+        grades = self.gate(script.format("young", 1400), *FAULTS, "--per-thread", status=1)
+        expected = dict(total="ok", workload="ok", w="degraded", old="missing", young="new")
+        self.assertEqual({name: grade for (name, _), grade in grades.items()}, expected)
+
+    def test_regions_are_gated(self):
+        self.record("base", "nested", *FAULTS, program="marked")
+        grades = self.gate("nested", *FAULTS, program="marked")
+        self.assertEqual(grades["outer/inner", "page-faults"], "ok")
+        grades = self.gate("nested", *FAULTS, "--region", "outer", program="marked")
+        self.assertEqual(grades, {("outer", "page-faults"): "ok"})
+
+    def test_what_is_missing_or_foreign_is_said(self):
+        command = ["--baseline", "base", "--", *workload("say=ran touch=900")]
+        done = self.pptop("stat", *command, status=2)
+        self.assertIn("there is no baseline", done.err)
+        self.assertEqual(done.out, "")
+        self.record("base", "touch=900", *FAULTS)
+        done = self.pptop("stat", "-e", "alignment-faults", *command, status=2)
+        self.assertIn("has no alignment-faults", done.err)
+        base = self.folder / "base"
+        base.write_text(re.sub(r"(,processor,{10,}).*", r"\1Z80", base.read_text()))
+        self.assertIn("another processor (Z80", self.pptop("stat", *FAULTS, *command).err)
+        kept = base.read_text()
+        self.pptop("stat", "--record", "base", *command, status=2)
+        self.assertEqual(base.read_text(), kept)
+
+
+class Fit(RunsCase):
+    def fit(self, sizes, script):
+        rows = self.report("fit", *FAULTS, "--sizes", sizes, "--", *workload(script))
+        return by_measure(rows)["page-faults"]
+
+    def test_linear_behind_a_start_up_cost(self):
+        row = self.fit("500,1k,2k,4k,8k", "touch=3000 touch={n} touch={n}")
+        self.assertEqual((row["order"], row["rivals"]), ("n", ""))
+        self.assert_near(row["factor"], 2, 0.01)
+        self.assert_near(row["constant"], 3100, 100)
+
+    def test_quadratic(self):
+        row = self.fit("10,20,40,80", "repeat={n} [ touch={n} ]")
+        self.assertEqual(row["order"], "n^2")
+        self.assert_near(row["factor"], 1, 0.03)
+
+    def test_constant(self):
+        self.assertEqual(self.fit("1,10,100", "touch=2000 loop={n}")["order"], "1")
+
+    def test_the_text_has_a_plot_and_owns_up_to_doubt(self):
+        command = ["--sizes", "1000,1002,1004", "--", f"{line('')} touch=$(({{n}} * 500 - 499000))"]
+        text = self.pptop("fit", *FAULTS, *command).out
+        self.assertRegex(text, r"page-faults .*(cannot tell|too noisy)")
+        self.assertEqual(text.count("●"), 3)
+
+    def test_bad_usage(self):
+        for arguments, message in [
+            (["--sizes", "1,2,2", "echo", "{n}"], "at least 3"),
+            (["--sizes", "1,2,x", "echo", "{n}"], "'x' is not"),
+            (["--sizes", "1,2,3", "echo"], "{n}"),
+        ]:
+            self.assertIn(message, self.pptop("fit", *arguments, status=2).err)

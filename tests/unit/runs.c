@@ -1,0 +1,237 @@
+/* The statistics of runs, verdicts, orders of growth and passes. References are from SciPy 1.10. */
+#include "core/growth.h"
+#include "core/memory.h"
+#include "core/passes.h"
+#include "core/verdict.h"
+#include "io/figure.h"
+#include "testing.h"
+
+#define SUMMARY(...)                                                                               \
+    statistics_summary((double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double))
+#define EIGHT 12.1, 11.8, 12.6, 13.9, 11.2, 12.4, 12.0, 15.3
+
+static double normal(uint64_t *seed)
+{
+    double u = (test_random(seed, 1 << 30) + 0.5) / (1 << 30);
+    double v = (double)test_random(seed, 1 << 30) / (1 << 30);
+
+    return sqrt(-2 * log(u)) * cos(2 * M_PI * v);
+}
+
+static struct summary noisy(uint64_t *seed, size_t count, double mean, double share, bool skewed)
+{
+    double numbers[32];
+
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = mean * (1 + share * (skewed ? exp(normal(seed)) : normal(seed)));
+    return statistics_summary(numbers, count);
+}
+
+TEST(students_t_is_scipys)
+{
+    static const double known[][3] = {
+        {0.95, 1, 12.70620474},      {0.95, 2, 4.30265273},   {0.95, 3.7, 2.867520707},
+        {0.95, 9, 2.262157163},      {0.95, 30, 2.042272456}, {0.95, 1000, 1.962339081},
+        {0.95, 999999, 1.959966357}, {0.99, 1, 63.65674116},  {0.99, 13, 3.012275838},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        assert_near(statistics_student(known[i][0], known[i][1]), known[i][2], 1e-6);
+}
+
+TEST(a_summary_is_scipys)
+{
+    struct summary summary = SUMMARY(EIGHT), one = SUMMARY(3);
+
+    assert_near(summary.mean, 12.6625, 1e-12);
+    assert_near(summary.median, 12.25, 1e-12);
+    assert_near(summary.p10, 11.62, 1e-12);
+    assert_near(summary.geomean, 12.605806560112766, 1e-12);
+    assert_near(summary.stddev, 1.3201055152632961, 1e-12);
+    assert_near(statistics_margin(&summary), 1.1036358292470236, 1e-8);
+    assert_true(isnan(statistics_margin(&one)));
+}
+
+TEST(welchs_interval_is_scipys)
+{
+    struct summary a = SUMMARY(EIGHT), b = SUMMARY(13.4, 14.1, 12.9, 13.8, 14.6), one = SUMMARY(20);
+    struct change change = change_between(&a, &b);
+
+    assert_near(change.pct, 8.66732477788745, 1e-9);
+    assert_near(change.low_pct, -0.927301903845217, 1e-7);
+    assert_near(change.high_pct, 18.261951459620114, 1e-7);
+    assert_int_equal(change.verdict, VERDICT_SAME);
+    assert_near(statistics_difference_margin(&a, &one), 3.3109074877410714, 1e-8);
+    assert_int_equal(change_between(&one, &one).verdict, VERDICT_UNKNOWN);
+}
+
+TEST(a_verdict_needs_more_than_one_percent)
+{
+    struct summary base = SUMMARY(1000, 1000), near = SUMMARY(1009, 1009);
+    struct summary far = SUMMARY(1011, 1011), zero = SUMMARY(0, 0);
+
+    assert_int_equal(change_between(&base, &near).verdict, VERDICT_SAME);
+    assert_int_equal(change_between(&base, &far).verdict, VERDICT_HIGHER);
+    assert_int_equal(change_between(&far, &base).verdict, VERDICT_LOWER);
+    assert_int_equal(change_between(&zero, &zero).verdict, VERDICT_SAME);
+    assert_int_equal(change_between(&zero, &base).verdict, VERDICT_HIGHER);
+}
+
+TEST(a_against_a_is_rarely_different_and_a_true_change_is_found)
+{
+    enum { TRIALS = 2000 };
+    uint64_t seed = 1;
+
+    for (size_t kind = 0; kind < 12; kind++) {
+        size_t count = (size_t[]){3, 10, 30}[kind % 3], false_alarms = 0;
+        double share = kind % 2 ? 0.02 : 0.15;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            struct summary a = noisy(&seed, count, 1000, share, kind >= 6);
+            struct summary b = noisy(&seed, count, 1000, share, kind >= 6);
+            false_alarms += change_between(&a, &b).verdict != VERDICT_SAME;
+        }
+        assert_in_range(false_alarms, 0, TRIALS / 20);
+    }
+    for (int trial = 0; trial < 200; trial++) {
+        struct summary a = noisy(&seed, 10, 1000, 0.005, false);
+        struct summary b = noisy(&seed, 10, 1030, 0.005, false);
+        assert_int_equal(change_between(&a, &b).verdict, VERDICT_HIGHER);
+    }
+}
+
+static enum grade grade(struct summary before, struct summary now, enum better better)
+{
+    struct change change = change_between(&before, &now);
+
+    return grade_change(&change, better, &(struct thresholds){20, 5, 5});
+}
+
+TEST(grades)
+{
+    struct summary base = SUMMARY(100, 100);
+
+    assert_int_equal(grade(base, SUMMARY(121, 121), BETTER_LOWER), GRADE_DEGRADED);
+    assert_int_equal(grade(base, SUMMARY(120, 120), BETTER_LOWER), GRADE_WARNING);
+    assert_int_equal(grade(base, SUMMARY(104, 104), BETTER_LOWER), GRADE_OK);
+    assert_int_equal(grade(base, SUMMARY(94, 94), BETTER_LOWER), GRADE_IMPROVED);
+    assert_int_equal(grade(base, SUMMARY(90, 170), BETTER_LOWER), GRADE_NOISE);
+    assert_int_equal(grade(base, SUMMARY(150, 150), BETTER_HIGHER), GRADE_IMPROVED);
+    assert_int_equal(grade(base, SUMMARY(70, 70), BETTER_HIGHER), GRADE_DEGRADED);
+    assert_int_equal(grade(SUMMARY(100), SUMMARY(130), BETTER_LOWER), GRADE_DEGRADED);
+    assert_int_equal(grade(SUMMARY(0, 0), SUMMARY(0, 1), BETTER_LOWER), GRADE_NOISE);
+}
+
+TEST(outliers)
+{
+    assert_int_equal(statistics_outliers((double[]){98, 99, 100, 101, 102, 300}, 6), 1);
+    assert_int_equal(statistics_outliers((double[]){100, 100, 100, 100, 101}, 5), 0);
+    assert_int_equal(statistics_outliers((double[]){10, 20, 30, 40, 50}, 5), 0);
+}
+
+/* At the sizes 1000, 2000, 4000 and so on, with a start-up cost of `constant`. */
+static struct growth fit(uint64_t *seed, enum order order, double constant, size_t count,
+                         double noise)
+{
+    struct growth truth = {.order = order, .factor = 1};
+    struct growth_point points[8];
+
+    truth.factor = 1e6 / growth_at(&truth, 1000 << (count - 1));
+    truth.constant = constant;
+    for (size_t i = 0; i < count; i++)
+        points[i] = (struct growth_point){
+            1000 << i, noisy(seed, 3, growth_at(&truth, 1000 << i), noise, false)};
+    return growth_fit(points, count);
+}
+
+TEST(every_order_is_found_behind_a_start_up_cost)
+{
+    uint64_t seed = 2;
+
+    for (enum order order = ORDER_LOG; order < ORDERS; order++) {
+        struct growth growth = fit(&seed, order, 2e6, 6, 0);
+        assert_int_equal(growth.order, order);
+        assert_int_equal(growth.rivals, 0);
+        assert_near(growth.constant, 2e6, 1);
+        assert_near(growth.error, 0, 1e-9);
+    }
+    assert_near(fit(&seed, ORDER_LINEAR, 500, 4, 0).factor, 125, 1e-9);
+    assert_int_equal(fit(&seed, ORDER_CONSTANT, 0, 4, 0).order, ORDER_CONSTANT);
+}
+
+TEST(under_noise_the_true_order_is_named_or_among_the_rivals)
+{
+    uint64_t seed = 3;
+
+    for (enum order order = 0; order < ORDERS; order++) {
+        int misses = 0, doubts = 0;
+        for (int trial = 0; trial < 200; trial++) {
+            struct growth growth = fit(&seed, order, 1e5, 5, 0.08);
+            misses += growth.order != order && !(growth.rivals & (1U << order));
+            doubts += (growth.rivals | 1U << growth.order) >> ORDER_N_LOG & 1;
+        }
+        assert_in_range(misses, 0, 10);
+        if (order == ORDER_LINEAR)
+            assert_in_range(doubts, 150, 200);
+    }
+}
+
+static bool fit_four(void *context, const bool *chosen)
+{
+    int count = 0;
+
+    for (size_t i = 0; i < ((const struct schema *)context)->count; i++)
+        count += chosen[i];
+    return count <= 4;
+}
+
+TEST(passes_keep_groups_together_and_the_anchors_everywhere)
+{
+    static const char *const names[] = {"cycles", "a", "instructions", "b", "c", "d", "e",
+                                        "f",      "g"};
+    static const int groups[] = {1, 2, 1, 3, 3, 4, 5, 5, 5};
+    static const int expected[] = {PASS_EVERY, PASS_EVERY, 0, PASS_EVERY, 1, 1, 0, 2, 3, 3};
+    static struct schema schema;
+    int pass_of[EVENTS_MAX];
+
+    schema_init(&schema);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct event *event = &schema.events[schema.count++];
+        event_init(event, names[i], 0);
+        event->wanted = true;
+        event->state = VALUE_EXACT;
+        event->group = groups[i];
+    }
+    assert_int_equal(passes_assign(&schema, fit_four, &schema, pass_of), 4);
+    assert_memory_equal(pass_of, expected, sizeof expected);
+}
+
+TEST(figures)
+{
+    const struct measure count = {.unit = "", .decimals = -1}, time = {.unit = "ns"};
+
+    assert_string_equal(figure_amount(-1234567, &count).text, "-1,234,567");
+    assert_string_equal(figure_short(1234567, &count).text, "1.23M");
+    assert_string_equal(figure_amount(3 << 20, &(struct measure){.unit = "bytes"}).text, "3MiB");
+    assert_string_equal(figure_per_unit(1.0 / 4096, &count, "byte").text, "0.244/kbyte");
+    assert_string_equal(figure_per_unit(0.25, &time, "byte").text, "250ns/kbyte");
+    assert_string_equal(figure_amount(NAN, &count).text, "-");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(students_t_is_scipys),
+        cmocka_unit_test(a_summary_is_scipys),
+        cmocka_unit_test(welchs_interval_is_scipys),
+        cmocka_unit_test(a_verdict_needs_more_than_one_percent),
+        cmocka_unit_test(a_against_a_is_rarely_different_and_a_true_change_is_found),
+        cmocka_unit_test(grades),
+        cmocka_unit_test(outliers),
+        cmocka_unit_test(every_order_is_found_behind_a_start_up_cost),
+        cmocka_unit_test(under_noise_the_true_order_is_named_or_among_the_rivals),
+        cmocka_unit_test(passes_keep_groups_together_and_the_anchors_everywhere),
+        cmocka_unit_test(figures),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
