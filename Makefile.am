@@ -41,7 +41,8 @@ libprogram_a_SOURCES = \
 	src/collect/launch.c src/collect/launch.h \
 	src/collect/ledger.c src/collect/ledger.h \
 	src/collect/roster.c src/collect/roster.h \
-	src/collect/sampler.c src/collect/sampler.h \
+	src/collect/sampler.c src/collect/sampler.h src/collect/sampler_state.h \
+	src/collect/sampler_serve.c src/collect/sampler_tick.c \
 	src/collect/setup.c src/collect/setup.h \
 	src/collect/tracker.c src/collect/tracker.h \
 	src/core/buffer.c src/core/buffer.h \
@@ -58,6 +59,7 @@ libprogram_a_SOURCES = \
 	src/core/memory.c src/core/memory.h \
 	src/core/model.c src/core/model.h \
 	src/core/present.c src/core/present.h \
+	src/core/row.c src/core/row.h \
 	src/core/statistics.c src/core/statistics.h \
 	src/core/table.c src/core/table.h \
 	src/core/text.c src/core/text.h \

@@ -3,34 +3,7 @@
 #ifndef PPTOP_CORE_TABLE_H
 #define PPTOP_CORE_TABLE_H
 
-#include "core/columns.h"
-#include "core/model.h"
-
-/* In the order of a table. The first three are also the ways to group threads. */
-enum row_kind {
-    ROW_THREAD,
-    ROW_POOL,
-    ROW_PROCESS,
-    ROW_UNATTRIBUTED,
-    ROW_REGION,
-    ROW_GC,
-    ROW_MUTATOR,
-    ROW_TOTAL,
-    ROW_KINDS,
-};
-
-struct row {
-    enum row_kind kind;
-    unsigned flags; /* enum task_flag; a set of threads has exited when all of them have */
-    uint64_t key;   /* with `kind`, the same row in every interval */
-    int pid, tid;   /* 0 where they do not apply */
-    const char *name;
-    const struct value *values; /* by event; a row that did not run shares the table's `idle` */
-    double seconds;             /* the real time that the values cover */
-    const struct task *task;    /* the thread, or a set's first one; NULL for the total */
-    size_t members;             /* threads */
-    double busiest_pct;         /* the busiest member's share of a set's CPU time, or NAN */
-};
+#include "core/row.h"
 
 struct table_options {
     enum row_kind by;
@@ -62,15 +35,5 @@ bool table_row_values(const struct model *model, const struct interval *interval
 
 /* Busiest first; the rows from unattributed on keep their places. */
 void table_sort_by_cpu(struct table *table);
-
-/* Beside those of a task: a metric was made of events that were counted at different times. */
-enum { ROW_CROSSED = TASK_FLAGS_END };
-
-/* The row's own flags, and those that its values under these columns earn it. */
-unsigned row_flags(const struct row *row, const struct columns *columns);
-const char *row_flag_name(unsigned flag);
-const char *row_kind_name(enum row_kind kind);
-/* An event's count or a metric's value. */
-struct value row_value(const struct row *row, const struct column *column);
 
 #endif
