@@ -79,7 +79,16 @@ class Definitions(Case):
     def test_every_view_counts_something_or_says_why_not(self):
         for view in ("overview", "cache", "branches", "memory", "scheduler", "stalls"):
             names = set(self.launch("touch=1", "--view", view)[0])
-            is_empty = names <= {*"time interval kind pid tid name cpu_pct flags".split()}
+            is_empty = names <= {
+                "time",
+                "interval",
+                "kind",
+                "pid",
+                "tid",
+                "name",
+                "cpu_pct",
+                "flags",
+            }
             self.assertEqual(f"view {view} has nothing to count: " in self.done.err, is_empty)
             self.assertFalse(is_empty and view in ("overview", "memory", "scheduler"))
 

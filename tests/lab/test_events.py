@@ -7,7 +7,12 @@ from lab_harness import LabCase
 
 CSV = "pptop -b --format csv -o - -I 10s"
 LOOP = "workload loop=10000000"
-THREADS = "threads=1 [ name=short sleep=200 loop=5000000 ] threads=1 [ name=long sleep=200 loop=15000000 ] join"
+THREADS = " ".join(
+    f"threads=1 [ name={name} sleep=200 loop={count} ]"
+    for name, count in [("short", 5000000), ("long", 15000000)]
+)
+TEN_PRESETS = "TOT_INS TOT_CYC BR_INS BR_MSP LD_INS SR_INS L1_DCM L1_ICM L2_DCM FP_INS"
+PRESETS = ",".join(f"PAPI_{name}" for name in TEN_PRESETS.split())
 SPELLINGS = [
     "r8:u",
     "armv8_pmuv3/inst_retired/u",
@@ -41,11 +46,10 @@ class Events(LabCase):
             {CSV} -e '{{r8,r8,r8,r8}}:u' -- workload loop=100000000" """,
         "crossed": f"{CSV} -e '{{cycles:u}},{{instructions:u}}' -- {LOOP}",
         "list": "su user -c 'pptop list'",
-        "papi": f"{CSV} -e papi_tot_ins:u,PAPI_TOT_CYC:u -- workload {THREADS}",
+        "papi": f"{CSV} -e papi_tot_ins:u,PAPI_TOT_CYC:u -- workload {THREADS} join",
         "papi_user": f"su user -c '{CSV} --backend papi -e instructions,cycles -- {LOOP}'",
         "papi_modes": f"{CSV} -e PAPI_TOT_INS:u,instructions:k,PAPI_TOT_CYC:k -- {LOOP}",
-        "papi_many": f"{CSV} -I 50 -e PAPI_TOT_INS,PAPI_TOT_CYC,PAPI_BR_INS,PAPI_BR_MSP,PAPI_LD_INS,"
-        "PAPI_SR_INS,PAPI_L1_DCM,PAPI_L1_ICM,PAPI_L2_DCM,PAPI_FP_INS -- workload loop=200000000",
+        "papi_many": f"{CSV} -I 50 -e {PRESETS} -- workload loop=200000000",
         **{f"doctor{level}": as_user(level, "pptop doctor") for level in (1, 2, 3)},
         "kernel_allowed": as_user(1, f"{CSV} -e instructions:k -- {LOOP}"),
         "kernel_refused": as_user(2, f"{CSV} -e instructions:k -- {LOOP}"),
