@@ -14,3 +14,11 @@ libprogram_a_SOURCES += \
 	src/io/recorder.c src/io/recorder.h \
 	src/io/recording.c src/io/recording.h \
 	src/io/sheet.c src/io/sheet.h
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/player
+endif
+tests_unit_player_SOURCES = tests/unit/player.c
+tests_unit_player_LDADD = $(LDADD) $(CMOCKA_LIBS)
+
+EXTRA_DIST += tests/data/version1.rec
