@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import PATIENCE, PPTOP, ROOT, Case, of_kind, parse_csv, wait_until, workload
 
-NAMES = r"threads=1 [ name=a\x22\x5c\x0a\xff touch=10 ] threads=1 [ name=w touch=10 ]"
+NAMES = r"threads=1 [ 'name=a\x22\x5c\x0a\xff' touch=10 ] threads=1 [ name=w touch=10 ]"
 
 
 def promtool():

@@ -24,7 +24,7 @@ branches,branches_per_s,branches_running_pct,cpu_pct,cpi,flags
 3,1,total,,,total,300,300,100,,,,10,0.5,
 """
 BUSY = (
-    r"threads=3 [ name=w-% touch=900 naps=300 ] threads=1 [ name==a,\x22\xff\x0a\x20 spin=40 ] "
+    r"threads=3 [ name=w-% touch=900 naps=300 ] threads=1 [ 'name==a,\x22\xff\x0a\x20' spin=40 ] "
     "serial=5 [ name=007 touch=10 ] forks=1 [ spin=20 ] join"
 )
 
