@@ -1,6 +1,7 @@
 libprogram_a_SOURCES += \
 	src/cli/replay.c \
 	src/cli/tape.c src/cli/tape.h \
+	src/cli/viewer.c src/cli/viewer.h \
 	src/core/digest.c src/core/digest.h \
 	src/core/model_copy.c src/core/model_copy.h \
 	src/core/recap.c src/core/recap.h \

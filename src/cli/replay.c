@@ -1,13 +1,17 @@
 /* pptop replay: recordings on the dashboard, or as a report. */
 #include "cli/commands.h"
+#include "cli/dashboard.h"
 #include "cli/outputs.h"
 #include "cli/report.h"
-#include "cli/tape.h"
+#include "cli/viewer.h"
 #include "core/text.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { SLOW_TO_OPEN_BYTES = 50000000 };
 
 struct replay {
     struct selection options;
@@ -65,6 +69,7 @@ static bool parse(struct replay *replay, int argc, char **argv, struct error *er
         {"Time", time_options, replay},
         {"Columns", column_options, &replay->options},
         {"Output", output_options, &replay->outputs},
+        {"Screen", dashboard_options, &replay->mouse},
         {0},
     };
     int first = options_parse(argc, argv, &usage, groups);
@@ -172,11 +177,19 @@ static bool summarize_recordings(struct replay *replay, struct error *error)
 static bool run(struct replay *replay, struct error *error)
 {
     struct outputs *outputs = &replay->outputs;
+    bool on_screen = !outputs->path && !outputs_exclude_screen(outputs) && isatty(STDOUT_FILENO) &&
+                     dashboard_possible();
+    struct stat file;
 
-    replay->tape = tape_open(replay->paths[0], &replay->options, false, error);
+    if (on_screen && stat(replay->paths[0], &file) == 0 && file.st_size > SLOW_TO_OPEN_BYTES)
+        fprintf(stderr, "pptop: indexing %lld MB...\n", (long long)file.st_size / 1000000);
+    replay->tape = tape_open(replay->paths[0], &replay->options, on_screen, error);
     if (!replay->tape)
         return false;
     take_recorded_defaults(outputs, &replay->tape->player.reader);
+    if (on_screen)
+        return viewer_run(replay->tape, outputs, replay->from_ns, replay->to_ns, replay->mouse,
+                          error);
     if (!open_output(replay, error))
         return false;
     if (replay->path_count > 1)

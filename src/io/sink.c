@@ -135,6 +135,8 @@ static int write_all(int fd, const struct buffer *text, bool hurried)
 {
     size_t done = 0;
 
+    if (text->length == 0)
+        return 0;
     for (int stalls = 0; stalls < HURRIED_WAKES;) {
         ssize_t written = write(fd, text->data + done, text->length - done);
         if (written < 0 && errno != EAGAIN && errno != EINTR)
