@@ -84,6 +84,9 @@ __attribute__((constructor)) static void on_load(void)
 
 void *malloc(size_t size)
 {
+    /* Before the first block: dlsym frees the message of an earlier failure, and would recurse. */
+    (void)NEXT(free);
+    (void)NEXT(malloc_usable_size);
     return count(NEXT(malloc)(size), size, 0);
 }
 

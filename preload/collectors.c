@@ -15,6 +15,9 @@ typedef void boehm_hook(int event);
 void GC_set_on_collection_event(boehm_hook *hook);
 boehm_hook *GC_get_on_collection_event(void);
 
+/* Tells that the collector is there without a failing dlsym, which would allocate. */
+__attribute__((weak)) unsigned GC_get_version(void);
+
 DECLARE_NEXT(GC_set_on_collection_event);
 DECLARE_NEXT(GC_get_on_collection_event);
 DECLARE_NEXT(pthread_setname_np);
@@ -44,10 +47,8 @@ static void on_boehm_event(int event)
 
 void collectors_hook(void)
 {
-    if (!NEXT(GC_set_on_collection_event) || !NEXT(GC_get_on_collection_event)) {
-        dlerror();
+    if (!GC_get_version || !NEXT(GC_set_on_collection_event) || !NEXT(GC_get_on_collection_event))
         return;
-    }
     programs_hook = NEXT(GC_get_on_collection_event)();
     NEXT(GC_set_on_collection_event)(on_boehm_event);
     hooked = true;

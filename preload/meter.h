@@ -12,9 +12,7 @@ struct snapshot {
     uint32_t epoch;   /* counters of different epochs cannot be compared */
     enum scope scope; /* set by the caller */
     uint64_t taken;   /* a bit for each measure that could be read */
-    struct amount {
-        uint64_t value, enabled, running;
-    } amounts[REGION_EVENTS];
+    struct amount amounts[REGION_EVENTS];
 };
 
 /* Start from all zeroes. A private copy of the recipe, which the program might scribble on. */

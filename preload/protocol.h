@@ -20,7 +20,7 @@ enum {
     HEAP_PROBES = 8, /* places after its own that a thread's heap figures may have */
 
     REGIONS_MAX = 256,
-    REGIONS_PREPARED = 12, /* have their pages before any region opens */
+    COLLECTIONS_OPEN = 16,
     REGION_GC = 0,
     REGION_PATH_MAX = 128,
     REGION_DEPTH_MAX = 32,
@@ -137,6 +137,17 @@ struct region {
     uint64_t samples_plus_one[REGION_EVENTS][REGION_SAMPLES];
 };
 
+struct amount {
+    uint64_t value, enabled, running;
+};
+
+/* A collection under way, so that pptop can show it before it ends. */
+struct collection {
+    int32_t tid;     /* negative while it is being written */
+    uint64_t events; /* a bit for each that has a beginning */
+    struct amount begin[REGION_EVENTS];
+};
+
 enum warning {
     WARNING_UNBALANCED,
     WARNING_NO_NAME,
@@ -171,6 +182,7 @@ struct shared {
     struct farewell farewells[CHANNEL_FAREWELLS];
     struct heap heaps[CHANNEL_THREADS];
     uint64_t guard; /* the secret again, to show a stray write */
+    struct collection collections[COLLECTIONS_OPEN];
     uint64_t region_keys[REGIONS_MAX];
     struct region regions[REGIONS_MAX];
 };

@@ -4,16 +4,37 @@
 
 #include <string.h>
 
-void region_table_touch(const struct shared *shared)
-{
-    enum { PAGE = 4096 };
-    static bool touched;
-    const volatile char *start = (const volatile char *)shared->regions;
+static bool mapped[REGIONS_MAX];
 
-    for (size_t at = 0; !LOAD(touched) && at < REGIONS_PREPARED * sizeof *shared->regions;
-         at += PAGE)
-        (void)start[at];
-    STORE(touched, true);
+void region_table_touch(struct shared *shared, struct region *region, const struct meter *meter)
+{
+    size_t place = (size_t)(region - shared->regions);
+
+    if (LOAD(mapped[place]))
+        return;
+    ADD(region->calls, 0);
+    for (size_t i = 0; i < meter->measure_counts[place == REGION_GC ? SCOPE_GC : SCOPE_REGION];
+         i++) {
+        size_t event = meter->measures[i].event;
+        ADD(region->sums[event].value, 0);
+        ADD(region->sums[event].most, 0);
+        ADD(region->samples_plus_one[event][0], 0);
+        ADD(region->samples_plus_one[event][REGION_SAMPLES - 1], 0);
+    }
+    STORE(mapped[place], true);
+}
+
+void region_table_forget(void)
+{
+    memset(mapped, 0, sizeof mapped);
+}
+
+struct region *region_table_peek(struct shared *shared, uint64_t key)
+{
+    for (size_t i = REGION_GC + 1; i < REGIONS_MAX && LOAD(shared->region_keys[i]); i++)
+        if (LOAD(shared->region_keys[i]) == key)
+            return LOAD(mapped[i]) ? &shared->regions[i] : NULL;
+    return NULL;
 }
 
 static void name_region(struct shared *shared, struct region *region, const struct region *parent,
@@ -98,4 +119,31 @@ void region_table_add_call(struct region *region, const struct meter *meter,
             region->samples_plus_one[meter->measures[i].event][place] = value + 1;
     }
     ADD(region->calls, 1);
+}
+
+struct collection *region_table_open_collection(struct shared *shared, int tid,
+                                                const struct meter *meter,
+                                                const struct snapshot *begin)
+{
+    for (struct collection *open = shared->collections;
+         open < shared->collections + COLLECTIONS_OPEN; open++) {
+        int32_t nobody = 0;
+        if (!__atomic_compare_exchange_n(&open->tid, &nobody, -1, false, __ATOMIC_ACQUIRE,
+                                         __ATOMIC_RELAXED))
+            continue;
+        open->events = 0;
+        for (size_t i = 0; i < meter->measure_counts[SCOPE_GC]; i++) {
+            open->begin[meter->measures[i].event] = begin->amounts[i];
+            open->events |= (begin->taken >> i & 1) << meter->measures[i].event;
+        }
+        STORE(open->tid, tid);
+        return open;
+    }
+    return NULL;
+}
+
+void region_table_close_collection(struct collection *collection)
+{
+    if (collection)
+        STORE(collection->tid, 0);
 }

@@ -4,12 +4,23 @@
 
 #include "meter.h"
 
-/* Maps the first regions' pages now, so that no region is charged with faulting them in. */
-void region_table_touch(const struct shared *shared);
-/* The region of `key`, made as `name` inside `parent` if it is new; NULL if the table is full. */
+/* Maps the pages that the region's calls will be added to, if this process has not yet. */
+void region_table_touch(struct shared *shared, struct region *region, const struct meter *meter);
+/* After a fork, which does not copy such mappings. */
+void region_table_forget(void);
+
+/* The region of `key` if it is there and mapped, else NULL. This much never faults. */
+struct region *region_table_peek(struct shared *shared, uint64_t key);
+/* The same, made as `name` inside `parent` if it is new; NULL if the table is full. */
 struct region *region_table_find(struct shared *shared, uint64_t key, const struct region *parent,
                                  const char *name);
 void region_table_add_call(struct region *region, const struct meter *meter,
                            const struct snapshot *begin, const struct snapshot *end);
+
+/* NULL if too many are under way. Close it before adding the call. */
+struct collection *region_table_open_collection(struct shared *shared, int tid,
+                                                const struct meter *meter,
+                                                const struct snapshot *begin);
+void region_table_close_collection(struct collection *collection);
 
 #endif

@@ -19,7 +19,9 @@ struct call {
 struct stack {
     struct meter meter;
     size_t depth, too_deep, gc_depth;
-    struct snapshot end;
+    int tid;
+    struct collection *collection;
+    struct snapshot end, paused;
     struct call gc, calls[REGION_DEPTH_MAX];
 };
 
@@ -54,7 +56,11 @@ static struct stack *get_stack(struct shared *shared)
     if (stack == MAP_FAILED)
         return NULL;
     meter_refresh(&stack->meter, shared);
-    region_table_touch(shared);
+    stack->tid = link_tid();
+    region_table_touch(shared, &shared->regions[REGION_GC], &stack->meter);
+    ADD(shared->collections[0].events, 0);
+    ADD(shared->region_keys[0], 0);
+    ADD(shared->region_keys[REGIONS_MAX - 1], 0);
     return own_stack = stack;
 }
 
@@ -67,6 +73,33 @@ static void finish(struct stack *stack, const struct call *call)
             stack->end.amounts[i].value = call->units;
     if (call->region)
         region_table_add_call(call->region, meter, &call->begin, &stack->end);
+}
+
+/* A region's first use faults its pages in. That is no work of the `open` regions around it. */
+static struct region *make_region(struct shared *shared, struct stack *stack, size_t open,
+                                  uint64_t key, const char *name)
+{
+    struct meter *meter = &stack->meter;
+
+    stack->end.scope = SCOPE_REGION;
+    meter_read_end(meter, &stack->paused);
+    struct region *region =
+        region_table_find(shared, key, open ? stack->calls[open - 1].region : NULL, name);
+    if (region)
+        region_table_touch(shared, region, meter);
+    meter_read_begin(meter, &stack->end);
+    for (struct call *call = stack->calls; call < stack->calls + open; call++) {
+        call->begin.taken &= stack->paused.taken & stack->end.taken;
+        for (size_t i = 0; i < meter->measure_counts[SCOPE_REGION]; i++) {
+            call->begin.amounts[i].value +=
+                stack->end.amounts[i].value - stack->paused.amounts[i].value;
+            call->begin.amounts[i].enabled +=
+                stack->end.amounts[i].enabled - stack->paused.amounts[i].enabled;
+            call->begin.amounts[i].running +=
+                stack->end.amounts[i].running - stack->paused.amounts[i].running;
+        }
+    }
+    return region;
 }
 
 static void begin_region(struct shared *shared, struct stack *stack, const char *name)
@@ -85,10 +118,10 @@ static void begin_region(struct shared *shared, struct stack *stack, const char 
     call->name_hash = hash_name(name);
     call->key = mix(outer ? mix(outer->key, outer->key >> 32) : 0, call->name_hash) | 1;
     call->units = 0;
-    call->region = outer && !outer->region
-                       ? NULL
-                       : region_table_find(shared, call->key, outer ? outer->region : NULL, name);
     meter_refresh(&stack->meter, shared);
+    call->region = region_table_peek(shared, call->key);
+    if (!call->region && (!outer || outer->region))
+        call->region = make_region(shared, stack, stack->depth - 1, call->key, name);
     meter_read_begin(&stack->meter, &call->begin);
 }
 
@@ -125,6 +158,8 @@ static void begin_gc(struct shared *shared, struct stack *stack, const char *nam
     stack->gc.region = &shared->regions[REGION_GC];
     meter_refresh(&stack->meter, shared);
     meter_read_begin(&stack->meter, &stack->gc.begin);
+    stack->collection =
+        region_table_open_collection(shared, stack->tid, &stack->meter, &stack->gc.begin);
 }
 
 static void end_gc(struct shared *shared, struct stack *stack, const char *name)
@@ -135,6 +170,7 @@ static void end_gc(struct shared *shared, struct stack *stack, const char *name)
     } else if (--stack->gc_depth == 0) {
         stack->end.scope = SCOPE_GC;
         meter_read_end(&stack->meter, &stack->end);
+        region_table_close_collection(stack->collection);
         finish(stack, &stack->gc);
     }
 }
@@ -202,6 +238,8 @@ static void drop_stack(enum warning warning)
         return;
     if (shared && (stack->depth > 0 || stack->gc_depth > 0))
         link_warn(shared, warning);
+    if (stack->gc_depth > 0 && stack->tid == link_tid())
+        region_table_close_collection(stack->collection);
     own_stack = NULL;
     meter_release(&stack->meter);
     munmap(stack, sizeof *stack);
@@ -215,5 +253,6 @@ void regions_on_thread_exit(void)
 
 void regions_on_fork_child(void)
 {
+    region_table_forget();
     drop_stack(WARNING_FORK_INSIDE);
 }

@@ -12,6 +12,7 @@
 
 struct region_seen {
     uint64_t id, calls, missed_calls[REGION_EVENTS];
+    struct reading readings[REGION_EVENTS];
 };
 
 bool regions_want(struct schema *schema, struct error *error)
@@ -39,27 +40,12 @@ static void report_unserved(const struct roster *roster)
     }
 }
 
-/* Pages that exist are mapped into the target many at a time. */
-static void prepare_pages(struct shared *shared)
-{
-    enum { PAGE = 4096 };
-    const volatile char *start = (const volatile char *)shared->regions;
-
-    for (size_t at = 0; at < REGIONS_PREPARED * sizeof *shared->regions; at += PAGE)
-        (void)start[at];
-}
-
-void regions_lend(struct regions *regions, struct roster *roster, const struct thread *thread,
-                  struct delivery *delivery)
+void regions_lend(struct roster *roster, const struct thread *thread, struct delivery *delivery)
 {
     struct counters *counters = thread ? thread->gauge.counters[SOURCE_PERF] : NULL;
     int leaders[PERF_SLOTS_MAX];
     size_t count = 0;
 
-    if (!regions->seen) {
-        regions->seen = mem_alloc(REGIONS_MAX, sizeof *regions->seen);
-        prepare_pages(roster->channel->shared);
-    }
     report_unserved(roster);
     if (counters && delivery->message.generation == roster->channel->generation)
         count = perf_lend(counters, leaders);
@@ -77,6 +63,55 @@ static struct reading read_event(const struct region *region, struct region_seen
                             missed == 0          ? VALUE_EXACT
                             : missed < new_calls ? VALUE_PARTIAL
                                                  : VALUE_NOT_COUNTED};
+}
+
+static uint64_t beyond(uint64_t now, uint64_t then)
+{
+    return (int64_t)(now - then) > 0 ? now - then : 0;
+}
+
+static const struct thread *collecting_thread(const struct roster *roster, size_t place)
+{
+    int tid = __atomic_load_n(&roster->channel->shared->collections[place].tid, __ATOMIC_ACQUIRE);
+
+    return tid > 0 ? roster_find_thread(roster, tid) : NULL;
+}
+
+static bool is_collecting(const struct roster *roster)
+{
+    for (size_t place = 0; place < COLLECTIONS_OPEN; place++)
+        if (collecting_thread(roster, place))
+            return true;
+    return false;
+}
+
+/* The collections under way, as far as their threads' rows have got. */
+static void add_unfinished(const struct roster *roster, size_t event, struct reading *reading)
+{
+    for (size_t place = 0; place < COLLECTIONS_OPEN; place++) {
+        const struct collection *open = &roster->channel->shared->collections[place];
+        const struct thread *thread = collecting_thread(roster, place);
+        if (!thread || !(open->events >> event & 1) ||
+            thread->gauge.readings[event].state != VALUE_EXACT)
+            continue;
+        const struct reading *row = &thread->gauge.readings[event],
+                             *offset = &thread->gauge.offsets[event];
+        reading->value += beyond(row->value - offset->value, open->begin[event].value);
+        if (roster->setup->schema->events[event].group) {
+            reading->enabled += beyond(row->enabled - offset->enabled, open->begin[event].enabled);
+            reading->running += beyond(row->running - offset->running, open->begin[event].running);
+        }
+    }
+}
+
+/* Between its closing and its adding, a collection is in neither place. */
+static struct reading never_back(struct reading *last, struct reading reading)
+{
+    last->value += beyond(reading.value, last->value);
+    last->enabled += beyond(reading.enabled, last->enabled);
+    last->running += beyond(reading.running, last->running);
+    last->state = reading.state;
+    return *last;
 }
 
 static void add_spread(struct frame *frame, uint64_t id, const struct region *region, size_t event)
@@ -111,7 +146,7 @@ static void report_region(struct roster *roster, size_t place, struct region_see
     uint64_t calls = __atomic_load_n(&region->calls, __ATOMIC_ACQUIRE);
     struct reading readings[EVENTS_MAX];
 
-    if (calls <= seen->calls)
+    if (calls <= seen->calls && !(place == REGION_GC && is_collecting(roster)))
         return;
     if (!seen->id)
         seen->id = ++roster->last_id;
@@ -125,6 +160,9 @@ static void report_region(struct roster *roster, size_t place, struct region_see
         } else if (place == REGION_GC ? recipe_serves_gc(schema, i)
                                       : recipe_serves_regions(schema, i)) {
             readings[i] = read_event(region, seen, i, calls - seen->calls);
+            if (place == REGION_GC)
+                add_unfinished(roster, i, &readings[i]);
+            readings[i] = never_back(&seen->readings[i], readings[i]);
             add_spread(roster->frame, seen->id, region, i);
         } else {
             readings[i] = gauge_blank(event);
@@ -172,8 +210,7 @@ void regions_report(struct regions *regions, struct roster *roster)
     }
     const struct shared *shared = roster->channel->shared;
     report_warnings(roster);
-    /* Markers may have been used while pptop was stopped, without its hearing of it. */
-    if (!regions->seen && (shared->region_keys[REGION_GC + 1] || shared->regions[REGION_GC].calls))
+    if (!regions->seen && (shared->region_keys[REGION_GC + 1] || shared->collections[0].events))
         regions->seen = mem_alloc(REGIONS_MAX, sizeof *regions->seen);
     for (size_t i = 0;
          regions->seen && i < REGIONS_MAX && (i == REGION_GC || shared->region_keys[i]); i++)

@@ -34,8 +34,7 @@ static void serve_message(struct sampler *sampler, struct delivery *delivery)
     if (!sampler->follows_threads)
         follow_threads(sampler);
     if (message->kind == MESSAGE_COUNTERS) {
-        regions_lend(&sampler->regions, &sampler->roster,
-                     arrivals_find(&sampler->discovery, message), delivery);
+        regions_lend(&sampler->roster, arrivals_find(&sampler->discovery, message), delivery);
         return;
     }
     arrivals_take(&sampler->discovery, delivery);

@@ -18,8 +18,8 @@ struct gc_split {
 void gc_take(struct gc_split *split, const struct schema *schema, const struct task_info *task,
              const struct value *values, size_t event_count);
 /*
- * Ends the interval. A collection is reported at its end, when a part of its work may have been
- * shown already; what does not fit this interval's total is carried into the next.
+ * Ends the interval. Collections are read a moment after the threads, so that a little may not fit
+ * this interval's total; that is carried into the next.
  */
 void gc_split(struct gc_split *split, const struct schema *schema, const struct value *total,
               size_t event_count, struct value *gc, struct value *mutator);
