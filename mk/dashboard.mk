@@ -32,3 +32,13 @@ libprogram_a_SOURCES += \
 	ui/transcript.c ui/transcript.h \
 	ui/widgets.c ui/widgets.h \
 	src/cli/live.h
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/ui/board
+endif
+tests_ui_board_SOURCES = tests/ui/board.c tests/ui/scripted.c tests/ui/scripted.h
+tests_ui_board_LDADD = $(LDADD) $(CMOCKA_LIBS)
+
+# The dashboard on scripted frames, for the golden screens.
+check_PROGRAMS += tests/workloads/scripted-dashboard
+tests_workloads_scripted_dashboard_SOURCES = tests/ui/scripted_dashboard.c tests/ui/scripted.c

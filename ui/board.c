@@ -10,19 +10,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-void board_add_tab(struct board *board, const struct view *view, struct columns *columns)
+struct tab *board_add_tab(struct board *board, const char *name)
 {
     struct tab *tab = LIST_PUSH(&board->tabs);
 
-    *tab = (struct tab){.view = view, .columns = columns};
-    text_copy(tab->name, sizeof tab->name, view ? view->name : "custom");
+    *tab = (struct tab){0};
+    text_copy(tab->name, sizeof tab->name, name);
     tab->name[0] = (char)toupper((unsigned char)tab->name[0]);
+    return tab;
 }
 
 void board_columns_changed(struct board *board)
 {
     struct state *state = &board->state;
 
+    if (state->regions != board->tabs.items[state->tab].regions) {
+        state->regions ^= true;
+        state->pinned = state->folds_flipped = false;
+    }
+    if (!state->regions && state->rate > RATE_NONE)
+        state->rate = RATE_NONE;
     if (state->sort > COLUMN_CPU) {
         state->sort = COLUMN_CPU;
         state->reversed = false;
@@ -74,10 +81,10 @@ static void load_rows(struct board *board)
 
     if (state->paused && sheet_holds(&board->sheet, board->model, state))
         return;
-    if (!state->paused || state->rate == RATE_NONE)
+    if (!state->paused || rate_is_total(state->rate))
         state->shown = board->history.count - 1;
     sheet_load(&board->sheet, board->model, board_interval(board), state);
-    if (state->paused && state->rate == RATE_NONE)
+    if (state->paused && rate_is_total(state->rate))
         sheet_freeze(&board->sheet);
 }
 

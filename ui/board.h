@@ -11,9 +11,10 @@
 
 struct tab {
     char name[CATALOG_NAME_MAX];
-    const struct view *view; /* NULL for the user's own columns */
+    const struct view *view; /* NULL for the user's own columns, and for regions */
     struct columns *columns; /* NULL until it is first opened */
-    int x, width;            /* as last painted */
+    bool regions;
+    int x, width; /* as last painted */
 };
 
 /* Start from all zeroes, and set the first part. The current tab must have columns. */
@@ -49,7 +50,8 @@ struct board {
     int help_lines;
 };
 
-void board_add_tab(struct board *board, const struct view *view, struct columns *columns);
+/* Valid until the next is added. */
+struct tab *board_add_tab(struct board *board, const char *name);
 /* After the current tab, or its columns, have changed. */
 void board_columns_changed(struct board *board);
 /* Takes over the model's latest interval. */

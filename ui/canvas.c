@@ -12,9 +12,8 @@
 static const struct {
     char utf8[4], ascii;
 } stand_ins[] = {
-    {"▁", '_'},  {"─", '-'}, {"█", '#'}, {"▂", '.'}, {"▃", ':'}, {"▄", '-'}, {"▅", '='},
-    {"▆", '+'},  {"▇", '*'}, {"━", '='}, {"╸", '-'}, {"│", '|'}, {"┤", '|'}, {"┌", '/'},
-    {"└", '\\'}, {"├", '|'}, {"·", '-'}, {"…", '~'}, {"×", 'x'}, {"▾", 'v'}, {"▴", '^'},
+    {"─", '-'},  {"█", '#'}, {"━", '='}, {"╸", '-'}, {"│", '|'}, {"┤", '|'}, {"┌", '/'},
+    {"└", '\\'}, {"├", '|'}, {"·", '.'}, {"…", '~'}, {"×", 'x'}, {"▾", 'v'}, {"▴", '^'},
     {"▸", '>'},  {"◂", '<'}, {"●", 'O'}, {"✓", '*'}, {"┊", ':'},
 };
 
@@ -129,6 +128,12 @@ void pen_repeat(struct pen *pen, enum style style, const char *text, int times)
 
     while (times-- > 0 && pen->x < pen->end)
         put(pen, style, glyph);
+}
+
+void pen_block(struct pen *pen, enum style style, int eighths)
+{
+    put(pen, style,
+        (struct glyph){pen->canvas->ascii ? " ..:-=+*#"[eighths] : L" ▁▂▃▄▅▆▇█"[eighths], 1});
 }
 
 void pen_left(struct pen *pen, enum style style, int width, const char *text)

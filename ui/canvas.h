@@ -59,6 +59,8 @@ void pen_text(struct pen *pen, enum style style, const char *text);
 void pen_format(struct pen *pen, enum style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void pen_repeat(struct pen *pen, enum style style, const char *text, int times);
+/* A block that fills from 0 to 8 eighths of its cell. */
+void pen_block(struct pen *pen, enum style style, int eighths);
 /* In exactly `width` cells; a text that is too long ends in an ellipsis. */
 void pen_left(struct pen *pen, enum style style, int width, const char *text);
 void pen_right(struct pen *pen, enum style style, int width, const char *text);

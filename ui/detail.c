@@ -12,7 +12,8 @@ enum { NUMBER = 7, COUNT = 5, SPREAD = 6, RUNNING = 5, LABEL_MIN = 11, LABEL_MAX
 struct pane {
     const struct board *board;
     const struct columns *columns;
-    struct row now; /* the selected row in the interval shown */
+    const struct task *region; /* if the row has calls */
+    struct row now;            /* the selected row in the interval shown */
     enum rate rate;
     int label_width;
     bool brief; /* too narrow for all the statistics */
@@ -89,6 +90,27 @@ static void paint_headings(struct pen pen, const struct pane *pane)
     pen_text(&pen, STYLE_ACCENT, pane->with_running ? " RUN%" : "");
 }
 
+/* How an event was spread over a region's calls, since measuring began. */
+static void paint_calls(struct pen *pen, const struct pane *pane, const struct figure *figure)
+{
+    const struct schema *schema = pane->columns->schema;
+    const struct figure plain = {.column = figure->column};
+    struct value totals[EVENTS_MAX];
+    struct row whole = {.values = totals};
+
+    for (size_t i = 0; i < schema->count; i++)
+        totals[i] = model_task_total(pane->board->model, pane->region, i);
+    for (int spread = 0; spread < SPREAD_FIGURES; spread++)
+        paint_amount(pen, pane, &plain,
+                     model_task_spread(pane->region, figure->column.event, spread));
+    for (enum rate rate = RATE_CALL; rate <= RATE_UNIT; rate++) {
+        struct value value = present_value(&whole, &figure->column, schema, rate);
+        struct shown_value shown =
+            widget_value(NULL, &value, &figure->column, schema, rate, NUMBER);
+        pen_right(pen, shown.style, NUMBER + 2, shown.text);
+    }
+}
+
 static const char *bracket_of(const struct figures *figures, size_t index)
 {
     int group = figures->items[index].group;
@@ -104,9 +126,11 @@ static void paint_label(struct pen *pen, const struct pane *pane, const struct f
     char label[HEADING_MAX];
 
     present_heading(column, pane->columns->schema, pane->rate, label);
-    if (!column->metric && (int)strlen(column->name) + 2 <= pane->label_width)
+    if (!column->metric && pane->label_width > LABEL_MIN)
         snprintf(label, sizeof label, "%s%s", column->name,
-                 event_is_time(&pane->columns->schema->events[column->event]) ? " %" : "/s");
+                 pane->rate == RATE_NONE                                        ? ""
+                 : event_is_time(&pane->columns->schema->events[column->event]) ? " %"
+                                                                                : "/s");
     pen_left(pen, figure->index == pane->board->state.chosen ? STYLE_TITLE : STYLE_PLAIN,
              pane->label_width, label);
 }
@@ -184,6 +208,30 @@ static int paint_figures(struct pane *pane, struct canvas *canvas)
     return count - lines;
 }
 
+static void paint_region(struct pane *pane, struct canvas *canvas)
+{
+    const struct figures *figures = &pane->board->figures;
+    struct box box = pane->board->panes.figures;
+    struct pen pen = pen_at(canvas, box, 0);
+    int calls = schema_find(pane->columns->schema, "calls", 0), line = 1;
+
+    pane->rate = RATE_NONE;
+    pane->label_width = clamp(box.width - 8 * NUMBER, LABEL_MIN, LABEL_MAX);
+    pen_left(&pen, STYLE_ACCENT, pane->label_width + 2, "  one call");
+    for (int spread = 0; spread < SPREAD_FIGURES; spread++)
+        pen_right(&pen, STYLE_ACCENT, NUMBER, spread_names[spread]);
+    pen_text(&pen, STYLE_ACCENT, "     mean per unit");
+    for (size_t i = 0; i < figures->count; i++) {
+        const struct figure *figure = &figures->items[i];
+        if (figure->column.metric || figure->column.event == calls)
+            continue;
+        pen = pen_at(canvas, box, line++);
+        pen_format(&pen, STYLE_ACCENT, "%s ", bracket_of(figures, i));
+        paint_label(&pen, pane, figure);
+        paint_calls(&pen, pane, figure);
+    }
+}
+
 /* The first value that stands out, and what that means. */
 static void paint_verdict(struct pen *pen, const struct pane *pane, const struct row *row)
 {
@@ -246,7 +294,13 @@ void detail_paint(struct board *board, struct canvas *canvas)
                         .with_running = columns_use_pmu(board_columns(board))};
     figures_update(&board->figures, &track, board->state.since, board->state.shown);
     track_row(&track, board->state.shown, &pane.now, values);
-    int unseen = paint_figures(&pane, canvas);
+    /* The row's own task may be a frozen copy. */
+    pane.region = row->kind >= ROW_REGION && row->task && !board->figures.mark_ns
+                      ? model_find(board->model, row->task->info.id)
+                      : NULL;
+    int unseen = pane.region ? 0 : paint_figures(&pane, canvas);
+    if (pane.region)
+        paint_region(&pane, canvas);
     paint_title(pen_at(canvas, board->panes.detail_title, 0), &pane, row, unseen);
     charts_paint(board, canvas, row);
 }

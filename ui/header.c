@@ -27,7 +27,8 @@ static void paint_threads(struct pen *pen, const struct interval *interval)
 
     snprintf(parts[0], sizeof parts[0], " · %zu thread%s", interval->live,
              interval->live == 1 ? "" : "s");
-    snprintf(parts[1], sizeof parts[1], ", %zu active", interval->active);
+    if (interval->live > 0)
+        snprintf(parts[1], sizeof parts[1], ", %zu active", interval->active);
     if (interval->exited)
         snprintf(parts[2], sizeof parts[2], ", %zu exited", interval->exited);
     for (int i = 0; i < 3 && canvas_measure(pen->canvas, parts[i]) < pen_room(pen); i++)
@@ -70,25 +71,59 @@ static void paint_shortfall(struct pen *pen, const struct board *board)
     snprintf(text, sizeof text, " %zu without counters ", table->interval->uncounted);
     if (table->interval->uncounted > 0)
         pen_at_end(pen, STYLE_ALERT, text);
-    if (table->count > 1 && total[-1].kind == ROW_UNATTRIBUTED) {
-        double pct = 100 * total[-1].values[EVENT_TASK_CLOCK].amount / cpu_ns;
+    for (const struct row *row = total; row-- > table->items && row->kind >= ROW_UNATTRIBUTED;) {
+        double pct = 100 * row->values[EVENT_TASK_CLOCK].amount / cpu_ns;
         snprintf(text, sizeof text, " %.0f%% unattributed ", pct);
-        if (pct >= 1)
+        if (row->kind == ROW_UNATTRIBUTED && pct >= 1)
             pen_at_end(pen, pct >= 10 ? STYLE_ALERT : STYLE_WARN, text);
     }
     struct value running = present_running(total, board_columns(board), cell);
-    snprintf(text, sizeof text, " counted %s%% of the time ", cell);
+    snprintf(text, sizeof text, " counted %s%% ", cell);
     if (value_known(&running) && running.amount < 99)
         pen_at_end(pen, running.amount < 25 ? STYLE_ALERT : STYLE_WARN, text);
 }
 
-static void paint_gauge(struct pen *pen, const struct board *board, int index, int trail)
+/* The collector's share of the CPU time shown, and its collections so far. */
+static void paint_collector(struct pen *pen, const struct board *board)
+{
+    const struct model *model = board->model;
+    const struct interval *interval = board_interval(board);
+    bool in_all = rate_is_total(board->state.rate);
+    const struct value *part = in_all ? model->gc.totals : interval->gc;
+    double cpu_ns = (in_all ? model->totals : interval->total)[EVENT_TASK_CLOCK].amount;
+    int calls = schema_find(model->schema, "calls", 0);
+
+    pen_text(pen, STYLE_ACCENT, " GC");
+    if (cpu_ns > 0 && value_known(&part[EVENT_TASK_CLOCK]))
+        pen_format(pen, STYLE_BOLD, " %4.1f%%", 100 * part[EVENT_TASK_CLOCK].amount / cpu_ns);
+    else
+        pen_text(pen, STYLE_DIM, "     -");
+    if (calls >= 0 && value_known(&model->gc.totals[calls]))
+        pen_format(pen, STYLE_PLAIN, " %.0f collections  ", model->gc.totals[calls].amount);
+    else
+        pen_text(pen, STYLE_DIM, " ? collections  ");
+}
+
+static void paint_choices(const struct state *state, struct pen *pen)
+{
+    static const char *const rates[RATES] = {" per second ", " per CPU second ", " totals ",
+                                             " per call ", " per unit "};
+
+    pen_at_end(pen, state->rate == RATE_WALL ? STYLE_DIM : STYLE_WARN, rates[state->rate]);
+    if (state->active_only)
+        pen_at_end(pen, STYLE_WARN, " no idle ·");
+    if (state->with_exited != rate_is_total(state->rate))
+        pen_at_end(pen, STYLE_WARN, state->with_exited ? " with exited ·" : " no exited ·");
+}
+
+/* False if there is no room for it. */
+static bool paint_gauge(struct pen *pen, const struct board *board, int index, int trail)
 {
     const struct columns *columns = board_columns(board);
     const struct column *column = &columns->items[index];
     const struct row *total = board->sheet.items[0].row;
     const struct track track = board_track(board, total);
-    enum rate rate = board->state.rate;
+    enum rate rate = rate_is_total(board->state.rate) ? RATE_NONE : board->state.rate;
     struct value value = present_value(total, column, columns->schema, rate);
     struct shown_value shown = widget_value(total, &value, column, columns->schema, rate, 6);
     double amounts[HISTORY_WIDTH_MAX];
@@ -96,13 +131,20 @@ static void paint_gauge(struct pen *pen, const struct board *board, int index, i
 
     present_heading(column, columns->schema, rate, heading);
     if ((int)strlen(heading) + trail + 9 > pen_room(pen))
-        return;
-    pen_format(pen, STYLE_ACCENT, " %s", heading);
-    pen_format(pen, shown.style == STYLE_PLAIN ? STYLE_BOLD : shown.style, " %5s ", shown.text);
-    pen->x -= strlen(shown.text) > 5;
+        return false;
+    pen_format(pen, STYLE_ACCENT, " %s%s", heading, strlen(shown.text) > 5 ? " " : "");
+    pen_format(pen, shown.style == STYLE_PLAIN ? STYLE_BOLD : shown.style, "%6s ", shown.text);
     track_amounts(&track, column, board->state.shown, amounts, trail);
     widget_sparkline(pen, amounts, trail, widget_peak(amounts, trail, 0), false);
     pen_text(pen, STYLE_PLAIN, "  ");
+    return true;
+}
+
+static bool is_of_regions(const struct columns *columns, size_t index)
+{
+    int event = columns->items[index].event;
+
+    return event >= 0 && event_is_of(&columns->schema->events[event], GENERIC_REGION);
 }
 
 /* Metrics come before events. */
@@ -112,16 +154,20 @@ static void paint_gauges(const struct board *board, struct canvas *canvas)
     struct pen pen = pen_at(canvas, board->panes.gauges, 0);
     char text[CELL_MAX];
 
-    snprintf(text, sizeof text, " self %.1f%% ", board->self_pct);
+    paint_choices(&board->state, &pen);
+    snprintf(text, sizeof text, " self %.1f%% ·", board->self_pct);
     if (!isnan(board->self_pct))
         pen_at_end(&pen, board->self_pct >= 10 ? STYLE_WARN : STYLE_DIM, text);
     if (board->sheet.count == 0)
         return;
     paint_shortfall(&pen, board);
+    if (board_interval(board)->gc)
+        paint_collector(&pen, board);
     for (int metrics = 1; metrics >= 0; metrics--)
         for (size_t i = 0; i < columns->count; i++)
-            if ((columns->items[i].metric != NULL) == metrics)
-                paint_gauge(&pen, board, (int)i, clamp(canvas->width / 12, 6, 24));
+            if ((columns->items[i].metric != NULL) == metrics && !is_of_regions(columns, i) &&
+                !paint_gauge(&pen, board, (int)i, clamp(canvas->width / 12, 6, 24)))
+                return;
 }
 
 static int timeline_width(const struct board *board)
@@ -161,7 +207,9 @@ static int tabs_width(const struct board *board, int letters)
 
     for (size_t i = 0; i < board->tabs.count; i++) {
         int length = (int)strlen(board->tabs.items[i].name);
-        width += 3 + ((int)i == board->state.tab ? length + 1 : least(length, letters) + !!letters);
+        width += 3 + ((int)i == board->state.tab
+                          ? length + 1
+                          : least(length, letters) + (letters == CATALOG_NAME_MAX));
     }
     return width;
 }
@@ -181,37 +229,25 @@ static void paint_tabs(struct board *board, struct pen *pen)
         if (i >= first) {
             pen_format(pen, current ? STYLE_BAR_ACTIVE : STYLE_TITLE, " %d ", i + 1);
             if (current || letters)
-                pen_format(pen, current ? STYLE_BAR_ACTIVE : STYLE_PLAIN, "%.*s ",
-                           current ? CATALOG_NAME_MAX : letters, tab->name);
+                pen_format(pen, current ? STYLE_BAR_ACTIVE : STYLE_PLAIN, "%.*s%s",
+                           current ? CATALOG_NAME_MAX : letters, tab->name,
+                           current || letters == CATALOG_NAME_MAX ? " " : "");
         }
         tab->width = pen->x - tab->x;
     }
 }
 
-static void paint_choices(const struct board *board, struct pen *pen)
-{
-    static const char *const rates[] = {" per second ", " per CPU second ", " totals "};
-    const struct state *state = &board->state;
-    char text[CELL_MAX];
-
-    snprintf(text, sizeof text, "%s+%d▸ ", state->scroll ? "◂" : "", board->fields.hidden);
-    if (board->fields.hidden > 0)
-        pen_at_end(pen, STYLE_TITLE, text);
-    pen_at_end(pen, state->rate == RATE_WALL ? STYLE_DIM : STYLE_WARN, rates[state->rate]);
-    if (state->active_only)
-        pen_at_end(pen, STYLE_WARN, " no idle ·");
-    if (state->with_exited != (state->rate == RATE_NONE))
-        pen_at_end(pen, STYLE_WARN, state->with_exited ? " with exited ·" : " no exited ·");
-}
-
 void header_paint(struct board *board, struct canvas *canvas)
 {
     struct pen pen = pen_at(canvas, board->panes.tabs, 0);
+    char text[CELL_MAX];
 
     paint_title(board, canvas);
     paint_gauges(board, canvas);
     if (board->playback)
         paint_timeline(board, canvas);
-    paint_choices(board, &pen);
+    snprintf(text, sizeof text, "%s+%d▸ ", board->state.scroll ? "◂" : "", board->fields.hidden);
+    if (board->fields.hidden > 0)
+        pen_at_end(&pen, STYLE_TITLE, text);
     paint_tabs(board, &pen);
 }

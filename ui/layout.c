@@ -35,7 +35,7 @@ static void place_detail(struct panes *panes, struct pane_needs needs)
 {
     struct box *rest = &panes->table;
     int room = least(rest->height - TABLE_LINES_MIN, rest->height * 11 / 20) - 1;
-    int charts = clamp(rest->height / 4, CHART_LINES, 2 * CHART_LINES);
+    int charts = clamp(rest->height / 3, CHART_LINES, 2 * CHART_LINES);
 
     if (needs.detail == DETAIL_NONE || room < 3)
         return;
@@ -88,7 +88,7 @@ static int value_width(const struct columns *columns, int index, enum rate rate)
     char heading[HEADING_MAX];
 
     present_heading(column, columns->schema, rate, heading);
-    return clamp((int)strlen(heading), CELL_WIDTH + (rate == RATE_NONE && !column->metric),
+    return clamp((int)strlen(heading), CELL_WIDTH + (rate_is_total(rate) && !column->metric),
                  HEADING_WIDTH_MAX);
 }
 
@@ -122,6 +122,15 @@ static void show_by_priority(struct fitting *fit)
         continue;
 }
 
+/* Spare room goes between the figures first, as far as it makes them easier to read. */
+static void loosen(struct fitting *fit)
+{
+    int extra = least(fit->room / (2 * fit->count), 3);
+
+    for (int i = 0; i < fit->count; i++)
+        fit->widths[i] += fit->shown[i] ? claim(&fit->room, 1, extra) : 0;
+}
+
 static void add_field(struct fields *fields, enum field_kind kind, int sort, int width)
 {
     const struct field *last = fields->count ? &fields->items[fields->count - 1] : NULL;
@@ -142,9 +151,9 @@ void layout_fields(struct fields *fields, int width, int name_width, const struc
         fit.widths[i] = i < values ? value_width(columns, i, state->rate) : RUNNING_WIDTH;
     int name = claim(&fit.room, 1, clamp(width - CELL_WIDTH - 1, 8, NAME_WIDTH + 1));
     show(&fit, COLUMN_CPU);
-    int id = width >= 48 ? claim(&fit.room, 1, ID_WIDTH + 1) : 0;
+    int id = width >= 48 && !state->regions ? claim(&fit.room, 1, ID_WIDTH + 1) : 0;
     int history = width >= 64 ? claim(&fit.room, 1, HISTORY_WIDTH + 1) : 0;
-    if (state->by != ROW_THREAD && width >= 64)
+    if (state_is_nested(state) && width >= 64)
         name += claim(&fit.room, 1, least(name_width + 1 - name, 6));
     if (state->scroll > 0) {
         for (int i = least(state->scroll, fit.count - 1); i < fit.count && show(&fit, i); i++)
@@ -155,7 +164,8 @@ void layout_fields(struct fields *fields, int width, int name_width, const struc
     }
     name += claim(&fit.room, 1, least(name_width, NAME_WIDTH_MAX) + 1 - name);
     history += history ? claim(&fit.room, 1, 8) : 0;
-    int meter = claim(&fit.room, 9, clamp(fit.room / 3, 9, 26));
+    int meter = claim(&fit.room, 9, clamp(fit.room / 4, 9, 21));
+    loosen(&fit);
     history += history ? claim(&fit.room, 1, HISTORY_WIDTH_MAX + 1 - history) : 0;
 
     *fields = (struct fields){0};

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum fit { FIT_EXACT, FIT_NAME, FIT_ELSEWHERE, FIT_NONE };
+enum fit { FIT_EXACT, FIT_NAME, FIT_ELSEWHERE, FIT_UNUSABLE, FIT_NONE };
 
 static char *clean_copy(const char *text)
 {
@@ -44,7 +44,7 @@ static enum fit fit_of(const struct choice *choice, const char *query)
             return FIT_NONE;
         fit = FIT_ELSEWHERE;
     }
-    return fit;
+    return choice->obstacle ? FIT_UNUSABLE : fit;
 }
 
 void menu_search(struct menu *menu)

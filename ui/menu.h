@@ -29,7 +29,7 @@ struct menu {
 
 /* Copies the strings. Call menu_search after the last. */
 struct choice *menu_add(struct menu *menu, const char *name, const char *kind, const char *help);
-/* Finds the choices that hold every word of the query, those with it in their name first. */
+/* Finds the choices that hold every word of the query, the likeliest first. */
 void menu_search(struct menu *menu);
 /* Types or moves. False for any other key. */
 bool menu_key(struct menu *menu, int key);

@@ -23,23 +23,22 @@ struct page {
 
 static void name_of(const struct line *line, struct buffer *name)
 {
-    bool bracketed = line->row->kind == ROW_UNATTRIBUTED;
+    struct row row = *line->row;
 
-    buffer_text(name, bracketed && *line->row->name != '(' ? "(" : "");
-    present_name(name, line->row);
-    buffer_text(name, bracketed && *line->row->name != '(' ? ")" : "");
+    row.name = line->name;
+    present_name(name, &row);
 }
 
 static int indent_of(const struct board *board, const struct line *line)
 {
-    return board->state.by == ROW_THREAD ? 0 : 2 + 2 * least(line->depth, INDENT_MAX);
+    return !state_is_nested(&board->state) ? 0 : 2 + 2 * least(line->depth, INDENT_MAX);
 }
 
 int rows_name_width(const struct board *board, const struct canvas *canvas, const struct line *line)
 {
     int count = line->row->kind == ROW_POOL ? snprintf(NULL, 0, " x%zu", line->row->members) : 0;
 
-    return indent_of(board, line) + canvas_measure(canvas, line->row->name) + count;
+    return indent_of(board, line) + canvas_measure(canvas, line->name) + count;
 }
 
 static void paint_name(struct pen *pen, const struct board *board, const struct line *line,
@@ -49,7 +48,7 @@ static void paint_name(struct pen *pen, const struct board *board, const struct 
     struct buffer name = {0};
     int end = pen->x + width, depth = least(line->depth, INDENT_MAX);
 
-    if (board->state.by != ROW_THREAD) {
+    if (state_is_nested(&board->state)) {
         for (int level = 1; level < depth; level++)
             pen_text(pen, STYLE_DIM, line->trunks >> level & 1 ? "│ " : "  ");
         pen_text(pen, STYLE_DIM, depth == 0 ? "" : line->is_last ? "└─" : "├─");
@@ -164,8 +163,8 @@ static void heading_of(const struct board *board, const struct field *field,
     else
         text_copy(heading, HEADING_MAX,
                   field->kind == FIELD_ID        ? state->by == ROW_PROCESS ? "PID/TID" : "TID"
-                  : field->kind == FIELD_NAME    ? names[state->by]
-                  : field->kind == FIELD_HISTORY ? "HISTORY"
+                  : field->kind == FIELD_NAME    ? state->regions ? "  REGION" : names[state->by]
+                     : field->kind == FIELD_HISTORY ? "HISTORY"
                   : field->kind == FIELD_RUNNING ? "RUN%"
                                                  : "");
 }
@@ -200,6 +199,13 @@ static void paint_remarks(const struct board *board, struct canvas *canvas, int 
     box.width -= 4;
     if (board->sheet.count == 0)
         text_copy(text, sizeof text, "Measuring…");
+    else if (board->sheet.count == 1 && board->state.regions && !*board->state.filter)
+        text_copy(text, sizeof text,
+                  board->situation == WHEN_ATTACHED
+                      ? "Regions need a launch: pptop -- CMD, with pptop_region_begin and "
+                        "pptop_region_end from <pptop.h> in CMD."
+                      : "No region yet: put pptop_region_begin(\"name\") and "
+                        "pptop_region_end(\"name\") from <pptop.h> around a part of the program.");
     else if (board->sheet.count == 1)
         text_copy(text, sizeof text,
                   *board->state.filter       ? "Nothing matches the filter; Esc clears it."
@@ -218,6 +224,32 @@ static int line_at(const struct board *board, int place)
     return place == 0 ? 0 : board->state.top + place - 1;
 }
 
+static bool never_ran(const struct line *line)
+{
+    return line->idle && line->row->kind == ROW_THREAD && !line->row->task->totals;
+}
+
+/* Threads that came and stayed together without ever running have the same history. */
+static void trace_lines(struct page *page, int count)
+{
+    const struct board *board = page->board;
+    const struct line *before = NULL;
+
+    for (int place = 0; place < count; place++) {
+        const struct line *line = &board->sheet.items[line_at(board, place)];
+        const struct track track = board_track(board, line->row);
+        double *amounts = page->amounts + place * page->trail;
+        if (before && !board->sheet.frozen && never_ran(line) && never_ran(before) &&
+            line->row->task->first_interval == before->row->task->first_interval &&
+            line->row->task->last_interval == before->row->task->last_interval)
+            memcpy(amounts, amounts - page->trail, page->trail * sizeof *amounts);
+        else
+            track_amounts(&track, &page->columns->items[board->state.chosen], board->state.shown,
+                          amounts, page->trail);
+        before = line;
+    }
+}
+
 void rows_paint(const struct board *board, struct canvas *canvas)
 {
     const struct state *state = &board->state;
@@ -230,12 +262,7 @@ void rows_paint(const struct board *board, struct canvas *canvas)
         if (board->fields.items[i].kind == FIELD_HISTORY)
             page.trail = board->fields.items[i].width;
     page.amounts = mem_resize(NULL, shown * page.trail + 1, sizeof *page.amounts);
-    for (int place = 0; place < shown; place++) {
-        const struct track track =
-            board_track(board, board->sheet.items[line_at(board, place)].row);
-        track_amounts(&track, &page.columns->items[state->chosen], state->shown,
-                      page.amounts + place * page.trail, page.trail);
-    }
+    trace_lines(&page, shown);
     if (shown > 0)
         page.peak = widget_peak(page.amounts + page.trail, (shown - 1) * page.trail,
                                 state->chosen == COLUMN_CPU ? 10 : 0);

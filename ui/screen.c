@@ -94,6 +94,9 @@ bool screen_open(struct display *display, FILE *terminal, bool mouse, struct err
     display->mouse = mouse && mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     display->canvas.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
     note_farewell(display);
+    /* Until it has been left once, ncurses makes a write of its own for each cursor movement. */
+    endwin();
+    refresh();
     screen_resize(display, COLS, LINES);
     return true;
 }

@@ -31,6 +31,7 @@ struct arranging {
     struct sheet *sheet;
     const struct columns *columns;
     const struct state *state;
+    enum row_kind by;
     size_t sets, count; /* the nodes of the sets come first, by rising key */
 };
 
@@ -39,13 +40,16 @@ static struct table_options options_for(const struct state *state, enum row_kind
     return (struct table_options){.by = by,
                                   .active_only = state->active_only && by == ROW_THREAD,
                                   .with_exited = state->with_exited,
-                                  .cumulative = state->rate == RATE_NONE};
+                                  .with_parts = state->regions,
+                                  .cumulative = rate_is_total(state->rate)};
 }
 
 bool sheet_holds(const struct sheet *sheet, const struct model *model, const struct state *state)
 {
-    return sheet->frozen && state->rate == RATE_NONE && sheet->sets.options.by == state->by &&
+    return sheet->frozen && rate_is_total(state->rate) &&
+           sheet->sets.options.by == state_grouping(state) &&
            sheet->threads.options.active_only == state->active_only &&
+           sheet->threads.options.with_parts == state->regions &&
            sheet->threads.event_count == model->schema->count;
 }
 
@@ -65,8 +69,8 @@ void sheet_load(struct sheet *sheet, const struct model *model, const struct int
     table_build(&sheet->threads, model, interval, options_for(state, ROW_THREAD));
     sheet->sets.count = 0;
     sheet->sets.options.by = ROW_THREAD;
-    if (state->by != ROW_THREAD)
-        table_build(&sheet->sets, model, interval, options_for(state, state->by));
+    if (state_grouping(state) != ROW_THREAD)
+        table_build(&sheet->sets, model, interval, options_for(state, state_grouping(state)));
 }
 
 static void freeze_table(struct sheet *sheet, struct table *table)
@@ -119,7 +123,7 @@ static int compare_key(const void *key, const void *node)
 
 static struct node *set_of(const struct arranging *work, const struct row *row)
 {
-    const struct group *group = work->state->by == ROW_POOL ? row->task->pool : row->task->process;
+    const struct group *group = work->by == ROW_POOL ? row->task->pool : row->task->process;
 
     return group ? bsearch(&group->id, work->sheet->nodes, work->sets, sizeof(struct node),
                            compare_key)
@@ -150,6 +154,28 @@ static void link_processes(struct arranging *work)
     }
 }
 
+static bool is_inside(const struct row *inner, const struct row *outer)
+{
+    size_t length = strlen(outer->name);
+
+    return strncmp(inner->name, outer->name, length) == 0 && inner->name[length] == '/';
+}
+
+/* The table has regions in the order of their tree. */
+static void add_parts(struct arranging *work)
+{
+    const struct table *table = &work->sheet->threads;
+
+    for (const struct row *row = table->items; row->kind != ROW_TOTAL; row++) {
+        if (row->kind < ROW_REGION)
+            continue;
+        struct node *above = work->count ? &work->sheet->nodes[work->count - 1] : NULL;
+        while (above && !is_inside(row, above->row))
+            above = above->parent;
+        work->sheet->nodes[work->count++] = (struct node){.row = row, .parent = above};
+    }
+}
+
 static void add_nodes(struct arranging *work)
 {
     struct sheet *sheet = work->sheet;
@@ -158,11 +184,15 @@ static void add_nodes(struct arranging *work)
     sheet->nodes = mem_reserve(sheet->nodes, &sheet->nodes_capacity, room, sizeof *sheet->nodes);
     sheet->order =
         mem_reserve(sheet->order, &sheet->order_capacity, 2 * room, sizeof *sheet->order);
+    if (work->state->regions) {
+        add_parts(work);
+        return;
+    }
     for (size_t i = 0; i < sheet->sets.count; i++)
-        if (sheet->sets.items[i].kind == work->state->by)
+        if (sheet->sets.items[i].kind == work->by)
             add_node(work, &sheet->sets, &sheet->sets.items[i]);
     work->sets = work->count;
-    if (work->state->by == ROW_PROCESS)
+    if (work->by == ROW_PROCESS)
         link_processes(work);
     for (size_t i = 0; i + 1 < sheet->threads.count; i++) {
         const struct row *row = &sheet->threads.items[i];
@@ -190,7 +220,7 @@ static bool matches(const struct row *row, const char *filter)
 static bool is_hidden(const struct node *node, const struct state *state)
 {
     return node->absorbed || (node->idle && state->active_only) ||
-           (state->rate == RATE_NONE && !state->with_exited && (node->row->flags & TASK_EXITED));
+           (rate_is_total(state->rate) && !state->with_exited && (node->row->flags & TASK_EXITED));
 }
 
 /* A match brings along the rows above it, and a set that matches brings its members. */
@@ -227,12 +257,18 @@ static double sorted_amount(const struct arranging *work, const struct row *row)
     return value_known(&value) ? value.amount : NAN;
 }
 
+/* Kinds of row that are not threads keep the table's order. */
+static int section_of(const struct node *node)
+{
+    return node->row->kind > ROW_PROCESS ? (int)node->row->kind : 0;
+}
+
 /* Unknown values go last, whichever way the rest runs. */
 static int compare_nodes(const void *a, const void *b, void *context)
 {
     const struct state *state = context;
     const struct node *first = *(struct node *const *)a, *second = *(struct node *const *)b;
-    int order = (first->row->kind == ROW_UNATTRIBUTED) - (second->row->kind == ROW_UNATTRIBUTED);
+    int order = section_of(first) - section_of(second);
 
     if (order || (order = !!isnan(first->amount) - !!isnan(second->amount)))
         return order;
@@ -293,7 +329,10 @@ static void add_lines(struct arranging *work, const struct node *node, int depth
 {
     for (; node; node = node->next) {
         bool folded = node->first_child && state_is_folded(work->state, row_id_of(node->row));
+        size_t known =
+            node->parent && node->row->kind == ROW_REGION ? strlen(node->parent->row->name) + 1 : 0;
         *LIST_PUSH(work->sheet) = (struct line){.row = node->row,
+                                                .name = node->row->name + known,
                                                 .depth = depth,
                                                 .idle = node->idle,
                                                 .has_members = node->first_child != NULL,
@@ -308,12 +347,14 @@ static void add_lines(struct arranging *work, const struct node *node, int depth
 
 void sheet_arrange(struct sheet *sheet, const struct columns *columns, const struct state *state)
 {
-    struct arranging work = {.sheet = sheet, .columns = columns, .state = state};
+    struct arranging work = {
+        .sheet = sheet, .columns = columns, .state = state, .by = state_grouping(state)};
 
     add_nodes(&work);
     keep_matching(&work);
     sheet->count = 0;
-    *LIST_PUSH(sheet) = (struct line){.row = &sheet->threads.items[sheet->threads.count - 1]};
+    const struct row *total = &sheet->threads.items[sheet->threads.count - 1];
+    *LIST_PUSH(sheet) = (struct line){.row = total, .name = total->name};
     add_lines(&work, sort_nodes(&work), 0, 0);
 }
 

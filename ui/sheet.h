@@ -6,6 +6,7 @@
 
 struct line {
     const struct row *row;
+    const char *name; /* the row's; of a nested region, what its path adds */
     int depth;
     bool idle;        /* it did not run */
     bool has_members; /* it can be folded */

@@ -45,8 +45,8 @@ void state_sort_by(struct state *state, int sort, const struct bounds *bounds)
 /* Totals are mostly of interest with the threads that have come and gone. */
 void state_set_rate(struct state *state, enum rate rate)
 {
-    if ((rate == RATE_NONE) != (state->rate == RATE_NONE))
-        state->with_exited = rate == RATE_NONE;
+    if (rate_is_total(rate) != rate_is_total(state->rate))
+        state->with_exited = rate_is_total(rate);
     state->rate = rate;
 }
 
@@ -69,7 +69,7 @@ static bool arrange(struct state *state, struct command command, const struct bo
         state->reversed ^= true;
         break;
     case ACTION_GROUP:
-        state->by = cycle((int)state->by, 1, ROW_PROCESS + 1);
+        state->by = cycle((int)state->by, !state->regions, ROW_PROCESS + 1);
         state->folds_flipped = false;
         break;
     case ACTION_FOLD_ALL:
@@ -83,7 +83,7 @@ static bool arrange(struct state *state, struct command command, const struct bo
         state->with_exited ^= true;
         break;
     case ACTION_RATE:
-        state_set_rate(state, cycle((int)state->rate, 1, RATE_NONE + 1));
+        state_set_rate(state, cycle((int)state->rate, 1, state->regions ? RATES : RATE_NONE + 1));
         break;
     default:
         return false;
@@ -137,7 +137,7 @@ static struct command travel(struct state *state, struct command command,
     } else {
         state->shown = clamp((int)state->shown + command.argument, 0, (int)bounds->intervals - 1);
         /* Only the latest totals are kept. */
-        if (state->rate == RATE_NONE)
+        if (rate_is_total(state->rate))
             state_set_rate(state, RATE_WALL);
     }
     return done;

@@ -22,6 +22,7 @@ struct row_id {
 struct state {
     enum focus focus;
     int tab;
+    bool regions; /* the rows are regions and the collector, not threads */
     enum row_kind by;
     enum rate rate;
     bool active_only, with_exited;
@@ -68,6 +69,17 @@ void state_sort_by(struct state *state, int sort, const struct bounds *bounds);
 void state_set_rate(struct state *state, enum rate rate);
 bool state_is_folded(const struct state *state, struct row_id id);
 void state_toggle_fold(struct state *state, struct row_id id);
+
+/* Regions are not grouped. */
+static inline enum row_kind state_grouping(const struct state *state)
+{
+    return state->regions ? ROW_THREAD : state->by;
+}
+
+static inline bool state_is_nested(const struct state *state)
+{
+    return state->regions || state->by != ROW_THREAD;
+}
 
 static inline struct row_id row_id_of(const struct row *row)
 {

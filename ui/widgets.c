@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const eighths[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-
 struct shown_value widget_value(const struct row *row, const struct value *value,
                                 const struct column *column, const struct schema *schema,
                                 enum rate rate, int width)
@@ -15,7 +13,8 @@ struct shown_value widget_value(const struct row *row, const struct value *value
     struct shown_value shown = {.style = STYLE_PLAIN};
 
     present_cell(value, column, schema, rate, shown.text);
-    if (value_known(value) && (int)strlen(shown.text) > width) {
+    if (value_known(value) && (int)strlen(shown.text) > width &&
+        (column->metric || !rate_is_total(rate))) {
         char amount[CELL_MAX];
         present_si(value->amount, amount);
         text_copy(shown.text + (value->state != VALUE_EXACT), CELL_MAX - 1, amount);
@@ -55,8 +54,8 @@ void widget_sparkline(struct pen *pen, const double *amounts, int count, double 
     for (int i = 0; i < count; i++) {
         double amount = amounts[i];
         if (amount > 0)
-            pen_text(pen, widget_heat(amount, is_cpu_pct),
-                     eighths[clamp((int)ceil(7 * amount / peak), 1, 7)]);
+            pen_block(pen, widget_heat(amount, is_cpu_pct),
+                      clamp((int)ceil(7 * amount / peak), 1, 7));
         else
             pen_text(pen, STYLE_DIM, isnan(amount) ? " " : "_");
     }
@@ -69,7 +68,7 @@ void widget_bar(struct pen *pen, enum style style, double share, int level, int 
     if (filled == 0 && level == 0 && !isnan(share))
         pen_text(pen, STYLE_DIM, "_");
     else
-        pen_text(pen, style, eighths[clamp(filled - 8 * level, 0, 8)]);
+        pen_block(pen, style, clamp(filled - 8 * level, 0, 8));
 }
 
 void widget_meter(struct pen *pen, enum style style, double share, int width)
@@ -78,7 +77,7 @@ void widget_meter(struct pen *pen, enum style style, double share, int width)
 
     pen_repeat(pen, style, "━", halves / 2);
     pen_repeat(pen, style, "╸", halves % 2);
-    pen_repeat(pen, STYLE_PLAIN, " ", width - (halves + 1) / 2);
+    pen_repeat(pen, STYLE_DIM, halves ? "·" : " ", width - (halves + 1) / 2);
 }
 
 void widget_clock(uint64_t ns, bool tenths, char text[CELL_MAX])

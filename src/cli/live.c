@@ -115,6 +115,15 @@ void live_sample(struct live *live, bool is_last)
         say_if_waiting(live);
 }
 
+/* Figures that change faster cannot be read, and drawing costs more than sampling does. */
+static bool is_time_to_draw(const struct live *live)
+{
+    const uint64_t frame_ns = 250 * NS_PER_MS;
+    uint64_t ticks = (frame_ns + live->interval_ns - 1) / live->interval_ns;
+
+    return live->model.intervals <= 1 || live->model.intervals % ticks == 0;
+}
+
 static void on_tick(void *context)
 {
     struct live *live = context;
@@ -129,7 +138,7 @@ static void on_tick(void *context)
     } else {
         live_sample(live, false);
     }
-    if (live->dashboard)
+    if (live->dashboard && is_time_to_draw(live))
         dashboard_draw(live->dashboard);
 }
 

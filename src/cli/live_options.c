@@ -1,22 +1,8 @@
 /* The main command's options. */
 #include "cli/live.h"
-#include "core/text.h"
 
 #include <string.h>
 #include <unistd.h>
-
-static bool take_interval(void *field, const char *value, struct error *error)
-{
-    uint64_t *ns = field;
-
-    if (!text_to_duration(value, NS_PER_MS, ns))
-        return error_set(error, ERROR_USAGE, "'%s' is not a time; write 250, 250ms, 0.5s or 2s",
-                         value);
-    return *ns >= 10 * NS_PER_MS ||
-           error_set(error, ERROR_USAGE,
-                     "'%s' is under the least interval, 10 ms; a bare number is milliseconds",
-                     value);
-}
 
 #define FIELD(name) offsetof(struct live, name)
 
@@ -24,7 +10,7 @@ static const struct option_spec target_options[] = {
     {'p', "pid", "PID[,PID...]", option_ids, FIELD(pids),
      "running processes and their descendants"},
     {'t', "tid", "TID[,TID...]", option_ids, FIELD(tids), "single threads"},
-    {'I', "interval", "TIME", take_interval, FIELD(interval_ns),
+    {'I', "interval", "TIME", option_duration, FIELD(interval_ns),
      "250 (ms), 250ms, 2s; default 1s, least 10ms"},
     {'n', "count", "N", option_count, FIELD(count), "stop after N intervals"},
     {0},

@@ -13,14 +13,17 @@ void tabs_init(const struct tabs *tabs)
     bool custom = !selection->view || selection->events.count + selection->metrics.count > 0;
 
     if (custom)
-        board_add_tab(tabs->board, NULL, selection->columns);
+        board_add_tab(tabs->board, "custom")->columns = selection->columns;
     for (const struct view *view = catalog->views.items;
          view < catalog->views.items + catalog->views.count; view++) {
         bool current = !custom && view == selection->view;
         if (current)
             tabs->board->state.tab = (int)tabs->board->tabs.count;
-        board_add_tab(tabs->board, view, current ? selection->columns : NULL);
+        struct tab *tab = board_add_tab(tabs->board, view->name);
+        tab->view = view;
+        tab->columns = current ? selection->columns : NULL;
     }
+    board_add_tab(tabs->board, "regions")->regions = true;
 }
 
 static struct columns *make(const struct tabs *tabs, const struct view *view)
@@ -40,11 +43,55 @@ static void start_counting(const struct tabs *tabs)
         tabs->host->count_columns(tabs->host->context, board_columns(tabs->board));
 }
 
+static void drop(const struct tabs *tabs, struct columns *columns)
+{
+    if (columns != tabs->selection->columns)
+        columns_free(columns);
+}
+
+/* Frees the list. */
+static struct columns *make_listed(const struct tabs *tabs, struct buffer *list)
+{
+    const struct view view = {
+        .name = "picked", .help = "", .columns = buffer_string(list), .fallback = ""};
+    struct columns *columns = make(tabs, &view);
+
+    buffer_free(list);
+    return columns;
+}
+
+/* It shows what is being counted anyway, behind the calls and their time. */
+static void open_regions(const struct tabs *tabs, int index)
+{
+    const struct columns *current = board_columns(tabs->board);
+    struct tab *tab = &tabs->board->tabs.items[index];
+    struct buffer list = {0};
+
+    if (schema_find(current->schema, "calls", 0) >= 0)
+        buffer_text(&list, "calls,real-time,");
+    columns_write_list(current, &list);
+    struct columns *columns = make_listed(tabs, &list);
+    if (!columns)
+        return;
+    for (struct column *column = columns->items; column < columns->items + columns->count; column++)
+        column->optional &= columns_find(current, column->name) >= 0;
+    drop(tabs, tab->columns);
+    tab->columns = columns;
+    tabs->board->state.tab = index;
+    board_columns_changed(tabs->board);
+}
+
 void tabs_open(const struct tabs *tabs, int index)
 {
     struct tab *tab = &tabs->board->tabs.items[index];
 
-    if (!tab->columns && !(tab->columns = make(tabs, tab->view)))
+    if (tab->regions) {
+        open_regions(tabs, index);
+        return;
+    }
+    if (!tab->columns)
+        tab->columns = make(tabs, tab->view);
+    if (!tab->columns)
         return;
     tabs->board->state.tab = index;
     start_counting(tabs);
@@ -53,6 +100,15 @@ void tabs_open(const struct tabs *tabs, int index)
 static void add_event(void *menu, const char *name, const char *kind, const char *help)
 {
     menu_add(menu, name, kind, help);
+}
+
+static void check(const struct tabs *tabs, struct choice *choice)
+{
+    struct error error;
+
+    if (!choice->checked && !tabs->host->can_count(tabs->host->context, choice->name, &error))
+        choice->obstacle = mem_string(error.text);
+    choice->checked = true;
 }
 
 void tabs_open_picker(const struct tabs *tabs)
@@ -75,10 +131,13 @@ void tabs_open_picker(const struct tabs *tabs)
     tabs->host->list_events(tabs->host->context, add_event, menu);
     /* Those that are columns have been listed first. */
     for (size_t i = shown; i < menu->count; i++) {
-        if (columns_find(columns, menu->items[i].name) < 0)
-            menu->items[kept++] = menu->items[i];
+        struct choice *choice = &menu->items[i];
+        if (strcmp(choice->kind, "metric") == 0 || generic_find(choice->name))
+            check(tabs, choice);
+        if (columns_find(columns, choice->name) < 0)
+            menu->items[kept++] = *choice;
         else
-            choice_free(&menu->items[i]);
+            choice_free(choice);
     }
     menu->count = kept;
     menu->query[0] = '\0';
@@ -89,20 +148,9 @@ void tabs_open_picker(const struct tabs *tabs)
 void tabs_check_picker(const struct tabs *tabs)
 {
     const struct menu *menu = &tabs->board->picker;
-    struct error error;
 
-    for (int i = menu->top; i < menu->top + menu->page && i < (int)menu->matches.count; i++) {
-        struct choice *choice = menu->matches.items[i];
-        if (!choice->checked && !tabs->host->can_count(tabs->host->context, choice->name, &error))
-            choice->obstacle = mem_string(error.text);
-        choice->checked = true;
-    }
-}
-
-static void drop(const struct tabs *tabs, struct columns *columns)
-{
-    if (columns != tabs->selection->columns)
-        columns_free(columns);
+    for (int i = menu->top; i < menu->top + menu->page && i < (int)menu->matches.count; i++)
+        check(tabs, menu->matches.items[i]);
 }
 
 /* The columns as a view's list, without the one at `removed` or else with `added`. */
@@ -137,10 +185,7 @@ void tabs_toggle(const struct tabs *tabs)
         return;
     }
     write_edited(old, removed, name, &list);
-    struct columns *columns = make(
-        tabs, &(struct view){
-                  .name = "picked", .help = "", .columns = buffer_string(&list), .fallback = ""});
-    buffer_free(&list);
+    struct columns *columns = make_listed(tabs, &list);
     if (!columns)
         return;
     /* What was picked by hand is not the first to go from a narrow screen. */

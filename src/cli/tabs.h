@@ -11,7 +11,7 @@ struct tabs {
     const struct selection *selection; /* its columns are borrowed; all others are owned */
 };
 
-/* One for the user's own columns, if there are any, and one for each view. */
+/* One for the user's own columns, if there are any, one for each view, and one for regions. */
 void tabs_init(const struct tabs *tabs);
 void tabs_open(const struct tabs *tabs, int index);
 void tabs_open_picker(const struct tabs *tabs);

@@ -12,6 +12,12 @@ static bool is_time(const struct column *column, const struct schema *schema)
     return !column->metric && event_is_time(&schema->events[column->event]);
 }
 
+/* The event that a region's counts are divided by, or -1. */
+static int divisor_of(const struct schema *schema, enum rate rate)
+{
+    return rate < RATE_CALL ? -1 : schema_find(schema, rate == RATE_CALL ? "calls" : "units", 0);
+}
+
 struct value present_value(const struct row *row, const struct column *column,
                            const struct schema *schema, enum rate rate)
 {
@@ -19,6 +25,13 @@ struct value present_value(const struct row *row, const struct column *column,
 
     if (column->metric || rate == RATE_NONE || !value_known(&value))
         return value;
+    if (rate_is_total(rate)) {
+        int divisor = divisor_of(schema, rate);
+        if (divisor < 0 || !value_known(&row->values[divisor]) || row->values[divisor].amount <= 0)
+            return (struct value){.state = VALUE_UNDEFINED};
+        value.amount /= divisor == column->event ? 1 : row->values[divisor].amount;
+        return value;
+    }
     double seconds = rate == RATE_WALL ? row->seconds : row->values[EVENT_TASK_CLOCK].amount / 1e9;
     if (seconds <= 0)
         return (struct value){.state = VALUE_UNDEFINED};
@@ -34,7 +47,10 @@ void present_heading(const struct column *column, const struct schema *schema, e
         return;
     }
     const struct event *event = &schema->events[column->event];
-    const char *suffix = rate == RATE_NONE ? "" : event_is_time(event) ? "%" : "/s";
+    static const char *const suffixes[RATES] = {"/s", "/s", "", "/call", "/unit"};
+    const char *suffix = column->event == divisor_of(schema, rate)      ? ""
+                         : event_is_time(event) && !rate_is_total(rate) ? "%"
+                                                                        : suffixes[rate];
     /* Modifiers and the number of a copy stay: INSN:u#2. */
     const char *rest = event->label + strcspn(event->label, ":#");
     snprintf(heading, HEADING_MAX, "%s%s%s", event->generic ? event->generic->heading : "",
@@ -71,8 +87,8 @@ void present_duration(double ns, char text[CELL_MAX])
 
     for (; fabs(ns) >= 999.5 && step < 3; step++)
         ns /= 1000;
-    snprintf(text, CELL_MAX, "%.*f%s", step ? three_digit_decimals(fabs(ns)) : 0, ns,
-             ns == 0 ? "" : units[step]);
+    snprintf(text, CELL_MAX, "%.*f%s", step || ns != floor(ns) ? three_digit_decimals(fabs(ns)) : 0,
+             ns, ns == 0 ? "" : units[step]);
 }
 
 void present_amount(double amount, const struct column *column, const struct schema *schema,
@@ -80,7 +96,7 @@ void present_amount(double amount, const struct column *column, const struct sch
 {
     int decimals = column->metric ? column->metric->decimals : is_time(column, schema) ? 1 : -1;
 
-    if (rate == RATE_NONE && is_time(column, schema))
+    if (rate_is_total(rate) && is_time(column, schema))
         present_duration(amount, text);
     else if (decimals < 0 || snprintf(text, CELL_MAX, "%.*f", decimals, amount) > 7)
         present_si(amount, text);

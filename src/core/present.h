@@ -7,7 +7,13 @@
 enum { CELL_MAX = 32, HEADING_MAX = EVENT_TEXT_MAX + 16 };
 
 /* What an event's count is divided by. Metrics are never divided. */
-enum rate { RATE_WALL, RATE_CPU, RATE_NONE };
+enum rate { RATE_WALL, RATE_CPU, RATE_NONE, RATE_CALL, RATE_UNIT, RATES };
+
+/* Whether it is for totals rather than for an interval. */
+static inline bool rate_is_total(enum rate rate)
+{
+    return rate >= RATE_NONE;
+}
 
 /* A column's value as people are shown it: a rate, and for a clock's rate a percentage. */
 struct value present_value(const struct row *row, const struct column *column,

@@ -1,0 +1,387 @@
+/* The dashboard without a terminal: state, sheet, layout, statistics, history and output. */
+#include "ui/board.h"
+
+#include "../unit/testing.h"
+#include "cli/preview.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "scripted.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+
+static struct script script;
+static struct board board;
+static struct canvas canvas;
+
+static void repaint(void)
+{
+    board_prepare(&board, &canvas);
+    board_paint(&board, &canvas);
+}
+
+static void advance(int intervals, bool doubled)
+{
+    while (intervals-- > 0)
+        board_add(&board, script_next(&script, false, doubled));
+    repaint();
+}
+
+static struct command press(int key)
+{
+    struct command command = board_input(&board, (struct input){.key = key});
+
+    repaint();
+    return command;
+}
+
+static void type(const char *keys)
+{
+    while (*keys)
+        press(*keys++);
+}
+
+static int set_up(void **state)
+{
+    (void)state;
+    script_open(&script);
+    board = (struct board){.model = &script.model,
+                           .notices = &script.selection.notices,
+                           .situation = WHEN_ATTACHED,
+                           .source = "script",
+                           .interval_ns = NS_PER_S};
+    board_add_tab(&board, "overview")->columns = script.selection.columns;
+    canvas = (struct canvas){0};
+    canvas_resize(&canvas, 100, 30);
+    advance(8, false);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    board_free(&board);
+    canvas_free(&canvas);
+    script_close(&script);
+    return 0;
+}
+
+/* The names of the lines under the total, each after a dot for every level. */
+static const char *names(void)
+{
+    static char text[512];
+    char *end = text;
+
+    *end = '\0';
+    for (size_t i = 1; i < board.sheet.count; i++) {
+        end = stpcpy(end, i > 1 ? " " : "");
+        for (int depth = 0; depth < board.sheet.items[i].depth; depth++)
+            *end++ = '.';
+        end = stpcpy(end, board.sheet.items[i].name);
+    }
+    return text;
+}
+
+static const struct row *selected(void)
+{
+    return board.sheet.items[board.state.cursor].row;
+}
+
+TEST(rows_start_busiest_first_and_can_be_hidden)
+{
+    assert_string_equal(names(), "worker-1 worker-2 worker-10 日本語の糸 ?[2Jevil helper server");
+    type("i");
+    assert_null(strstr(names(), "server"));
+    type("ix");
+    assert_contains(names(), "helper server brief");
+}
+
+TEST(the_selection_stays_on_its_thread)
+{
+    type("jj");
+    assert_string_equal(selected()->name, "worker-10");
+    for (const char *key = ">>>r<<<<<"; *key; key++) {
+        press(*key);
+        advance(1, false);
+        assert_string_equal(selected()->name, "worker-10");
+    }
+}
+
+TEST(unknown_values_sort_last_either_way)
+{
+    type(">>>");
+    assert_contains(names(), "worker-2 worker-10");
+    assert_contains(names(), "worker-1 ?[2Jevil server");
+    type("r");
+    assert_contains(names(), "worker-10 worker-2 ?[2Jevil server");
+}
+
+TEST(names_sort_by_their_numbers)
+{
+    type("<");
+    assert_contains(names(), "worker-1 worker-2 worker-10");
+}
+
+TEST(the_filter_takes_names_and_ids)
+{
+    type("/WORKER-1");
+    assert_string_equal(names(), "worker-1 worker-10");
+    type("\x15"
+         "200\n");
+    assert_string_equal(names(), "helper");
+    press(INPUT_ESCAPE);
+    assert_int_equal(board.sheet.count, 8);
+}
+
+TEST(pools_and_processes_fold)
+{
+    type("g");
+    assert_string_equal(names(), "worker 日本語の糸 ?[2Jevil helper server");
+    type("\n");
+    assert_contains(names(), "worker .worker-1 .worker-2 .worker-10 日本語の糸");
+    type("j\n");
+    assert_int_equal(selected()->kind, ROW_POOL);
+    assert_null(strchr(names(), '.'));
+    type("g");
+    assert_string_equal(
+        names(), "server .worker-1 .worker-2 .worker-10 .日本語の糸 .?[2Jevil .helper .server");
+    type("f");
+    assert_string_equal(names(), "server");
+}
+
+TEST(statistics_are_those_of_the_samples)
+{
+    const struct summary *cpu = &board.figures.items[0].all;
+
+    /* 40, 42, 44 and 46, twice. */
+    assert_int_equal(cpu->n, 8);
+    assert_near(cpu->min, 40, 1e-9);
+    assert_near(cpu->median, 43, 1e-9);
+    assert_near(cpu->geomean, pow(40. * 42 * 44 * 46, 0.25), 1e-9);
+    assert_near(cpu->max, 46, 1e-9);
+    assert_near(cpu->stddev, sqrt(40. / 7), 1e-9);
+    type("z");
+    advance(2, false);
+    assert_int_equal(cpu->n, 2);
+    assert_near(cpu->mean, 41, 1e-9);
+}
+
+TEST(a_mark_splits_the_samples)
+{
+    bool clear;
+
+    board_add(&board, script_next(&script, true, false));
+    advance(8, true);
+    assert_int_equal(board.figures.items[0].before.n, 8);
+    assert_int_equal(board.figures.items[0].after.n, 8);
+    assert_near(figure_change_pct(&board.figures.items[0], &clear), 100, 1e-9);
+    assert_true(clear);
+}
+
+TEST(a_pause_outlasts_the_history)
+{
+    type(" ");
+    advance(2 * HISTORY_MAX, false);
+    assert_int_equal(board.history.count, HISTORY_MAX);
+    assert_int_equal(board_interval(&board)->index, 7);
+    press(INPUT_LEFT);
+    assert_int_equal(board_interval(&board)->index, 6);
+    type(" ");
+    assert_int_equal(board_interval(&board)->index, 2 * HISTORY_MAX + 7);
+}
+
+TEST(paused_totals_stand_still)
+{
+    type("tt ");
+    advance(5, false);
+    type(">");
+    assert_near(selected()->values[EVENT_TASK_CLOCK].amount, 8 * 0.43e9, 1);
+}
+
+TEST(history_is_bounded_in_bytes)
+{
+    for (int i = 0; i < 100; i++) {
+        struct interval *interval = script_next(&script, false, false);
+        interval->size = HISTORY_BYTES_MAX / 10;
+        board_add(&board, interval);
+    }
+    assert_int_equal(board.history.count, 10);
+}
+
+TEST(quitting_asks_while_a_program_runs)
+{
+    assert_int_equal(press('q').action, ACTION_QUIT);
+    board.program_runs = true;
+    assert_int_equal(press('q').action, ACTION_NONE);
+    assert_int_equal(press('n').action, ACTION_NONE);
+    press('q');
+    assert_int_equal(press('y').argument, SIGTERM);
+}
+
+TEST(no_key_is_bound_twice)
+{
+    for (const struct binding *binding = key_bindings; binding->action; binding++)
+        for (unsigned when = 1; when <= WHEN_REPLAYING; when <<= 1)
+            for (int i = 0; i < 4 && (binding->situations & when); i++) {
+                int key = i < 2 ? binding->back[i] : binding->forth[i - 2];
+                assert_true(!key || keys_command(key, when).action == binding->action);
+            }
+}
+
+TEST(scrolling_reaches_every_column_at_any_width)
+{
+    for (int width = 34; width <= 130; width += 3) {
+        unsigned seen = 0;
+        canvas_resize(&canvas, width, 24);
+        board.state.scroll = 0;
+        for (int step = 0; step < 8; step++, press('l')) {
+            repaint();
+            for (const struct field *field = board.fields.items;
+                 field < board.fields.items + board.fields.count; field++) {
+                assert_true(field->x + field->width < width);
+                seen |= field->kind == FIELD_VALUE || field->kind == FIELD_RUNNING
+                            ? 1U << field->sort
+                            : 0;
+            }
+        }
+        assert_int_equal(seen, 0x7f);
+    }
+}
+
+TEST(any_keys_at_any_size_leave_a_sound_screen)
+{
+    static const int keys[] = {'j',
+                               'k',
+                               'l',
+                               'h',
+                               '<',
+                               '>',
+                               'r',
+                               'g',
+                               'f',
+                               'i',
+                               'x',
+                               't',
+                               'd',
+                               'c',
+                               'z',
+                               '?',
+                               '/',
+                               'o',
+                               ' ',
+                               'q',
+                               '\n',
+                               0x65e5,
+                               INPUT_ESCAPE,
+                               INPUT_ERASE,
+                               INPUT_LEFT,
+                               INPUT_RIGHT,
+                               INPUT_END,
+                               INPUT_HOME,
+                               INPUT_PAGE_DOWN,
+                               INPUT_CLICK};
+    uint64_t seed = 1;
+
+    board.situation = WHEN_LAUNCHED;
+    notices_add(&script.selection.notices, "%s", "a notice that is long enough to need two lines");
+    for (int round = 0; round < 4000; round++) {
+        if (round % 8 == 0)
+            canvas_resize(&canvas, 1 + test_random(&seed, round % 16 ? 250 : 12),
+                          1 + test_random(&seed, round % 24 ? 70 : 4));
+        board_add_output(&board, "\033[31m日本\n", 1 + test_random(&seed, 12));
+        advance(round % 10 == 0, false);
+        board_input(&board, (struct input){keys[test_random(&seed, COUNT_OF(keys))],
+                                           test_random(&seed, canvas.width),
+                                           test_random(&seed, canvas.height)});
+        repaint();
+        assert_in_range(board.state.cursor, 0, board.sheet.count - 1);
+        for (int i = 0; i < canvas.width * canvas.height; i++)
+            if (canvas.cells[i].code < ' ' && (canvas.cells[i].code || i % canvas.width == 0))
+                fail_msg("round %d: a control character, or half a wide one", round);
+    }
+}
+
+static const char *last_line(const struct transcript *output, int back)
+{
+    static char text[64];
+    uint64_t offset = transcript_rewind(output, back);
+
+    transcript_read(output, &offset, text, sizeof text);
+    return text;
+}
+
+TEST(output_is_shown_as_plain_lines)
+{
+    static const char bytes[] = "\033[1;31mred\033[0m\033]0;title\a\r\n10%\r100%\na\tb\x01\xff";
+
+    board_add_output(&board, bytes, sizeof bytes - 1);
+    assert_int_equal(transcript_lines(&board.output), 3);
+    assert_string_equal(last_line(&board.output, 3), "red");
+    assert_string_equal(last_line(&board.output, 2), "100%");
+    assert_string_equal(last_line(&board.output, 1), "a       b?");
+}
+
+TEST(output_keeps_its_end)
+{
+    for (int i = 0; i < TRANSCRIPT_MAX / 10 + 1; i++)
+        board_add_output(&board, "123456789\n", 10);
+    assert_int_equal(transcript_dropped(&board.output), 2);
+    assert_string_equal(last_line(&board.output, 1), "123456789");
+    assert_string_equal(last_line(&board.output, transcript_lines(&board.output)), "3456789");
+}
+
+TEST(an_early_look_changes_no_interval)
+{
+    struct preview preview = {0};
+    struct frame frame = {0};
+    struct reading readings[EVENTS_MAX] = {{.value = 5}};
+    const struct task_info first = {.id = 1}, second = {.id = 2},
+                           ended = {.id = 2, .flags = TASK_EXITED};
+
+    frame_reset(&frame, script.selection.schema.count);
+    frame_add(&frame, &first, readings);
+    frame_add(&frame, &second, readings);
+    interval_free(preview_take(&preview, &script.selection.schema, &frame));
+    frame_reset(&frame, frame.event_count);
+    readings[0].value = 9;
+    frame_add(&frame, &ended, NULL);
+    frame_add(&frame, &(struct task_info){.id = 3}, NULL);
+    frame_add(&frame, &first, readings);
+    const struct frame *merged = preview_merge(&preview, &frame);
+    assert_int_equal(merged->count, 3);
+    assert_int_equal(frame_readings(merged, 0)->value, 9);
+    assert_int_equal(frame_readings(merged, 1)->value, 5);
+    assert_int_equal(merged->items[1].info.flags, TASK_EXITED);
+    preview_free(&preview);
+    frame_free(&frame);
+}
+
+#define ON_A_BOARD(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_A_BOARD(rows_start_busiest_first_and_can_be_hidden),
+        ON_A_BOARD(the_selection_stays_on_its_thread),
+        ON_A_BOARD(unknown_values_sort_last_either_way),
+        ON_A_BOARD(names_sort_by_their_numbers),
+        ON_A_BOARD(the_filter_takes_names_and_ids),
+        ON_A_BOARD(pools_and_processes_fold),
+        ON_A_BOARD(statistics_are_those_of_the_samples),
+        ON_A_BOARD(a_mark_splits_the_samples),
+        ON_A_BOARD(a_pause_outlasts_the_history),
+        ON_A_BOARD(paused_totals_stand_still),
+        ON_A_BOARD(history_is_bounded_in_bytes),
+        ON_A_BOARD(quitting_asks_while_a_program_runs),
+        ON_A_BOARD(no_key_is_bound_twice),
+        ON_A_BOARD(scrolling_reaches_every_column_at_any_width),
+        ON_A_BOARD(any_keys_at_any_size_leave_a_sound_screen),
+        ON_A_BOARD(output_is_shown_as_plain_lines),
+        ON_A_BOARD(output_keeps_its_end),
+        ON_A_BOARD(an_early_look_changes_no_interval),
+    };
+
+    setlocale(LC_CTYPE, "C.UTF-8");
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

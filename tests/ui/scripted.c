@@ -1,0 +1,106 @@
+#include "scripted.h"
+
+#include "core/memory.h"
+#include "core/text.h"
+#include "io/config.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Its own, so that the golden screens do not follow the built-in definitions. */
+static const char definitions[] = "[metric cpu_pct]\nformula = task-clock / (interval * 1e7)\n"
+                                  "heading = CPU%\ndecimals = 1\n"
+                                  "[metric ipc]\nformula = instructions / cycles\nheading = IPC\n"
+                                  "decimals = 2\nlow = 0.7\nnote = insns per cycle\n"
+                                  "help = Mostly waiting for memory\n"
+                                  "[view overview]\n"
+                                  "columns = cycles, instructions, ipc, branches, page-faults\n";
+
+static const struct actor {
+    const char *name;
+    int pid, tid, ppid;
+    unsigned cpu_pct, swing_pct; /* each second adds a quarter of the swing, four times over */
+    double ipc;
+    unsigned running_pct;
+    unsigned flags;
+    uint64_t last_interval; /* 0 if it stays */
+} cast[] = {
+    {"server", 100, 100, 1, 0, 0, 0, 100, 0, 0},
+    {"worker-1", 100, 101, 1, 40, 8, 0.3, 50, 0, 0},
+    {"worker-2", 100, 102, 1, 10, 20, 2, 100, 0, 0},
+    {"worker-10", 100, 103, 1, 5, 0, 1.5, 100, 0, 0},
+    {"日本語の糸", 100, 104, 1, 4, 0, 1, 20, 0, 0},
+    {"\033[2Jevil", 100, 105, 1, 3, 0, 1, 0, 0, 0},
+    {"brief", 100, 106, 1, 2, 0, 1, 100, 0, 3},
+    {"helper", 200, 200, 100, 1, 0, 1, 100, TASK_PARTIAL, 0},
+};
+
+void script_open(struct script *script)
+{
+    struct selection *selection = &script->selection;
+    struct error error;
+
+    memset(script, 0, sizeof *script);
+    schema_init(&selection->schema);
+    if (!config_parse(&selection->catalog, definitions, "script", &error))
+        abort();
+    selection->view = selection->catalog.views.items;
+    selection->columns =
+        columns_create(&selection->schema, &selection->catalog,
+                       &(struct column_request){.view = selection->view->columns}, &error);
+    for (size_t i = 0; i < selection->schema.count; i++) {
+        selection->schema.events[i].state = VALUE_EXACT;
+        selection->schema.events[i].group = i == 1 || i == 2 ? 1 : i == 3 ? 2 : 0;
+    }
+    model_init(&script->model, &selection->schema);
+}
+
+static void work(const struct actor *actor, uint64_t cpu_ns, struct reading *readings)
+{
+    const double per_ns[] = {1, 3, 3 * actor->ipc, 0.5, 1e-6};
+
+    for (size_t event = 0; event < COUNT_OF(per_ns); event++) {
+        bool on_pmu = event >= 1 && event <= 3;
+        uint64_t running_ns = on_pmu ? cpu_ns * actor->running_pct / 100 : cpu_ns;
+        readings[event].value += (uint64_t)((double)running_ns * per_ns[event] + 0.5);
+        readings[event].enabled += cpu_ns;
+        readings[event].running += running_ns;
+        readings[event].state =
+            event && (actor->flags & TASK_PARTIAL) ? VALUE_PARTIAL : VALUE_EXACT;
+    }
+}
+
+struct interval *script_next(struct script *script, bool marked, bool doubled)
+{
+    uint64_t index = script->model.intervals;
+
+    frame_reset(&script->frame, script->selection.schema.count);
+    script->frame.time_ns = (index + 1) * NS_PER_S;
+    script->frame.marked = marked;
+    for (size_t i = 0; i < COUNT_OF(cast); i++) {
+        const struct actor *actor = &cast[i];
+        struct task_info info = {.id = i + 1,
+                                 .flags = actor->flags,
+                                 .pid = actor->pid,
+                                 .tid = actor->tid,
+                                 .ppid = actor->ppid};
+        uint64_t pct = (actor->cpu_pct + actor->swing_pct * (index % 4) / 4) << doubled;
+        if ((actor->last_interval && index > actor->last_interval) || (pct == 0 && index > 0))
+            continue;
+        if (actor->last_interval && index == actor->last_interval) {
+            info.flags |= TASK_EXITED;
+            info.exit_ns = script->frame.time_ns;
+        }
+        text_copy(info.name, sizeof info.name, actor->name);
+        work(actor, pct * NS_PER_S / 100, script->readings[i]);
+        frame_add(&script->frame, &info, pct ? script->readings[i] : NULL);
+    }
+    return model_apply(&script->model, &script->frame);
+}
+
+void script_close(struct script *script)
+{
+    model_free(&script->model);
+    frame_free(&script->frame);
+    selection_free(&script->selection);
+}

@@ -1,0 +1,21 @@
+/* A made-up run with a multiplexed PMU, the same on every machine. */
+#ifndef PPTOP_TESTS_SCRIPTED_H
+#define PPTOP_TESTS_SCRIPTED_H
+
+#include "cli/selection.h"
+#include "core/model.h"
+
+/* It is large: keep it static. */
+struct script {
+    struct selection selection;
+    struct model model;
+    struct frame frame;
+    struct reading readings[16][EVENTS_MAX];
+};
+
+void script_open(struct script *script);
+/* One second more, in which every thread may be twice as busy as usual. */
+struct interval *script_next(struct script *script, bool marked, bool doubled);
+void script_close(struct script *script);
+
+#endif

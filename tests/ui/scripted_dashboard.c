@@ -1,0 +1,55 @@
+/* The real dashboard, as a paused replay of the scripted run. An argument marks its middle. */
+#include "cli/dashboard.h"
+#include "cli/report.h"
+#include "core/text.h"
+#include "scripted.h"
+
+#include <locale.h>
+
+enum { INTERVALS = 40 };
+
+static bool done;
+
+static void quit(void *context)
+{
+    (void)context;
+    done = true;
+}
+
+static void on_signal(void *context, const struct signalfd_siginfo *signal)
+{
+    if (loop_is_termination(signal))
+        quit(context);
+}
+
+int main(int argc, char **argv)
+{
+    static struct script script;
+    struct loop loop = {.on_signal = on_signal};
+    struct playback playback = {.speed = 1, .length_ns = 60 * NS_PER_S};
+    const struct dashboard_request request = {.host = {.quit = quit},
+                                              .loop = &loop,
+                                              .selection = &script.selection,
+                                              .model = &script.model,
+                                              .source = "script",
+                                              .interval_ns = NS_PER_S,
+                                              .playback = &playback};
+    struct dashboard *dashboard = NULL;
+    struct error error;
+
+    (void)argv;
+    setlocale(LC_CTYPE, "");
+    script_open(&script);
+    if (!loop_open(&loop, &error) || !(dashboard = dashboard_open(&request, &error)))
+        return report_error(&error);
+    for (int i = 0; i < INTERVALS; i++)
+        dashboard_add(dashboard, script_next(&script, argc > 1 && i == INTERVALS / 2,
+                                             argc > 1 && i > INTERVALS / 2));
+    dashboard_draw(dashboard);
+    while (!done)
+        loop_step(&loop);
+    interval_free(dashboard_close(dashboard));
+    script_close(&script);
+    loop_close(&loop);
+    return 0;
+}
