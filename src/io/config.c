@@ -5,6 +5,7 @@
 #include "core/grammar.h"
 #include "core/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <limits.h>
@@ -55,11 +56,36 @@ static bool define(struct catalog *catalog, const char *section, const char *key
                      "'%s' must follow [metric NAME], [view NAME] or [collector NAME]", key);
 }
 
+/* A formula that is one quoted word is an event, and keeps its quotes. */
+static char *unquote(const char *key, char *value)
+{
+    char *closing = *value == '"' ? strchr(value + 1, '"') : NULL;
+
+    if (!closing || closing[1] || (strcasecmp(key, "formula") == 0 && !strchr(value, ' ')))
+        return value;
+    *closing = '\0';
+    return value + 1;
+}
+
+/* No-break spaces come with text copied from a web page, and inih knows only ';' after a value. */
+static char *tidy(char *line)
+{
+    for (char *space; (space = strstr(line, "\xc2\xa0"));) {
+        *space = ' ';
+        memmove(space + 1, space + 2, strlen(space + 1));
+    }
+    for (char *hash = line; (hash = strchr(hash, '#')); hash++)
+        if (hash > line && isblank((unsigned char)hash[-1]))
+            *hash = ';';
+    return line;
+}
+
 static void define_pending(struct reader *reader)
 {
     if (reader->pending.line && !reader->failed_line &&
         !define(reader->catalog, reader->pending.section, reader->pending.key,
-                text_trim(buffer_string(&reader->pending.value)), reader->error))
+                unquote(reader->pending.key, text_trim(buffer_string(&reader->pending.value))),
+                reader->error))
         reader->failed_line = reader->pending.line;
     reader->pending.line = 0;
     reader->pending.value.length = 0;
@@ -96,7 +122,7 @@ static char *next_line(char *line, int size, void *context)
     /* As a value of its own, a continued line loses its comment as any other does. */
     snprintf(line, (size_t)size, "%s%.*s", reader->continues && length ? "=" : "", (int)length,
              start + reader->indent);
-    return reader->failed_line ? NULL : line;
+    return reader->failed_line ? NULL : tidy(line);
 }
 
 static int take_pair(void *context, const char *section, const char *key, const char *value)
