@@ -112,7 +112,7 @@ int baseline_judge(struct baseline *baseline, struct study *study)
     if (baseline->measures.count == 0)
         results_mark_main(gate->current, gate->baseline, gate->gated);
     bool compared = gate_judge(gate);
-    study_check_processors(study, gate->baseline, gate->current, "the baseline");
+    study_check_alike(study, gate->baseline, gate->current, "the baseline");
     say_what_is_missing(baseline, notices);
     if (!compared) {
         notices_add(notices, "nothing could be compared with the baseline");

@@ -122,7 +122,7 @@ static void write_report(struct compare *compare)
         if (results->runs == 0)
             return;
         contenders[i] = (struct contender){compare->names[i], results};
-        study_check_processors(study, results, reference, compare->names[i]);
+        study_check_alike(study, results, reference, compare->names[i]);
         if (i > 0 && results->runs == 1 && reference->runs == 1)
             notices_add(&study->selection.notices,
                         "single runs give no interval and no verdict; use -r 5 or more");
@@ -136,12 +136,11 @@ static void write_report(struct compare *compare)
 static int run(struct compare *compare)
 {
     struct study *study = &compare->study;
-    struct error error;
     int status =
         compare->command_count ? rounds_run(study, compare->commands, compare->command_count) : 0;
 
     write_report(compare);
-    return study_report(study, &error) ? status : report_error(&error);
+    return study_finish(study, status);
 }
 
 int command_compare(int argc, char **argv)

@@ -156,7 +156,6 @@ static void write_report(struct fit *fit)
 static int run(struct fit *fit)
 {
     struct trial *trials[GROWTH_SIZES_MAX];
-    struct error error;
 
     for (size_t i = 0; i < fit->scaling.count; i++) {
         trials[i] = &fit->trials[i];
@@ -164,7 +163,7 @@ static int run(struct fit *fit)
     }
     int status = rounds_run(&fit->study, trials, fit->scaling.count);
     write_report(fit);
-    return study_report(&fit->study, &error) ? status : report_error(&error);
+    return study_finish(&fit->study, status);
 }
 
 int command_fit(int argc, char **argv)

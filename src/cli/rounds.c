@@ -216,6 +216,7 @@ int rounds_run(struct study *study, struct trial *const *trials, size_t count)
                    study->show_output);
     srandom((unsigned)rounds.progress.start_ns);
     check_input(&rounds);
+    study_say_notices(study);
     for (uint64_t i = 0; ok && !rounds.stopped && i < study->warmups + study->runs; i++) {
         rounds.round = i < study->warmups ? 0 : i - study->warmups + 1;
         ok = run_round(&rounds, order, count, &error);

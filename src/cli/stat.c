@@ -189,9 +189,8 @@ static int run(struct stat_command *stat)
     if (stat->region && results->runs > 0)
         report.focus = stat->baseline.gate.only = find_region(results, stat->region, &error);
     if (!report.focus) {
-        report_notices(&study->selection.notices, &study->notices_printed);
         report_error(&error);
-        return status ? status : (int)error.kind;
+        return study_finish(study, status ? status : (int)error.kind);
     }
     if (stat->baseline.path && status == 0 && !study->runner.signal && results->runs > 0) {
         status = baseline_judge(&stat->baseline, study);
@@ -199,7 +198,7 @@ static int run(struct stat_command *stat)
     }
     if (results->runs > 0)
         write_report(study, &report);
-    return study_report(study, &error) ? status : report_error(&error);
+    return study_finish(study, status);
 }
 
 int command_stat(int argc, char **argv)

@@ -169,24 +169,37 @@ struct rowset study_rowset(struct study *study)
     return (struct rowset){.out = &study->text, .json = study->format == FORMAT_JSON};
 }
 
-bool study_report(struct study *study, struct error *error)
+/* A program that reads the report from standard error would trip over notices there. */
+static bool owns_stderr(const struct study *study)
 {
-    const struct notices *notices = &study->selection.notices;
-    bool is_text = study->format == FORMAT_TEXT;
-
-    if (is_text && study->text.length > 0 && study->notices_printed < notices->count &&
-        !study->path)
-        buffer_char(&study->text, '\n');
-    bool ok = study->text.length == 0 || sink_write(&study->sink, &study->text, error) ||
-              error->code == EPIPE;
-    /* A program that reads the report from standard error would trip over them. */
-    if (is_text || study->sink.fd != STDERR_FILENO || !study->sink.begun)
-        report_notices(notices, &study->notices_printed);
-    return ok;
+    return study->format != FORMAT_TEXT && study->sink.fd == STDERR_FILENO;
 }
 
-void study_check_processors(struct study *study, const struct results *reference,
-                            const struct results *other, const char *name)
+void study_say_notices(struct study *study)
+{
+    if (!owns_stderr(study))
+        report_notices(&study->selection.notices, &study->notices_printed);
+}
+
+int study_finish(struct study *study, int status)
+{
+    const struct notices *notices = &study->selection.notices;
+    bool has_report = study->text.length > 0;
+    struct error error;
+
+    if (has_report && study->format == FORMAT_TEXT && !study->path &&
+        study->notices_printed < notices->count)
+        buffer_char(&study->text, '\n');
+    if (has_report && !sink_write(&study->sink, &study->text, &error) && error.code != EPIPE)
+        status = report_error(&error);
+    /* JSON has them inside; CSV has no place for why it failed. */
+    if (!owns_stderr(study) || !has_report || (status && study->format == FORMAT_CSV))
+        report_notices(notices, &study->notices_printed);
+    return status;
+}
+
+void study_check_alike(struct study *study, const struct results *reference,
+                       const struct results *other, const char *name)
 {
     const char *there = reference->about.processor, *here = other->about.processor;
 
@@ -195,6 +208,16 @@ void study_check_processors(struct study *study, const struct results *reference
                     "%s was measured on another processor (%s, against %s), so that times and "
                     "hardware counts differ for that reason alone",
                     name, there, here);
+    for (size_t i = 0; i < other->measures.count; i++) {
+        const struct measure *measure = &other->measures.items[i];
+        int same = results_find_measure(reference, measure->name);
+        if (same >= 0 && reference->measures.items[same].narrowed != measure->narrowed)
+            notices_add(
+                &study->selection.notices,
+                "one side counted %s in user mode only, for lack of privilege, and the other "
+                "in the kernel too; measure both as the same user, or with %s:u",
+                measure->name, measure->name);
+    }
 }
 
 void study_free(struct study *study)

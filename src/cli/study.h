@@ -50,11 +50,13 @@ void trial_free(struct trial *trial);
 
 /* For a report in CSV or JSON. */
 struct rowset study_rowset(struct study *study);
-/* Writes `text`, and then the notices that are due. */
-bool study_report(struct study *study, struct error *error);
-/* Says so if the two were measured on different processors. */
-void study_check_processors(struct study *study, const struct results *reference,
-                            const struct results *other, const char *name);
+/* Those that are new, unless they would get into the report. */
+void study_say_notices(struct study *study);
+/* Writes `text` and the last notices. Returns the exit status: `status`, unless writing fails. */
+int study_finish(struct study *study, int status);
+/* Says so if the two were measured on different processors, or with different privileges. */
+void study_check_alike(struct study *study, const struct results *reference,
+                       const struct results *other, const char *name);
 void study_free(struct study *study);
 
 #endif

@@ -45,7 +45,7 @@ static bool is_operand(const struct columns *columns, int event)
             if (formula->items[i].kind == STEP_EVENT && formula->items[i].event == event)
                 return true;
     }
-    return false;
+    return event == EVENT_TASK_CLOCK;
 }
 
 static struct measure *add_event(struct results *results, const struct columns *columns, int index)
@@ -58,6 +58,7 @@ static struct measure *add_event(struct results *results, const struct columns *
     struct measure *measure = add_measure(results, event->label, heading, event->unit, "");
     measure->event = index;
     measure->group = event->group;
+    measure->narrowed = event->narrowed;
     measure->section = is_operand(columns, index) ? SECTION_EVENTS : SECTION_RESOURCES;
     measure->named = column >= 0 && !columns->items[column].optional;
     measure->additive = event_account(event) != ACCOUNT_PEAK_LIVE;

@@ -33,6 +33,7 @@ struct measure {
     enum section section;
     enum better better;
     bool is_metric;
+    bool narrowed; /* counted in user mode only, for lack of privilege */
     bool named;    /* the user asked for it by name */
     bool additive; /* twice the work makes twice as much */
 };

@@ -18,6 +18,7 @@ class Stat(LabCase):
         "regions": f"{CSV} --multipass -e {TWELVE} -- marked instructions",
         "gate": """pptop stat -o /dev/null --record /tmp/base -- workload loop=10000000
             pptop stat --baseline /tmp/base -- workload loop=15000000""",
+        "privileges": "su user -c 'pptop stat --baseline /tmp/base -- workload loop=10000000'",
     }
 
     def test_the_default_report(self):
@@ -55,3 +56,6 @@ class Stat(LabCase):
 
     def test_instructions_are_gated_by_default(self):
         self.assertRegex(self.result("gate", 1).err, r"total +instructions .*DEGRADED")
+
+    def test_a_baseline_that_counted_the_kernel_too_is_pointed_out(self):
+        self.assertIn("one side counted instructions in user mode", self.result("privileges").err)
