@@ -55,5 +55,8 @@ void progress_clear(struct progress *progress)
 {
     if (progress->column && progress->drawn_ns)
         draw(progress, "");
+    /* On a line of its own, only the echo of a Ctrl-C can have moved the cursor. */
+    if (progress->column == 1 && progress->drawn_ns)
+        fputc('\r', stderr);
     progress->drawn_ns = 0;
 }

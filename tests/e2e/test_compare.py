@@ -138,6 +138,12 @@ class Fit(RunsCase):
         self.assertEqual(row["order"], "n^2")
         self.assert_near(row["factor"], 1, 0.03)
 
+    def test_json(self):
+        command = ["--format", "json", "--sizes", "2k,500,1k", "--", *workload("touch={n}")]
+        report = json.loads(self.pptop("fit", *command).out)
+        self.assertEqual(report["sizes"], [500, 1000, 2000])
+        self.assertEqual(by_measure(report["rows"])["page-faults"]["order"], "n")
+
     def test_constant(self):
         self.assertEqual(self.fit("1,10,100", "touch=2000 loop={n}")["order"], "1")
 

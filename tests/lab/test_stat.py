@@ -6,13 +6,15 @@ from runs_harness import by_measure
 CSV = "pptop stat --format csv -o -"
 TWELVE = ",".join(["instructions:u"] * 11 + ["cycles:u"])
 COPIES = ["instructions:u", *(f"instructions:u#{copy}" for copy in range(2, 12))]
+SUM = "sum=" + "+".join(f'"{name}"' for name in COPIES)
 
 
 class Stat(LabCase):
     commands = {
         "default": "su user -c 'pptop stat -- workload loop=20000000'",
-        "multiplexed": f"{CSV} -e {TWELVE} -- workload loop=50000000",
-        "passes": f"{CSV} --multipass -e {TWELVE} --record /tmp/passes -- workload loop=20000000",
+        "multiplexed": f"{CSV} -e {TWELVE} -- workload loop=20000000",
+        "passes": f"""{CSV} --multipass -e {TWELVE} -M '{SUM}' --record /tmp/passes \
+            -- workload loop=20000000""",
         "replayed": "pptop compare --format csv /tmp/passes /tmp/passes",
         "drift": f"pptop stat --multipass -e {TWELVE} -- workload loop=2000000",
         "regions": f"{CSV} --multipass -e {TWELVE} -- marked instructions",
@@ -38,6 +40,7 @@ class Stat(LabCase):
             row = total[name]
             self.assertEqual((row["n"], row["running_pct"], row["state"]), ("1", "100", "exact"))
             self.assert_within(row["mean"], 80e6 if name == "cycles:u" else 40e6, 0.02)
+        self.assert_within(total["sum"]["mean"], 11 * 40e6, 0.02)
         second = by_measure(result.rows(), "pass", "2")
         self.assertEqual(set(second), {"instructions:u", "cycles:u", "real-time"})
         self.assertLess(abs(float(second["instructions:u"]["drift"])), 1e4)
