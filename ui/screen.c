@@ -66,6 +66,13 @@ static void note_farewell(struct display *display)
     }
 }
 
+/* By itself ncurses would turn the keypad on at the next read, too late for the key being read. */
+static void resume(void)
+{
+    refresh();
+    keypad(stdscr, true);
+}
+
 bool screen_open(struct display *display, FILE *terminal, bool mouse, struct error *error)
 {
     const char *name = getenv("TERM"), *no_colour = getenv("NO_COLOR");
@@ -84,7 +91,6 @@ bool screen_open(struct display *display, FILE *terminal, bool mouse, struct err
         define_colours();
     cbreak();
     noecho();
-    keypad(stdscr, true);
     nodelay(stdscr, true);
     leaveok(stdscr, true);
     typeahead(-1);
@@ -96,7 +102,7 @@ bool screen_open(struct display *display, FILE *terminal, bool mouse, struct err
     note_farewell(display);
     /* Until it has been left once, ncurses makes a write of its own for each cursor movement. */
     endwin();
-    refresh();
+    resume();
     screen_resize(display, COLS, LINES);
     return true;
 }
@@ -139,7 +145,10 @@ void screen_show(struct display *display)
                 show_cell(display, &cells[x], x, y);
         memcpy(shown, cells, width * sizeof *cells);
     }
-    refresh();
+    if (isendwin())
+        resume();
+    else
+        refresh();
 }
 
 static struct input read_mouse(void)

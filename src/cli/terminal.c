@@ -115,6 +115,12 @@ static sigset_t own_signals(void)
     return set;
 }
 
+/* Never called. Finding no handler, ncurses would ignore SIGTSTP while it draws, and lose it. */
+static void on_stop(int number)
+{
+    (void)number;
+}
+
 /* Unlike SIGSTOP, SIGTSTP does not stop a process that no shell would wake again. */
 static void suspend(void)
 {
@@ -126,6 +132,7 @@ static void suspend(void)
     raise(SIGTSTP);
     sigprocmask(SIG_UNBLOCK, &stop, NULL);
     sigprocmask(SIG_BLOCK, &stop, NULL);
+    signal(SIGTSTP, on_stop);
 }
 
 static void signal_ready(void *context)
@@ -171,6 +178,7 @@ bool terminal_open(struct terminal *terminal, struct loop *loop, bool mouse, str
         return error_set(error, ERROR_SYSTEM, "cannot open the terminal: %s; use -b for plain text",
                          strerror(errno));
     sigprocmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGTSTP, on_stop);
     /* The shell may take the terminal as soon as a launched program stops; it is restored anyway.
      */
     signal(SIGTTOU, SIG_IGN);
