@@ -77,18 +77,10 @@ class Definitions(Case):
         self.assertEqual([(row["a"], row["b"]) for row in of_kind(rows, "thread")], [("", "2")])
 
     def test_every_view_counts_something_or_says_why_not(self):
+        always = set(self.launch("touch=1", "-M", "cpu_pct")[0])
         for view in ("overview", "cache", "branches", "memory", "scheduler", "stalls"):
             names = set(self.launch("touch=1", "--view", view)[0])
-            is_empty = names <= {
-                "time",
-                "interval",
-                "kind",
-                "pid",
-                "tid",
-                "name",
-                "cpu_pct",
-                "flags",
-            }
+            is_empty = names == always
             self.assertEqual(f"view {view} has nothing to count: " in self.done.err, is_empty)
             self.assertFalse(is_empty and view in ("overview", "memory", "scheduler"))
 
