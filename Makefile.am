@@ -77,7 +77,7 @@ builtin_ini.c: data/builtin.ini
 	    sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $<; echo ';'; } >$@
 
 CLEANFILES = builtin_ini.c
-EXTRA_DIST = LICENSE data docs bench scripts
+EXTRA_DIST = LICENSE .clang-format .clang-tidy ruff.toml bench data docs examples packaging scripts
 
 include mk/preload.mk
 include mk/events.mk
@@ -90,3 +90,17 @@ include tests/local.mk
 print-flags:
 	@echo $(AM_CPPFLAGS) $(WARNINGS)
 .PHONY: print-flags
+
+dist_man_MANS = docs/pptop.1
+bashdir = $(datadir)/bash-completion/completions
+dist_bash_DATA = packaging/completion/pptop
+zshdir = $(datadir)/zsh/site-functions
+dist_zsh_DATA = packaging/completion/_pptop
+dist_doc_DATA = README.md
+
+manualdir = $(docdir)/docs
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(manualdir)'
+	$(INSTALL_DATA) $(srcdir)/docs/*.md $(srcdir)/docs/*.png '$(DESTDIR)$(manualdir)'
+uninstall-local:
+	rm -rf '$(DESTDIR)$(manualdir)'

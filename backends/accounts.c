@@ -3,7 +3,10 @@
 #include "backends/procfs.h"
 #include "core/text.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define BIT(name) ACCOUNT_BIT(ACCOUNT_##name)
 
@@ -58,9 +61,34 @@ void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage)
     set_switches(accounts, (uint64_t)usage->ru_nvcsw, (uint64_t)usage->ru_nivcsw);
 }
 
-static bool read_file(char *text, size_t size, int pid, int tid, const char *name)
+bool account_files_read(struct account_files *files, enum account_file file, char *text,
+                        size_t size)
 {
-    return procfs_read(text, size, "/proc/%d/task/%d/%s", pid, tid, name);
+    static const char *const names[ACCOUNT_FILES] = {"schedstat", "sched", "status", "stat"};
+    char path[64];
+    int fd = files->fds[file];
+
+    if (!fd) {
+        snprintf(path, sizeof path, "/proc/%d/task/%d/%s", files->pid, files->tid, names[file]);
+        fd = open(path, O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            return false;
+        /* Three quarters of the descriptors are left for counters. */
+        if ((files->keep >> file & 1) && procfs_may_keep(4 * fd))
+            files->fds[file] = fd;
+    }
+    ssize_t length = pread(fd, text, size - 1, 0);
+    if (fd != files->fds[file] || fd == 0)
+        close(fd);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+void account_files_close(struct account_files *files)
+{
+    for (size_t i = 0; i < ACCOUNT_FILES; i++)
+        if (files->fds[i])
+            close(files->fds[i]);
 }
 
 static void parse_switches(struct accounts *accounts, const char *text, const char *voluntary_key,
@@ -75,6 +103,11 @@ static void parse_switches(struct accounts *accounts, const char *text, const ch
 
 void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted)
 {
+    accounts_read_files(accounts, &(struct account_files){.pid = pid, .tid = tid}, wanted);
+}
+
+void accounts_read_files(struct accounts *accounts, struct account_files *files, unsigned wanted)
+{
     const unsigned in_stat =
         BIT(USER_TIME) | BIT(SYSTEM_TIME) | BIT(MINOR_FAULTS) | BIT(MAJOR_FAULTS) | BIT(FAULTS);
     const unsigned in_status = BIT(VOLUNTARY) | BIT(INVOLUNTARY) | BIT(SWITCHES);
@@ -83,18 +116,20 @@ void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted)
     uint64_t migrations;
 
     if ((wanted & ~accounts->known & (BIT(CPU_TIME) | BIT(WAIT_TIME))) &&
-        read_file(text, sizeof text, pid, tid, "schedstat"))
+        account_files_read(files, FILE_SCHEDSTAT, text, sizeof text))
         accounts_from_schedstat(accounts, text);
     if ((wanted & ~accounts->known & BIT(MIGRATIONS)) &&
-        read_file(text, sizeof text, pid, tid, "sched") &&
+        account_files_read(files, FILE_SCHED, text, sizeof text) &&
         procfs_field(text, "se.nr_migrations", &migrations)) {
         accounts_set(accounts, ACCOUNT_MIGRATIONS, migrations);
         parse_switches(accounts, text, "nr_voluntary_switches", "nr_involuntary_switches");
     }
-    if ((wanted & ~accounts->known & in_status) && read_file(text, sizeof text, pid, tid, "status"))
+    if ((wanted & ~accounts->known & in_status) &&
+        account_files_read(files, FILE_STATUS, text, sizeof text))
         parse_switches(accounts, text, "voluntary_ctxt_switches", "nonvoluntary_ctxt_switches");
     /* A kernel without scheduler statistics has the CPU time here, in coarser steps. */
-    if ((wanted & ~accounts->known & (in_stat | BIT(CPU_TIME))) && procfs_stat(pid, tid, &stat)) {
+    if ((wanted & ~accounts->known & (in_stat | BIT(CPU_TIME))) &&
+        account_files_read(files, FILE_STAT, text, sizeof text) && procfs_parse_stat(text, &stat)) {
         accounts_set(accounts, ACCOUNT_USER_TIME, stat.user_ns);
         accounts_set(accounts, ACCOUNT_SYSTEM_TIME, stat.system_ns);
         set_faults(accounts, stat.minor_faults, stat.major_faults);

@@ -6,8 +6,6 @@
 #include "core/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,11 +19,11 @@ struct proc_plan {
 
 struct proc_counters {
     struct counters base;
-    int pid, tid;
+    struct account_files files;
     const enum account *accounts; /* by event */
     unsigned wanted;
-    /* Where this backend has to tell whether the thread ran, `schedstat` is kept open. */
-    int schedstat_fd;
+    bool stands_in; /* because descriptors are short */
+    unsigned runs;  /* reads that found it had run */
     char schedstat[64];
     struct accounts last;
 };
@@ -92,18 +90,6 @@ static void proc_free_plan(struct plan *plan)
     free(plan);
 }
 
-static int keep_schedstat(int pid, int tid)
-{
-    char path[64];
-
-    snprintf(path, sizeof path, "/proc/%d/task/%d/schedstat", pid, tid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || procfs_may_keep(fd))
-        return fd;
-    close(fd);
-    return -1;
-}
-
 static struct counters *proc_open(const struct plan *base, int pid, int tid, unsigned flags,
                                   struct error *error)
 {
@@ -112,31 +98,22 @@ static struct counters *proc_open(const struct plan *base, int pid, int tid, uns
 
     (void)error;
     counters->base = (struct counters){.plan = base, .watch_fd = -1};
-    counters->pid = pid;
-    counters->tid = tid;
+    counters->files = (struct account_files){.pid = pid, .tid = tid};
+    counters->stands_in = flags & OPEN_STAND_IN;
     counters->accounts = flags & OPEN_STAND_IN ? plan->standing_in : plan->own;
     for (size_t i = 0; i < plan->event_count; i++)
         counters->wanted |= ACCOUNT_BIT(counters->accounts[i]);
-    /* A stand-in is there because descriptors are short. */
-    bool keep = plan->own[EVENT_TASK_CLOCK] && !(flags & OPEN_STAND_IN);
-    counters->schedstat_fd = keep ? keep_schedstat(pid, tid) : -1;
+    /* Where this backend has to tell whether the thread ran, it reads this at every tick. */
+    if (plan->own[EVENT_TASK_CLOCK])
+        counters->files.keep = 1U << FILE_SCHEDSTAT;
     return &counters->base;
-}
-
-static bool read_schedstat(const struct proc_counters *counters, char *text, size_t size)
-{
-    if (counters->schedstat_fd < 0)
-        return procfs_read(text, size, "/proc/%d/task/%d/schedstat", counters->pid, counters->tid);
-    ssize_t length = pread(counters->schedstat_fd, text, size - 1, 0);
-    text[length > 0 ? length : 0] = '\0';
-    return length > 0;
 }
 
 static void refresh(struct proc_counters *counters)
 {
     char text[sizeof counters->schedstat];
-    bool has_schedstat =
-        counters->accounts[EVENT_TASK_CLOCK] && read_schedstat(counters, text, sizeof text);
+    bool has_schedstat = counters->accounts[EVENT_TASK_CLOCK] &&
+                         account_files_read(&counters->files, FILE_SCHEDSTAT, text, sizeof text);
 
     if (has_schedstat && strcmp(text, counters->schedstat) == 0)
         return;
@@ -144,10 +121,13 @@ static void refresh(struct proc_counters *counters)
     if (has_schedstat) {
         text_copy(counters->schedstat, sizeof counters->schedstat, text);
         accounts_from_schedstat(&counters->last, text);
-    } else if (counters->schedstat_fd >= 0) {
+    } else if (counters->files.fds[FILE_SCHEDSTAT] && counters->accounts[EVENT_TASK_CLOCK]) {
         return; /* it is gone, and its tid may be another thread's by now */
     }
-    accounts_read(&counters->last, counters->pid, counters->tid, counters->wanted);
+    /* Opening a file costs more than reading it, so a thread that keeps running keeps them. */
+    if (++counters->runs > 2 && !counters->stands_in)
+        counters->files.keep = ~0U;
+    accounts_read_files(&counters->last, &counters->files, counters->wanted);
 }
 
 static void proc_read(struct counters *base, struct reading *readings)
@@ -164,8 +144,7 @@ static void proc_close(struct counters *base)
 {
     struct proc_counters *counters = (struct proc_counters *)base;
 
-    if (counters->schedstat_fd >= 0)
-        close(counters->schedstat_fd);
+    account_files_close(&counters->files);
     free(counters);
 }
 

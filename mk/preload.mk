@@ -49,6 +49,7 @@ libprogram_a_SOURCES += \
 	src/collect/arrivals.c src/collect/arrivals.h \
 	src/collect/channel.c src/collect/channel.h \
 	src/collect/inject.c src/collect/inject.h \
+	src/collect/marker_cost.c src/collect/marker_cost.h \
 	src/collect/recipe.c src/collect/recipe.h \
 	src/collect/regions.c src/collect/regions.h \
 	src/collect/totals.c src/collect/totals.h \

@@ -18,7 +18,6 @@ tests_workloads_marked_LDFLAGS = -Wl,-z,now -Wl,-rpath,'$$ORIGIN/.libs:$$ORIGIN/
 tests_workloads_marked_LDADD = .libs/libpptop.so
 tests_workloads_marked_DEPENDENCIES = libpptop.la
 
-EXTRA_DIST += examples tests/workloads/known.h
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/core tests/unit/model
@@ -26,3 +25,9 @@ endif
 tests_unit_core_SOURCES = tests/unit/core.c
 tests_unit_core_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_model_LDADD = $(LDADD) $(CMOCKA_LIBS)
+
+# Whole folders would take a build's leavings along.
+dist-hook:
+	cd $(srcdir) && find tests -type f \( -name '*.py' -o -name '*.h' -o -name '*.java' \
+	    -o -name boehm.c -o -path 'tests/pmu-lab/*' \) -exec cp -fp --parents -t $(abs_builddir)/$(distdir) {} +
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -1,6 +1,7 @@
 /* pptop: top for performance counters. */
 #include "cli/commands.h"
 #include "collect/launch.h"
+#include "collect/marker_cost.h"
 #include "core/memory.h"
 
 #include <locale.h>
@@ -14,13 +15,25 @@ static int command_version(int argc, char **argv)
     return 0;
 }
 
+static int command_empty_regions(int argc, char **argv)
+{
+    (void)argc, (void)argv;
+    return marker_cost_child();
+}
+
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"list", command_list},         {"doctor", command_doctor},   {"replay", command_replay},
-    {"stat", command_stat},         {"compare", command_compare}, {"fit", command_fit},
-    {"--version", command_version}, {"-V", command_version},
+    {"list", command_list},
+    {"doctor", command_doctor},
+    {"replay", command_replay},
+    {"stat", command_stat},
+    {"compare", command_compare},
+    {"fit", command_fit},
+    {MARKER_COST_ARGUMENT, command_empty_regions},
+    {"--version", command_version},
+    {"-V", command_version},
 };
 
 int main(int argc, char **argv)

@@ -17,7 +17,8 @@ bool totals_open(struct totals *totals, const struct setup *setup, int pid, bool
 
     totals->pid = pid;
     totals->has_hardware = !threads_followed;
-    accounts_read(&totals->before, pid, pid, accounts_wanted(setup->schema));
+    accounts_read(&totals->before, pid, pid,
+                  accounts_wanted(setup->schema) | ACCOUNT_BIT(ACCOUNT_CPU_TIME));
     if (plan)
         totals->inherited = threads_followed ? perf_open_software(plan, pid, flags, error)
                                              : plan->backend->open(plan, pid, pid, flags, error);
@@ -31,7 +32,7 @@ void totals_stop_hardware(struct totals *totals)
 }
 
 /* The C library's waitid leaves out the usage, and wait4 would reap the child. */
-static void add_usage(struct accounts *accounts, int pid)
+static void add_usage(struct accounts *accounts, struct accounts *before, int pid)
 {
     struct rusage usage;
     siginfo_t info = {0};
@@ -40,8 +41,16 @@ static void add_usage(struct accounts *accounts, int pid)
         !info.si_pid)
         return;
     accounts_from_rusage(accounts, &usage);
-    accounts_set(accounts, ACCOUNT_CPU_TIME,
-                 accounts->totals[ACCOUNT_USER_TIME] + accounts->totals[ACCOUNT_SYSTEM_TIME]);
+    uint64_t user_ns = accounts->totals[ACCOUNT_USER_TIME];
+    uint64_t cpu_ns = user_ns + accounts->totals[ACCOUNT_SYSTEM_TIME];
+    uint64_t held_ns =
+        before->totals[ACCOUNT_CPU_TIME] < cpu_ns ? before->totals[ACCOUNT_CPU_TIME] : cpu_ns;
+    accounts_set(accounts, ACCOUNT_CPU_TIME, cpu_ns);
+    /* Only the sum of the held child's times is known finely, so it is shared out as the rest is.
+     */
+    before->totals[ACCOUNT_USER_TIME] =
+        cpu_ns ? (uint64_t)((double)held_ns * (double)user_ns / (double)cpu_ns) : 0;
+    before->totals[ACCOUNT_SYSTEM_TIME] = held_ns - before->totals[ACCOUNT_USER_TIME];
 }
 
 /* The first thread's, and what the others added as they left. False if not all of them did. */
@@ -76,10 +85,10 @@ void totals_report(const struct totals *totals, struct roster *roster, bool thre
 {
     const struct schema *schema = roster->setup->schema;
     struct reading readings[EVENTS_MAX] = {0};
-    struct accounts after = {0};
+    struct accounts before = totals->before, after = {0};
     bool all_departed = !threads_followed && add_departed(&after, roster, totals->pid);
 
-    add_usage(&after, totals->pid);
+    add_usage(&after, &before, totals->pid);
     if (totals->inherited)
         totals->inherited->plan->backend->read(totals->inherited, readings);
     for (size_t i = 0; i < schema->count; i++) {
@@ -87,8 +96,8 @@ void totals_report(const struct totals *totals, struct roster *roster, bool thre
         enum account account = event_account(event);
         bool has_total = event->source == SOURCE_PERF && event->group == 0;
         if (event->source == SOURCE_PROC && (after.known & ACCOUNT_BIT(account))) {
-            readings[i] = (struct reading){
-                .value = less(after.totals[account], totals->before.totals[account])};
+            readings[i] =
+                (struct reading){.value = less(after.totals[account], before.totals[account])};
             if ((ACCOUNT_BIT(account) & NOT_IN_RUSAGE) && !all_departed)
                 readings[i].state = VALUE_PARTIAL;
             has_total = true;
