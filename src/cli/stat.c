@@ -186,11 +186,12 @@ static int run(struct stat_command *stat)
     struct error error;
     int status = rounds_run(study, (struct trial *const[]){&stat->trial}, 1);
 
-    if (stat->region && results->runs > 0)
+    if (stat->region && results->runs > 0) {
         report.focus = stat->baseline.gate.only = find_region(results, stat->region, &error);
-    if (!report.focus) {
-        report_error(&error);
-        return study_finish(study, status ? status : (int)error.kind);
+        if (!report.focus) {
+            int failure = report_error(&error);
+            return study_finish(study, status ? status : failure);
+        }
     }
     if (stat->baseline.path && status == 0 && !study->runner.signal && results->runs > 0) {
         status = baseline_judge(&stat->baseline, study);
