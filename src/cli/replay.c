@@ -17,7 +17,7 @@ struct replay {
     struct selection options;
     struct outputs outputs;
     uint64_t from_ns, to_ns;
-    bool mouse;
+    bool mouse, idle;
     char **paths;
     size_t path_count;
     struct tape *tape; /* of the first path */
@@ -42,10 +42,12 @@ static bool take_time(void *field, const char *value, struct error *error)
     return true;
 }
 
-static const struct option_spec time_options[] = {
+static const struct option_spec span_options[] = {
     {0, "from", "TIME", take_time, offsetof(struct replay, from_ns),
      "intervals that end from then on: 90 (seconds), 10m, 1:30:00"},
     {0, "to", "TIME", take_time, offsetof(struct replay, to_ns), "intervals that end up to then"},
+    {0, "idle", NULL, option_flag, offsetof(struct replay, idle),
+     "keep idle rows, though recorded with --active"},
     {0},
 };
 
@@ -66,7 +68,7 @@ static const struct usage usage = {
 static bool parse(struct replay *replay, int argc, char **argv, struct error *error)
 {
     const struct option_group groups[] = {
-        {"Time", time_options, replay},
+        {"What to replay", span_options, replay},
         {"Columns", column_options, &replay->options},
         {"Output", output_options, &replay->outputs},
         {"Screen", dashboard_options, &replay->mouse},
@@ -92,9 +94,11 @@ static bool parse(struct replay *replay, int argc, char **argv, struct error *er
                      "time");
 }
 
-static void take_recorded_defaults(struct outputs *outputs, const struct reader *reader)
+static void take_recorded_defaults(struct replay *replay, const struct reader *reader)
 {
-    outputs->active |= *reader_fact(reader, "active") != '\0';
+    struct outputs *outputs = &replay->outputs;
+
+    outputs->active |= !replay->idle && *reader_fact(reader, "active") != '\0';
     for (enum row_kind by = ROW_THREAD; !outputs->by_given && by <= ROW_PROCESS; by++) {
         if (strcmp(reader_fact(reader, "by"), row_kind_name(by)) == 0) {
             outputs->by = by;
@@ -186,7 +190,7 @@ static bool run(struct replay *replay, struct error *error)
     replay->tape = tape_open(replay->paths[0], &replay->options, on_screen, error);
     if (!replay->tape)
         return false;
-    take_recorded_defaults(outputs, &replay->tape->player.reader);
+    take_recorded_defaults(replay, &replay->tape->player.reader);
     if (on_screen)
         return viewer_run(replay->tape, outputs, replay->from_ns, replay->to_ns, replay->mouse,
                           error);

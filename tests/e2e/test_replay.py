@@ -96,6 +96,17 @@ class Sample(Replay):
         rows = parse_csv(self.replay("-M", "twice=2 * page-faults", "--by", "process"))
         self.assertEqual([row["twice"] for row in of_kind(rows, "process")], ["", "80", "4"])
 
+    def test_idle_rows_come_back(self):
+        name = self.saved(SAMPLE.read_text().replace("fact,,,host", "fact,,,active"))
+        self.assertNotIn("main", self.replay(file=name))
+        self.assertEqual(self.replay("--idle", file=name), EXPECTED)
+
+    def test_runs_of_stat(self):
+        command = workload("nested", "marked")
+        self.pptop("stat", "-r", "2", "-e", "page-faults", "--record", "r", "--", *command)
+        rows = of_kind(parse_csv(self.replay(file="r")), "region")
+        self.assertEqual([row["calls"] for row in rows], ["5", "10", "5", "10"])
+
     def test_a_metric_defined_anew(self):
         self.assertEqual(parse_csv(self.replay("-M", "cpi=instructions"))[-1]["cpi"], "600")
 
