@@ -5,7 +5,7 @@ import subprocess
 from harness import PPTOP, column_sum, of_kind, parse_csv
 from lab_harness import LabCase
 
-GROUP = "{instructions,cycles,instructions,instructions}:u"
+GROUP = "{instructions:u,cycles:u,instructions:u,instructions:u}"
 
 
 class Multiplexed(LabCase):
