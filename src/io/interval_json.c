@@ -76,14 +76,33 @@ static json_t *values_of(const struct columns *columns, const struct row *row)
     return json_pack("{so so}", "events", events, "metrics", metrics);
 }
 
-static json_t *identity_of(const struct columns *columns, const struct table *table,
-                           const struct row *row)
+static void put_id(struct buffer *out, const char *key, int id)
 {
-    json_t *object = json_pack(
-        "{sf sf ss so so so so}", "time", (double)table->interval->end_ns / 1e9, "interval",
-        row->seconds, "kind", row_kind_name(row->kind), "pid", jsonl_number(row->pid > 0, row->pid),
-        "tid", jsonl_number(row->tid > 0, row->tid), "name", jsonl_text(row->name), "flags",
-        jsonl_flags(row->values == table->idle ? row->flags : row_flags(row, columns)));
+    buffer_text(out, key);
+    if (id > 0)
+        buffer_integer(out, (uint64_t)id);
+    else
+        buffer_text(out, "null");
+}
+
+/* Building an object for each idle thread would be most of the export's cost. */
+static void put_identity(struct buffer *out, const struct row *row)
+{
+    buffer_text(out, ",\"kind\":\"");
+    buffer_text(out, row_kind_name(row->kind));
+    put_id(out, "\",\"pid\":", row->pid);
+    put_id(out, ",\"tid\":", row->tid);
+    buffer_text(out, ",\"name\":");
+    dump(out, jsonl_text(row->name), JSON_ENCODE_ANY);
+    buffer_char(out, ',');
+}
+
+static json_t *details_of(const struct columns *columns, const struct table *table,
+                          const struct row *row)
+{
+    json_t *object =
+        json_pack("{so}", "flags",
+                  jsonl_flags(row->values == table->idle ? row->flags : row_flags(row, columns)));
 
     if (table->options.by != ROW_THREAD) {
         json_object_set_new(object, "members", jsonl_number(row->members, (double)row->members));
@@ -98,25 +117,30 @@ static json_t *identity_of(const struct columns *columns, const struct table *ta
     }
     if (row->kind == ROW_TOTAL && table->interval->marked)
         json_object_set_new(object, "marked", json_true());
+    json_object_update_new(object, values_of(columns, row));
     return object;
 }
 
 void jsonl_rows(struct buffer *out, const struct columns *columns, const struct table *table)
 {
-    /* Most rows are idle and end alike, so that part is made once. */
-    struct buffer idle = {0};
+    /* All rows start alike, and most are idle and end alike, so those parts are made once. */
+    struct buffer start = {0}, idle = {0};
 
+    buffer_char(&start, '{');
+    dump(&start,
+         json_pack("{sf sf}", "time", (double)table->interval->end_ns / 1e9, "interval",
+                   (double)table->interval->length_ns / 1e9),
+         JSON_EMBED);
     for (const struct row *row = table->items; row < table->items + table->count; row++) {
-        buffer_char(out, '{');
-        dump(out, identity_of(columns, table, row), JSON_EMBED);
-        buffer_char(out, ',');
-        if (row->values == table->idle && idle.length == 0)
-            dump(&idle, values_of(columns, row), JSON_EMBED);
-        if (row->values == table->idle)
+        bool is_plain = row->kind == ROW_THREAD && row->values == table->idle && !row->flags;
+        buffer_bytes(out, start.data, start.length);
+        put_identity(out, row);
+        if (!is_plain || idle.length == 0)
+            dump(is_plain ? &idle : out, details_of(columns, table, row), JSON_EMBED);
+        if (is_plain)
             buffer_bytes(out, idle.data, idle.length);
-        else
-            dump(out, values_of(columns, row), JSON_EMBED);
         buffer_text(out, "}\n");
     }
+    buffer_free(&start);
     buffer_free(&idle);
 }

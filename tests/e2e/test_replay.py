@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import signal
 
 from harness import PPTOP, ROOT, Case, of_kind, parse_csv, wait_until, workload
@@ -203,3 +204,25 @@ class Damage(Replay):
         self.assertEqual(self.finish(pptop, 125, "\n").out, "unharmed\n")
         self.assertTrue(of_kind(parse_csv(self.replay(file="r")), "total"))
         self.assertIn("warning: r is cut short", self.done.err)
+
+
+class OnScreen(Replay):
+    def tmux(self, *arguments):
+        command = ["tmux", "-u", "-f", "/dev/null", "-S", self.folder / "socket", *arguments]
+        return self.finish(self.start(command)).out
+
+    def see(self, pattern, *keys):
+        if keys:
+            self.tmux("send-keys", *keys)
+        wait_until(lambda: re.search(pattern, self.tmux("capture-pane", "-p"), re.S), pattern)
+
+    def test_play_seek_and_step(self):
+        self.tmux(
+            "new", "-d", "-x", "120", "-y", "24", f"{PPTOP} replay {SAMPLE}; echo ended $?; cat"
+        )
+        self.addCleanup(self.tmux, "kill-server")
+        self.see(r"PAUSED.* 72 =1\+1 +10\.0")
+        self.see(r" 71 worker-1 +50\.0", "{")
+        self.see(r" 71 worker-1 +25\.0", "Right")
+        self.see(r" 71 worker-1 +50\.0", "Left")
+        self.see("ended 0", "q")
