@@ -44,6 +44,7 @@ paths.h: FORCE
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 FORCE:
 CLEANFILES += paths.h
+src/collect/inject.c: | paths.h
 
 libprogram_a_SOURCES += \
 	src/collect/arrivals.c src/collect/arrivals.h \

@@ -122,9 +122,13 @@ int link_descriptor_limit(void)
 static bool wait_for(struct shared *shared, uint64_t start_ns, int fd)
 {
     struct pollfd readable = {.fd = fd, .events = POLLIN};
-    struct timespec nap = {.tv_nsec = fd < 0 ? NAP_NS : PATIENCE_NS / 8};
+    uint64_t served_ns = LOAD(shared->served_ns), now_ns = link_clock(CLOCK_MONOTONIC);
+    /* Many that wait must not keep pptop from a processor with their polling. */
+    uint64_t nap_ns = fd < 0 ? NAP_NS + (now_ns - start_ns) / 4 : PATIENCE_NS;
+    struct timespec nap = {.tv_nsec = nap_ns < PATIENCE_NS / 16 ? (long)nap_ns : PATIENCE_NS / 16};
 
-    if (link_clock(CLOCK_MONOTONIC) - start_ns > PATIENCE_NS)
+    /* A queue that moves is no stall. */
+    if (now_ns - start_ns > PATIENCE_NS && now_ns - served_ns > PATIENCE_NS)
         STORE(shared->stalled, 1);
     if (LOAD(shared->stalled))
         return false;

@@ -37,7 +37,7 @@ struct heap *link_heap(bool counting);
 void link_forget_heap(void);
 /* The soft limit on descriptors. */
 int link_descriptor_limit(void);
-/* Sleeps a moment. False, with pptop marked as stalled, once it has been long since `start_ns`. */
+/* Sleeps a moment. False, with pptop marked as stalled, once nothing has moved for long. */
 bool link_be_patient(struct shared *shared, uint64_t start_ns);
 
 /*

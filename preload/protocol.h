@@ -168,8 +168,9 @@ struct shared {
     struct sockaddr_un address;
     uint32_t follows_threads; /* 0 while inherited counters do the counting */
     uint32_t follows_children;
-    uint32_t filtered; /* pptop runs under seccomp too, so that a filter is no cause for alarm */
-    uint32_t stalled;  /* set by a thread that waited in vain, cleared by pptop */
+    uint32_t filtered;  /* pptop runs under seccomp too, so that a filter is no cause for alarm */
+    uint32_t stalled;   /* set by a thread that waited in vain, cleared by pptop */
+    uint64_t served_ns; /* when pptop last took a message, on CLOCK_MONOTONIC */
 
     /* Of all but the first thread of the root, while threads are not followed. */
     uint32_t root_attached;

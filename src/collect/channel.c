@@ -1,5 +1,6 @@
 #include "collect/channel.h"
 
+#include "collect/clock.h"
 #include "collect/recipe.h"
 #include "core/memory.h"
 
@@ -135,6 +136,7 @@ static enum arrival read_message(const struct channel *channel, int fd, struct d
         return REFUSED;
     }
     message->name[sizeof message->name - 1] = '\0';
+    __atomic_store_n(&channel->shared->served_ns, clock_now(), __ATOMIC_RELEASE);
     return ARRIVED;
 }
 

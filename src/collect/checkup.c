@@ -3,6 +3,7 @@
 #include "backends/papi.h"
 #include "backends/procfs.h"
 #include "backends/trial.h"
+#include "collect/marker_cost.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -279,6 +280,19 @@ static void check_names(struct host *host)
         error.text);
 }
 
+static void check_markers(struct host *host)
+{
+    double pair_ns, inside_ns;
+    struct error error;
+
+    if (marker_cost_measure(&pair_ns, &inside_ns, &error))
+        add(host, "empty region", "",
+            "a begin and end pair takes %.0f ns, of which the region shows %.0f", pair_ns,
+            inside_ns);
+    else
+        add(host, "empty region", "", "not measured: %.400s", error.text);
+}
+
 void checkup_run(struct checkup *checkup)
 {
     struct error ignored;
@@ -298,4 +312,5 @@ void checkup_run(struct checkup *checkup)
     check_counters(&host);
     check_limits(&host);
     check_names(&host);
+    check_markers(&host);
 }

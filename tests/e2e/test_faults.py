@@ -37,7 +37,8 @@ class Limits(Case):
 
     def test_ten_thousand_threads(self):
         target = self.target(
-            "threads=9998 [ park ] threads=1 [ name=one say=ready wait touch=900 say=done park ] park"
+            "threads=9998 [ park ] threads=1 [ name=one "
+            "say=ready wait touch=900 say=done park ] park"
         )
         pptop = self.attach("-I", "200", *FAULTS, "--active", "-p", target.pid)
         target.stdin.close()
@@ -83,7 +84,10 @@ class Limits(Case):
 
     def test_no_locked_memory(self):
         threads = 70 * os.cpu_count() + 50
-        script = f"threads={threads} [ park ] say=ready wait threads=1 [ name=late touch=700 sleep=500 ] sleep=900"
+        script = (
+            f"threads={threads} [ park ] say=ready wait "
+            "threads=1 [ name=late touch=700 sleep=500 ] sleep=900"
+        )
         totals = thread_totals(
             self.watch(script, *FAULTS, before=[*AS_USER, *limited("--memlock=0:0")]), "page-faults"
         )
@@ -104,7 +108,10 @@ class Limits(Case):
 
 class Churn(Case):
     def test_cpu_time_adds_up_and_memory_stays_flat(self):
-        script = "say=ready wait threads=2 [ serial=8000 [ ] ] join say=half wait threads=2 [ serial=12000 [ ] ] join say=done wait"
+        script = (
+            "say=ready wait threads=2 [ serial=8000 [ ] ] join say=half "
+            "wait threads=2 [ serial=12000 [ ] ] join say=done wait"
+        )
         target = self.target(script)
         pptop = self.attach("-I", "10", *FAULTS, "--by", "process", "-p", target.pid)
         resident = []
@@ -214,7 +221,10 @@ class Capabilities(Case):
         subprocess.run(
             ["setcap", "cap_perfmon,cap_sys_ptrace,cap_ipc_lock=eip", folder / "pptop"], check=True
         )
-        look = f"grep -E 'Cap(Prm|Eff|Inh|Amb)' /proc/$$/status; {workload('')[0]} serial=1 [ name=t touch=500 ]"
+        look = (
+            "grep -E 'Cap(Prm|Eff|Inh|Amb)' /proc/$$/status; "
+            f"{workload('')[0]} serial=1 [ name=t touch=500 ]"
+        )
         command = [
             folder / "pptop",
             "-b",

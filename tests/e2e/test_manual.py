@@ -44,7 +44,10 @@ class Completion(Case):
 
     def test_zsh(self):
         for line, expected in self.CASES.items():
-            setup = f"PATH={stage()}:$PATH; fpath=({COMPLETION} $fpath); autoload compinit; compinit -uD"
+            setup = (
+                f"PATH={stage()}:$PATH; fpath=({COMPLETION} "
+                "$fpath); autoload compinit; compinit -uD"
+            )
             # The completed line is run as an echo, and the reading ends at its output.
             script = f"""zmodload zsh/zpty; zpty shell zsh -f -i
                 zpty -w shell {shlex.quote(setup + "; bindkey -e")}

@@ -74,7 +74,8 @@ class EveryThread(Case):
         lines = self.done.err.splitlines()
         self.assertIn("14 threads in all, 13 spawned", lines[0])
         self.assertEqual(
-            lines[1].split(), "TID THREAD REAL CPU% USER SYS VCSW ICSW MINFLT MAJFLT".split()
+            lines[1].split(),
+            ["TID", "THREAD", "REAL", "CPU%", "USER", "SYS", "VCSW", "ICSW", "MINFLT", "MAJFLT"],
         )
         self.assertRegex(lines[2], r" top .* 70\d +0$")
         self.assertIn("total", lines[-1])
@@ -152,7 +153,10 @@ class NoHarm(Case):
         )
 
     def test_closing_every_descriptor(self):
-        script = "threads=1 [ repeat=3000 [ closeall ] ] serial=200 [ closeall ] join serial=1 [ name=last touch=900 ] say=done"
+        script = (
+            "threads=1 [ repeat=3000 [ closeall ] ] serial=200 [ "
+            "closeall ] join serial=1 [ name=last touch=900 ] say=done"
+        )
         self.same_as_alone(*workload(script))
         self.assert_near(thread_totals(self.rows(), "minor-faults")["last"], 904, 4)
 
@@ -179,7 +183,9 @@ class NoHarm(Case):
         subprocess.run(
             ["cc", "-D_GNU_SOURCE", "-fsanitize=address", "-o", program, source], check=True
         )
-        self.same_as_alone(program, *"threads=5 [ name=t-% touch=9 ] join say=fine".split())
+        self.same_as_alone(
+            program, *["threads=5", "[", "name=t-%", "touch=9", "]", "join", "say=fine"]
+        )
         self.assertIn("t-4", flags_by_name(self.rows()))
 
     def test_the_program_goes_on_when_pptop_is_stopped_or_killed(self):

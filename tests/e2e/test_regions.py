@@ -1,6 +1,7 @@
 """Regions, collections and allocations with known counts."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -126,6 +127,14 @@ class Regions(Marked):
         self.assertEqual({row["run-queue-wait"] for row in of_kind(rows, "region")}, {""})
 
 
+class Doctor(Case):
+    def test_it_measures_an_empty_region(self):
+        found = re.search(
+            r"pair takes (\d+) ns, of which the region shows (\d+)", self.pptop("doctor").out
+        )
+        self.assertTrue(int(found[1]) > int(found[2]) > 0)
+
+
 class Misuse(Marked):
     def test_each_kind_gets_a_warning(self):
         rows = self.launch("misuse", *FAULTS, program="marked")
@@ -173,7 +182,8 @@ class Languages(Marked):
         source = self.folder / "main.cc"
         source.write_text(
             '#include <pptop.h>\nchar *volatile kept;\nint main() { pptop_region_begin("new");\n'
-            'for (int i = 0; i < 70; i++) delete[] (kept = new char[30]);\npptop_region_end("new"); }'
+            "for (int i = 0; i < 70; i++) delete[] (kept = new char[30]);\n"
+            'pptop_region_end("new"); }'
         )
         program = self.compile("c++", source, "-x", "c++", *LINK)
         for allocator in ("", ":libjemalloc.so.2"):

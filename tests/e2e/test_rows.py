@@ -101,7 +101,10 @@ class Targets(Case):
 
 class Grouping(Case):
     def test_pools_show_their_busiest_member(self):
-        script = "threads=7 [ 'name=GC Thread#%' touch=100 ] threads=1 [ 'name=GC Thread#12' spin=200 ] join"
+        script = (
+            "threads=7 [ 'name=GC Thread#%' touch=100 ] "
+            "threads=1 [ 'name=GC Thread#12' spin=200 ] join"
+        )
         pools = {
             r["name"]: r
             for r in of_kind(self.launch(script, *ALL, "-I", "60s", "--by", "pool"), "pool")

@@ -13,7 +13,9 @@ class Threads(LabCase):
         "brief": f"{CSV} -e instructions:u -- workload serial=400 [ name=b-% loop=50000 ]",
         "burst": f"{CSV} -e instructions:u -- workload threads=100 [ name=b-% loop=50000 ] join",
         "papi": f"{CSV} -e PAPI_TOT_INS:u -- workload serial=40 [ name=b-% loop=50000 ]",
-        "static": f"{CSV} -e instructions:u -- workload-static serial=1 [ name=s sleep=50 loop=5000000 ]",
+        "static": (
+            f"{CSV} -e instructions:u -- workload-static serial=1 [ name=s sleep=50 loop=5000000 ]"
+        ),
         "reused": f"""echo 340 >/proc/sys/kernel/pid_max
             {CSV} -e page-faults -- workload serial=200 [ name=r-% touch=20 ]""",
         "reused_unpreloaded": f"""{CSV} --no-preload -e page-faults -- \

@@ -72,8 +72,10 @@ class ScreenCase(Case):
 
     def see(self, *texts, without=()):
         return self.until(
-            lambda screen: all(text in screen for text in texts)
-            and not any(text in screen for text in without)
+            lambda screen: (
+                all(text in screen for text in texts)
+                and not any(text in screen for text in without)
+            )
         )
 
     def is_restored(self):
