@@ -94,15 +94,24 @@ static int page_of(const struct board *board)
     return most(board->panes.table.height - 2, 1);
 }
 
-/* Changing rows at every small change of rank would make the detail pane unreadable. */
-static bool is_worth_keeping(const struct board *board, int line)
+static double cpu_of(const struct board *board, int line)
 {
-    const struct line *lines = board->sheet.items;
+    return board->sheet.items[line].row->values[EVENT_TASK_CLOCK].amount;
+}
 
-    return line >= 1 && line <= page_of(board) &&
-           (line == 1 || (board->state.sort == COLUMN_CPU &&
-                          2 * lines[line].row->values[EVENT_TASK_CLOCK].amount >
-                              lines[1].row->values[EVENT_TASK_CLOCK].amount));
+/* The line to select for a user who has chosen none: the first, or in a tree the busiest. */
+static int suggest(const struct board *board, int current)
+{
+    int last = least((int)board->sheet.count - 1, page_of(board)), best = least(1, last);
+
+    if (board->state.sort != COLUMN_CPU || board->state.reversed || board->state.regions)
+        return best;
+    for (int line = 2; line <= last; line++)
+        best = cpu_of(board, line) > cpu_of(board, best) ? line : best;
+    /* Changing rows at every small change of rank would make the detail pane unreadable. */
+    return current >= 1 && current <= last && 2 * cpu_of(board, current) > cpu_of(board, best)
+               ? current
+               : best;
 }
 
 static void follow_selection(struct board *board)
@@ -111,8 +120,8 @@ static void follow_selection(struct board *board)
     int count = (int)board->sheet.count, page = page_of(board);
     int found = sheet_find(&board->sheet, state->selected);
 
-    if (!state->pinned && !is_worth_keeping(board, found)) {
-        found = least(1, count - 1);
+    if (!state->pinned) {
+        found = suggest(board, found);
         state->selected = row_id_of(board->sheet.items[found].row);
     }
     /* A chosen row that is out of sight for now is selected again when it comes back. */

@@ -49,11 +49,29 @@ static void paint_axis(const struct chart *chart, struct box box, double peak)
     }
 }
 
+/* A short history gets wider bars, in a few steps so that it seldom jumps. */
+static int bar_width(int room, int samples)
+{
+    return room >= 4 * samples ? 4 : room >= 2 * samples ? 2 : 1;
+}
+
+static void paint_bar(struct pen *pen, const struct chart *chart, double amount, double peak,
+                      int level, bool marked)
+{
+    bool is_cpu = chart->figure->index == COLUMN_CPU && chart->track.row->kind == ROW_THREAD;
+
+    if (marked && !(amount / peak * chart->height > level))
+        pen_text(pen, STYLE_BOLD, "┊");
+    else
+        widget_bar(pen, marked ? STYLE_BOLD : widget_heat(amount, is_cpu), amount / peak, level,
+                   chart->height);
+}
+
 static void paint_time_chart(const struct chart *chart, struct box box)
 {
-    struct interval *const *intervals = chart->board->history.items;
-    int count = box.width - AXIS_WIDTH, last = (int)chart->board->state.shown;
-    bool is_cpu = chart->figure->index == COLUMN_CPU && chart->track.row->kind == ROW_THREAD;
+    int last = (int)chart->board->state.shown, room = box.width - AXIS_WIDTH;
+    int bar = bar_width(room, last + 1), count = least(room / bar, last + 1);
+    struct interval *const *intervals = chart->board->history.items + last + 1 - count;
     double amounts[CANVAS_SIDE_MAX];
     char heading[HEADING_MAX], start[CELL_MAX], end[CELL_MAX];
 
@@ -62,29 +80,21 @@ static void paint_time_chart(const struct chart *chart, struct box box)
     peak = peak > 0 ? round_up(peak) : 1;
     paint_axis(chart, box, peak);
     box.x += AXIS_WIDTH;
-    box.width = count;
+    box.width = room;
     struct pen pen = pen_at(chart->canvas, box, 0);
     present_heading(&chart->figure->column, chart->track.model->schema, chart->track.rate, heading);
     pen_text(&pen, STYLE_TITLE, heading);
     pen_text(&pen, STYLE_ACCENT, " over time");
-    int first = most(count - 1 - last, 0);
+    box.width = count * bar;
     for (int level = 0; level < chart->height; level++) {
         pen = pen_at(chart->canvas, box, chart->height - level);
-        pen.x += first;
-        for (int i = first; i < count; i++) {
-            bool marked = intervals[last + 1 - count + i]->marked;
-            if (marked && !(amounts[i] / peak * chart->height > level))
-                pen_text(&pen, STYLE_BOLD, "┊");
-            else
-                widget_bar(&pen, marked ? STYLE_BOLD : widget_heat(amounts[i], is_cpu),
-                           amounts[i] / peak, level, chart->height);
-        }
+        for (int x = 0; x < box.width; x++)
+            paint_bar(&pen, chart, amounts[x / bar], peak, level,
+                      intervals[x / bar]->marked && x % bar == 0);
     }
-    widget_clock(intervals[last + 1 - count + first]->end_ns, false, start);
-    widget_clock(intervals[last]->end_ns, false, end);
-    pen = pen_at(chart->canvas, box, chart->height + 1);
-    pen.x += first;
-    paint_ends(pen, start, end);
+    widget_clock(intervals[0]->end_ns, false, start);
+    widget_clock(intervals[count - 1]->end_ns, false, end);
+    paint_ends(pen_at(chart->canvas, box, chart->height + 1), start, end);
 }
 
 static void paint_histogram(const struct chart *chart, struct box box)

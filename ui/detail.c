@@ -266,8 +266,8 @@ static void paint_title(struct pen pen, const struct pane *pane, const struct ro
     pen_text(&pen, STYLE_DIM, "─ ");
     pen_format(&pen, STYLE_TITLE, "%s ", buffer_string(&name));
     buffer_free(&name);
-    if (row->tid)
-        pen_format(&pen, STYLE_PLAIN, "%d ", row->tid);
+    if (row_number(row))
+        pen_format(&pen, STYLE_PLAIN, "%d ", row_number(row));
     if (row->members > 1 && !isnan(row->busiest_pct))
         pen_format(&pen, STYLE_PLAIN, "· busiest does %.0f%% ", row->busiest_pct);
     for (unsigned flag = 1; flag <= row->flags; flag <<= 1)

@@ -125,7 +125,7 @@ static void show_by_priority(struct fitting *fit)
 /* Spare room goes between the figures first, as far as it makes them easier to read. */
 static void loosen(struct fitting *fit)
 {
-    int extra = least(fit->room / (2 * fit->count), 3);
+    int extra = least(fit->room / most(2 * fit->count, 1), 3);
 
     for (int i = 0; i < fit->count; i++)
         fit->widths[i] += fit->shown[i] ? claim(&fit->room, 1, extra) : 0;

@@ -121,7 +121,7 @@ static void paint_field(struct pen *pen, struct page *page, const struct line *l
             widget_meter(pen, widget_heat(value.amount, true), value.amount / 100, field->width);
         return;
     case FIELD_ID:
-        snprintf(shown.text, CELL_MAX, "%.0d", row->kind == ROW_PROCESS ? row->pid : row->tid);
+        snprintf(shown.text, CELL_MAX, "%.0d", row_number(row));
         break;
     case FIELD_VALUE:
         shown = cell_of(page, line, field);
@@ -182,8 +182,7 @@ static void paint_headings(const struct board *board, struct pen pen)
         enum style style = sorted ? STYLE_BAR_ACTIVE : STYLE_BAR;
         heading_of(board, field, heading);
         pen.x = field->x;
-        (field->kind == FIELD_NAME || is_picture ? pen_left : pen_right)(&pen, style, field->width,
-                                                                         heading);
+        (field->kind == FIELD_NAME ? pen_left : pen_right)(&pen, style, field->width, heading);
         pen_text(&pen, style, !sorted ? " " : (state->sort < 0) != state->reversed ? "▴" : "▾");
     }
 }

@@ -27,6 +27,12 @@ struct sheet {
     size_t nodes_capacity, order_capacity;
 };
 
+/* The id that a row is shown with, or 0. */
+static inline int row_number(const struct row *row)
+{
+    return row->kind == ROW_PROCESS ? row->pid : row->tid;
+}
+
 /* Whether it is frozen with the rows that the state asks for. */
 bool sheet_holds(const struct sheet *sheet, const struct model *model, const struct state *state);
 /* Makes the rows, which are valid until the model changes. */

@@ -42,8 +42,9 @@ static _Noreturn void keep(struct terminal_rescue rescue, int output_fd, int lif
     char released;
 
     sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL);
+    sigdelset(&all, SIGTERM);
     setpgid(0, 0);
+    sigprocmask(SIG_SETMASK, &all, NULL);
     prctl(PR_SET_NAME, "pptop-keeper");
     close_all_but(rescue.fd, output_fd, lifeline);
     if (read(lifeline, &released, 1) != 1 && tcgetattr(rescue.fd, &now) == 0) {

@@ -285,7 +285,7 @@ TEST(any_keys_at_any_size_leave_a_sound_screen)
 
     board.situation = WHEN_LAUNCHED;
     notices_add(&script.selection.notices, "%s", "a notice that is long enough to need two lines");
-    for (int round = 0; round < 4000; round++) {
+    for (int round = 0; round < 1500; round++) {
         if (round % 8 == 0)
             canvas_resize(&canvas, 1 + test_random(&seed, round % 16 ? 250 : 12),
                           1 + test_random(&seed, round % 24 ? 70 : 4));

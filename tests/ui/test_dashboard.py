@@ -10,7 +10,7 @@ from harness import AS_USER, PPTOP, column_sum, of_kind, parse_csv, wait_until, 
 from ui.tmux_harness import ScreenCase
 
 THREADS = """name=main threads=1 [ name=busy repeat=0 [ spin=2 sleep=8 ] ]
-threads=3 [ name=idle-% park ] say=ready wait threads=1 [ name=toucher touch=700 ] sleep=50 exit=0"""
+threads=3 [ name=idle-% park ] say=ready wait name=toucher touch=700 exit=0"""
 
 
 class Attached(ScreenCase):

@@ -26,7 +26,7 @@ class ScreenCase(Case):
         ).stdout
 
     def session(self, command, size=(100, 30)):
-        settings = "set -g status off ; set -g default-terminal screen-256color ;".split()
+        settings = shlex.split("set -g status off ; set -g default-terminal screen-256color ;")
         geometry = ["-x", size[0], "-y", size[1]]
         self.tmux(*settings, "new", "-d", *geometry, "-c", self.folder, shlex.join(command))
 
