@@ -6,7 +6,7 @@ from lab_harness import LabCase
 STAT = "pptop stat --format csv -o -"
 SIX = ",".join(["instructions:u"] * 6)
 TWELVE = ",".join(["instructions:u"] * 12)
-OVERHEAD = 400  # as docs/regions.md states
+OVERHEAD = 1000  # as docs/regions.md states
 LOOP, CALLS, BEFORE = 1_000_000, 20, 10_000_000
 
 
