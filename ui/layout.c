@@ -116,7 +116,10 @@ static void show_by_priority(struct fitting *fit)
     if (fit->count > count)
         show(fit, count);
     for (int i = 0; i < count; i++)
-        if (fit->columns->items[i].metric || !fit->columns->items[i].optional)
+        if (fit->columns->items[i].metric)
+            show(fit, i);
+    for (int i = 0; i < count; i++)
+        if (!fit->columns->items[i].optional)
             show(fit, i);
     for (int i = 0; i < count && show(fit, i); i++)
         continue;

@@ -9,7 +9,7 @@
 #include "core/text.h"
 
 /* How soon the screen gets its first figures. */
-#define PREVIEW_NS (150 * NS_PER_MS)
+#define PREVIEW_NS (100 * NS_PER_MS)
 
 struct live {
     struct option_ids pids, tids;

@@ -324,8 +324,13 @@ TEST(output_is_shown_as_plain_lines)
 
 TEST(output_keeps_its_end)
 {
-    for (int i = 0; i < TRANSCRIPT_MAX / 10 + 1; i++)
-        board_add_output(&board, "123456789\n", 10);
+    static char filler[TRANSCRIPT_MAX - 18];
+
+    memset(filler, 'x', sizeof filler - 1);
+    filler[sizeof filler - 1] = '\n';
+    board_add_output(&board, "123456789\n", 10);
+    board_add_output(&board, filler, sizeof filler);
+    board_add_output(&board, "123456789\n", 10);
     assert_int_equal(transcript_dropped(&board.output), 2);
     assert_string_equal(last_line(&board.output, 1), "123456789");
     assert_string_equal(last_line(&board.output, transcript_lines(&board.output)), "3456789");
