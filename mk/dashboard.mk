@@ -40,5 +40,6 @@ tests_ui_board_SOURCES = tests/ui/board.c tests/ui/scripted.c tests/ui/scripted.
 tests_ui_board_LDADD = $(LDADD) $(CMOCKA_LIBS)
 
 # The dashboard on scripted frames, for the golden screens.
+EXTRA_DIST += tests/ui/golden
 check_PROGRAMS += tests/workloads/scripted-dashboard
 tests_workloads_scripted_dashboard_SOURCES = tests/ui/scripted_dashboard.c tests/ui/scripted.c
