@@ -1,4 +1,4 @@
-# One non-recursive build. Each fragment adds the sources of its folder or feature.
+# One non-recursive build. Each fragment adds the sources of its folder.
 ACLOCAL_AMFLAGS = -I build-aux
 
 WARNINGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral
@@ -17,60 +17,7 @@ check_PROGRAMS =
 
 noinst_LIBRARIES = libprogram.a
 nodist_libprogram_a_SOURCES = builtin_ini.c
-libprogram_a_SOURCES = \
-	backends/accounts.c backends/accounts.h \
-	backends/backend.h \
-	backends/encode.c backends/encode.h \
-	backends/perf.c backends/perf.h \
-	backends/perf_plan.c \
-	backends/perf_ring.c backends/perf_ring.h \
-	backends/proc.c \
-	backends/procfs.c backends/procfs.h \
-	src/cli/commands.h \
-	src/cli/follow.c src/cli/follow.h \
-	src/cli/live.c \
-	src/cli/loop.c src/cli/loop.h \
-	src/cli/options.c src/cli/options.h \
-	src/cli/outputs.c src/cli/outputs.h \
-	src/cli/report.c src/cli/report.h \
-	src/cli/selection.c src/cli/selection.h \
-	src/collect/audit.c src/collect/audit.h \
-	src/collect/clock.h \
-	src/collect/discover.c src/collect/discover.h \
-	src/collect/gauge.c src/collect/gauge.h \
-	src/collect/launch.c src/collect/launch.h \
-	src/collect/ledger.c src/collect/ledger.h \
-	src/collect/roster.c src/collect/roster.h \
-	src/collect/sampler.c src/collect/sampler.h src/collect/sampler_state.h \
-	src/collect/sampler_serve.c src/collect/sampler_tick.c \
-	src/collect/setup.c src/collect/setup.h \
-	src/collect/tracker.c src/collect/tracker.h \
-	src/core/buffer.c src/core/buffer.h \
-	src/core/catalog.c src/core/catalog.h \
-	src/core/columns.c src/core/columns.h \
-	src/core/error.c src/core/error.h \
-	src/core/event.c src/core/event.h \
-	src/core/formula.c src/core/formula.h \
-	src/core/frame.c src/core/frame.h \
-	src/core/generic.c \
-	src/core/grammar.c src/core/grammar.h \
-	src/core/group.c src/core/group.h \
-	src/core/grouping.c src/core/grouping.h \
-	src/core/memory.c src/core/memory.h \
-	src/core/model.c src/core/model.h \
-	src/core/present.c src/core/present.h \
-	src/core/row.c src/core/row.h \
-	src/core/statistics.c src/core/statistics.h \
-	src/core/table.c src/core/table.h \
-	src/core/text.c src/core/text.h \
-	src/core/value.c src/core/value.h \
-	src/io/config.c src/io/config.h \
-	src/io/epilogue.c src/io/epilogue.h \
-	src/io/export.c src/io/export.h \
-	src/io/grid.c src/io/grid.h \
-	src/io/interval_csv.c src/io/interval_csv.h \
-	src/io/interval_text.c src/io/interval_text.h \
-	src/io/sink.c src/io/sink.h
+libprogram_a_SOURCES =
 
 builtin_ini.c: data/builtin.ini
 	$(AM_V_GEN){ echo 'const char builtin_ini[] ='; \
@@ -79,11 +26,10 @@ builtin_ini.c: data/builtin.ini
 CLEANFILES = builtin_ini.c
 EXTRA_DIST = LICENSE .clang-format .clang-tidy ruff.toml bench data docs examples packaging scripts
 
-include mk/preload.mk
-include mk/events.mk
-include mk/dashboard.mk
-include mk/recording.mk
-include mk/runs.mk
+include backends/local.mk
+include preload/local.mk
+include src/local.mk
+include ui/local.mk
 include tests/local.mk
 
 # For scripts/lint.

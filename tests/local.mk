@@ -1,33 +1,51 @@
-# Programs with known counts. They are targets, so they are built without sanitizers.
+# Targets with known counts, so built without sanitizers.
 noinst_PROGRAMS += tests/workloads/workload tests/workloads/demo
-tests_workloads_workload_CFLAGS = $(WARNINGS) -pthread
+check_PROGRAMS += tests/workloads/workload-static tests/workloads/marked tests/workloads/probed
+WORKLOAD_CFLAGS = $(WARNINGS) -pthread
+tests_workloads_workload_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_workload_LDADD =
-tests_workloads_demo_CFLAGS = $(WARNINGS) -pthread
+tests_workloads_demo_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_demo_LDADD =
-
-check_PROGRAMS += tests/workloads/workload-static
+tests_workloads_probed_CFLAGS = $(WORKLOAD_CFLAGS)
+tests_workloads_probed_LDADD =
 tests_workloads_workload_static_SOURCES = tests/workloads/workload.c
-tests_workloads_workload_static_CFLAGS = $(WARNINGS) -pthread
+tests_workloads_workload_static_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_workload_static_LDFLAGS = -all-static
 tests_workloads_workload_static_LDADD =
-
 # It finds the library beside the build, or beside its copy in a test's folder.
-check_PROGRAMS += tests/workloads/marked
-tests_workloads_marked_CFLAGS = $(WARNINGS) -pthread -I$(srcdir)/preload
+tests_workloads_marked_CFLAGS = $(WORKLOAD_CFLAGS) -I$(srcdir)/preload
 tests_workloads_marked_LDFLAGS = -Wl,-z,now -Wl,-rpath,'$$ORIGIN/.libs:$$ORIGIN/../../.libs'
 tests_workloads_marked_LDADD = .libs/libpptop.so
 tests_workloads_marked_DEPENDENCIES = libpptop.la
 
+# The dashboard on scripted frames, for the golden screens.
+check_PROGRAMS += tests/workloads/scripted-dashboard
+tests_workloads_scripted_dashboard_SOURCES = tests/ui/scripted_dashboard.c tests/ui/scripted.c
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/core tests/unit/model
+check_PROGRAMS += tests/ui/board tests/unit/core tests/unit/encoding tests/unit/language \
+	tests/unit/model tests/unit/player tests/unit/runs
+if WITH_PAPI
+check_PROGRAMS += tests/unit/papi
 endif
-tests_unit_core_SOURCES = tests/unit/core.c
-tests_unit_core_LDADD = $(LDADD) $(CMOCKA_LIBS)
-tests_unit_model_LDADD = $(LDADD) $(CMOCKA_LIBS)
+endif
+UNIT_LIBS = $(LDADD) $(CMOCKA_LIBS)
+tests_ui_board_SOURCES = tests/ui/board.c tests/ui/scripted.c
+tests_ui_board_LDADD = $(UNIT_LIBS)
+tests_unit_core_LDADD = $(UNIT_LIBS)
+tests_unit_encoding_LDADD = $(UNIT_LIBS)
+tests_unit_encoding_LDFLAGS = -Wl,--wrap=perf_open_event
+tests_unit_language_LDADD = $(UNIT_LIBS)
+tests_unit_model_LDADD = $(UNIT_LIBS)
+tests_unit_papi_LDADD = $(UNIT_LIBS)
+tests_unit_player_LDADD = $(UNIT_LIBS)
+tests_unit_runs_LDADD = $(UNIT_LIBS)
 
-# Whole folders would take a build's leavings along.
+EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \
+	tests/harness.py tests/lab_harness.py tests/run.py tests/runs_harness.py \
+	tests/ui/golden tests/ui/scripted.h tests/ui/test_dashboard.py tests/ui/test_golden.py \
+	tests/ui/tmux_harness.py tests/unit/testing.h \
+	tests/workloads/Garbage.java tests/workloads/boehm.c tests/workloads/known.h
+
 dist-hook:
-	cd $(srcdir) && find tests -type f \( -name '*.py' -o -name '*.h' -o -name '*.java' \
-	    -o -name boehm.c -o -path 'tests/pmu-lab/*' \) -exec cp -fp --parents -t $(abs_builddir)/$(distdir) {} +
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -3,8 +3,8 @@
 #define PPTOP_CLI_OUTPUTS_H
 
 #include "cli/options.h"
-#include "io/export.h"
-#include "io/recorder.h"
+#include "io/export/export.h"
+#include "io/recording/recorder.h"
 
 /* Start from all zeroes, and let the options fill the first part. */
 struct outputs {

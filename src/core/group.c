@@ -10,14 +10,14 @@
 
 #define DIGITS "0123456789"
 
-static int compare_keys(const void *a, const void *b)
+int group_compare_keys(const void *a, const void *b)
 {
     return strcmp(((const struct group *)a)->key, ((const struct group *)b)->key);
 }
 
 static struct group *find(struct group_index *index, const struct group *wanted)
 {
-    struct group **found = tfind(wanted, &index->tree, compare_keys);
+    struct group **found = tfind(wanted, &index->tree, group_compare_keys);
 
     return found ? *found : NULL;
 }
@@ -30,7 +30,7 @@ static struct group *insert(struct group_index *index, const struct group *wante
     group->id = ++index->last_id;
     group->index = index;
     text_copy(group->name, sizeof group->name, name);
-    if (!tsearch(group, &index->tree, compare_keys))
+    if (!tsearch(group, &index->tree, group_compare_keys))
         abort();
     return group;
 }
@@ -38,7 +38,7 @@ static struct group *insert(struct group_index *index, const struct group *wante
 static void unlist(struct group *group)
 {
     if (group->index)
-        tdelete(group, &group->index->tree, compare_keys);
+        tdelete(group, &group->index->tree, group_compare_keys);
     group->index = NULL;
 }
 

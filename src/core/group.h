@@ -31,6 +31,8 @@ struct group_index {
 struct group *group_join_pool(struct group_index *index, const char *name);
 /* The process of a thread; a new one if the last with that pid has ended. */
 struct group *group_join_process(struct group_index *index, const struct task_info *thread);
+/* The order of an index's tree. */
+int group_compare_keys(const void *a, const void *b);
 /* Takes NULL. */
 void group_leave(struct group *group);
 

@@ -12,6 +12,7 @@ enum {
     MODEL_FOLDED_MAX = 256,  /* further pools are folded into one named "(other)" */
 };
 
+/* model_copy.c copies what these structures point to. */
 struct task {
     uint64_t first_interval, last_interval; /* those it has a row in; the last is UINT64_MAX while
                                                it lives */

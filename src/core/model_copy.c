@@ -27,14 +27,6 @@ static int by_id(const void *a, const void *b)
     return (first->id > second->id) - (first->id < second->id);
 }
 
-/* The order of a group_index. */
-static int by_key(const void *a, const void *b)
-{
-    const struct group *first = a, *second = b;
-
-    return strcmp(first->key, second->key);
-}
-
 static struct group *copy_group(struct copier *copier, const struct group *group)
 {
     if (!group)
@@ -49,7 +41,7 @@ static struct group *copy_group(struct copier *copier, const struct group *group
     copy->folded = NULL;
     copy->index = group->index ? &copier->copy->groups : NULL;
     if (!tsearch(copy, &copier->groups_by_id, by_id) ||
-        (copy->index && !tsearch(copy, &copy->index->tree, by_key)))
+        (copy->index && !tsearch(copy, &copy->index->tree, group_compare_keys)))
         abort();
     return copy;
 }

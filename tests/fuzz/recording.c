@@ -1,7 +1,7 @@
 /* Any bytes as a recording: read, indexed, and exported in every format. */
 #include "io/config.h"
-#include "io/export.h"
-#include "io/player.h"
+#include "io/export/export.h"
+#include "io/recording/player.h"
 
 #include <stdio.h>
 #include <stdlib.h>

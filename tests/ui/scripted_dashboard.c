@@ -1,6 +1,6 @@
 /* The real dashboard, as a paused replay of the scripted run. An argument marks its middle. */
-#include "cli/dashboard.h"
 #include "cli/report.h"
+#include "cli/screen/dashboard.h"
 #include "core/text.h"
 #include "scripted.h"
 

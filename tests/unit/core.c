@@ -3,7 +3,7 @@
 #include "core/present.h"
 #include "core/statistics.h"
 #include "core/text.h"
-#include "io/interval_csv.h"
+#include "io/export/interval_csv.h"
 #include "testing.h"
 
 #include <stdlib.h>

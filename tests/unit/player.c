@@ -1,7 +1,7 @@
 /* Seeking gives what playing from the start gives, and a cut anywhere loses only its interval. */
-#include "io/player.h"
-#include "io/interval_csv.h"
-#include "io/recorder.h"
+#include "io/recording/player.h"
+#include "io/export/interval_csv.h"
+#include "io/recording/recorder.h"
 #include "testing.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* The statistics of runs, verdicts, orders of growth and passes. References are from SciPy 1.10. */
-#include "core/growth.h"
 #include "core/memory.h"
-#include "core/passes.h"
-#include "core/verdict.h"
-#include "io/figure.h"
+#include "core/runs/growth.h"
+#include "core/runs/passes.h"
+#include "core/runs/verdict.h"
+#include "io/runs/figure.h"
 #include "testing.h"
 
 #define SUMMARY(...)                                                                               \

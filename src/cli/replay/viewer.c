@@ -1,0 +1,191 @@
+#include "cli/replay/viewer.h"
+
+#include "cli/screen/dashboard.h"
+#include "core/text.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    LEAD_INTERVALS = 120, /* played before the goal of a seek, to fill the sparklines */
+    LEAD_BYTES = 4 << 20,
+    TICK_MS_MIN = 20,
+};
+
+struct viewer {
+    struct tape *tape;
+    struct player *player;
+    struct loop loop;
+    struct dashboard *dashboard;
+    struct playback playback;
+    uint64_t mean_interval_ns, steps_per_tick;
+    bool done, failed;
+    struct error *error;
+};
+
+static void quit(void *context)
+{
+    ((struct viewer *)context)->done = true;
+}
+
+static struct columns *make_columns(void *context, const struct view *view, struct error *error)
+{
+    return tape_view(((struct viewer *)context)->tape, view, error);
+}
+
+static void list_events(void *context, event_visitor *visit, void *visitor_context)
+{
+    const struct player *player = ((struct viewer *)context)->player;
+    const struct schema *schema = player->reader.schema;
+
+    for (size_t i = 0; i < schema->count; i++)
+        if (player->recorded[i])
+            visit(visitor_context, schema->events[i].label, "recorded",
+                  schema->events[i].generic ? schema->events[i].generic->help : "");
+}
+
+static bool can_count(void *context, const char *name, struct error *error)
+{
+    return tape_has(((struct viewer *)context)->tape, name, error);
+}
+
+static bool at_end(const struct viewer *viewer)
+{
+    const struct model *model = &viewer->player->model;
+
+    return model->intervals > 0 && model->time_ns >= viewer->playback.length_ns;
+}
+
+/* Shows the next interval if it ends at or after `shown_ns`. False if there is none. */
+static bool advance(struct viewer *viewer, uint64_t shown_ns)
+{
+    struct interval *interval;
+
+    if (viewer->failed || at_end(viewer))
+        return false;
+    enum reader_result result = player_next(viewer->player, &interval, viewer->error);
+    if (result != READER_FRAME) {
+        /* The scan has read past here. */
+        viewer->failed = viewer->done = true;
+        return error_set(viewer->error, ERROR_USAGE,
+                         "%s has changed since it was opened; open it again",
+                         viewer->player->reader.name);
+    }
+    if (interval->end_ns >= shown_ns)
+        dashboard_add(viewer->dashboard, interval);
+    else
+        interval_free(interval);
+    return true;
+}
+
+static void step(void *context)
+{
+    advance(context, 0);
+}
+
+static void seek(void *context, uint64_t time_ns)
+{
+    struct viewer *viewer = context;
+    struct player *player = viewer->player;
+    double frame_bytes = (double)player->reader.sheet.size / (double)player->frames;
+    uint64_t lead_ns =
+        (uint64_t)fmin(LEAD_INTERVALS, LEAD_BYTES / frame_bytes) * viewer->mean_interval_ns;
+
+    if (time_ns > viewer->playback.length_ns)
+        time_ns = viewer->playback.length_ns;
+    uint64_t shown_ns = time_ns > lead_ns ? time_ns - lead_ns : 0;
+    dashboard_reset(viewer->dashboard, &player->model);
+    player_seek_before(player, shown_ns);
+    while (advance(viewer, shown_ns) && player->model.time_ns < time_ns)
+        continue;
+}
+
+static void pace(void *context)
+{
+    struct viewer *viewer = context;
+    double step_ns = fmax((double)viewer->mean_interval_ns / viewer->playback.speed, 1000);
+
+    if (viewer->playback.playing && at_end(viewer))
+        seek(viewer, 0);
+    viewer->steps_per_tick = (uint64_t)ceil(TICK_MS_MIN * NS_PER_MS / step_ns);
+    uint64_t tick_ns = (uint64_t)fmin(step_ns * (double)viewer->steps_per_tick, 1e15);
+    loop_set_timer(&viewer->loop, viewer->playback.playing ? tick_ns : 0, tick_ns);
+}
+
+static void on_tick(void *context)
+{
+    struct viewer *viewer = context;
+    uint64_t limit = viewer->player->reader.at.place.offset + LEAD_BYTES;
+
+    for (uint64_t i = 0;
+         i < viewer->steps_per_tick && viewer->player->reader.at.place.offset < limit; i++)
+        advance(viewer, 0);
+    if (at_end(viewer)) {
+        viewer->playback.playing = false;
+        pace(viewer);
+    }
+    dashboard_draw(viewer->dashboard);
+}
+
+static void on_signal(void *context, const struct signalfd_siginfo *signal)
+{
+    if (loop_is_termination(signal))
+        quit(context);
+}
+
+static void show(struct viewer *viewer, uint64_t from_ns)
+{
+    seek(viewer, from_ns);
+    viewer->playback.playing = !at_end(viewer);
+    pace(viewer);
+    dashboard_draw(viewer->dashboard);
+    while (!viewer->done)
+        loop_step(&viewer->loop);
+}
+
+bool viewer_run(struct tape *tape, const struct outputs *outputs, uint64_t from_ns, uint64_t to_ns,
+                bool mouse, struct error *error)
+{
+    struct player *player = &tape->player;
+    struct viewer viewer = {
+        .tape = tape,
+        .player = player,
+        .loop = {.on_tick = on_tick, .on_signal = on_signal, .context = &viewer},
+        .playback = {.speed = 1, .length_ns = player->end_ns < to_ns ? player->end_ns : to_ns},
+        .mean_interval_ns = player->end_ns / player->frames,
+        .error = error,
+    };
+    char source[96];
+    uint64_t interval_ns;
+
+    if (!text_to_count(reader_fact(&player->reader, "interval_ns"), 1, INT64_MAX, &interval_ns))
+        interval_ns = viewer.mean_interval_ns;
+    snprintf(source, sizeof source, "%.20s on %.60s", reader_fact(&player->reader, "backend"),
+             reader_fact(&player->reader, "host"));
+    const struct dashboard_request request = {
+        .host = {.context = &viewer,
+                 .quit = quit,
+                 .make_columns = make_columns,
+                 .list_events = list_events,
+                 .can_count = can_count,
+                 .pace = pace,
+                 .step = step,
+                 .seek = seek},
+        .loop = &viewer.loop,
+        .selection = &tape->selection,
+        .model = &player->model,
+        .source = source,
+        .interval_ns = interval_ns,
+        .by = outputs->by,
+        .active_only = outputs->active,
+        .mouse = mouse,
+        .playback = &viewer.playback,
+    };
+    if (loop_open(&viewer.loop, error))
+        viewer.dashboard = dashboard_open(&request, error);
+    if (viewer.dashboard)
+        show(&viewer, from_ns);
+    interval_free(dashboard_close(viewer.dashboard));
+    loop_close(&viewer.loop);
+    return viewer.done && !viewer.failed;
+}

@@ -1,0 +1,88 @@
+#include "cli/screen/capture.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+static bool take(struct capture *capture)
+{
+    char bytes[4096];
+    ssize_t size = read(capture->master, bytes, sizeof bytes);
+
+    if (size > 0)
+        board_add_output(capture->board, bytes, (size_t)size);
+    return size > 0;
+}
+
+/* One read at a turn, so that a flood starves neither the ticks nor the keys. */
+static void output_ready(void *context)
+{
+    take(context);
+}
+
+bool capture_open(struct capture *capture, struct loop *loop, struct board *board, int real_fd,
+                  struct error *error)
+{
+    const int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+    int master = posix_openpt(flags | O_NONBLOCK);
+    int slave = master >= 0 && unlockpt(master) == 0 ? open(ptsname(master), flags) : -1;
+    struct termios modes;
+    struct winsize size;
+
+    if (slave < 0) {
+        error_set(error, ERROR_SYSTEM,
+                  "cannot make a terminal for the program's output: %s; mount /dev/pts, or use -b",
+                  strerror(errno));
+        if (master >= 0)
+            close(master);
+        return false;
+    }
+    /* The bytes stay as they were written, for the real terminal to process in the end. */
+    tcgetattr(slave, &modes);
+    modes.c_oflag &= ~OPOST;
+    tcsetattr(slave, TCSANOW, &modes);
+    if (ioctl(real_fd, TIOCGWINSZ, &size) == 0)
+        ioctl(slave, TIOCSWINSZ, &size);
+    *capture = (struct capture){master, slave, loop, {output_ready, capture}, board};
+    loop_watch(loop, master, &capture->handler);
+    return true;
+}
+
+void capture_drain(struct capture *capture)
+{
+    enum { READS_MAX = 64 };
+
+    for (int reads = 0; capture->loop && reads < READS_MAX && take(capture); reads++)
+        continue;
+}
+
+void capture_close(struct capture *capture, FILE *terminal)
+{
+    if (!capture->loop)
+        return;
+    const struct transcript *output = &capture->board->output;
+    capture_drain(capture);
+    uint64_t from = transcript_dropped(output);
+    if (from > 0)
+        fprintf(terminal,
+                "pptop: the first %" PRIu64
+                " bytes of the program's output were dropped, as %d MiB "
+                "are kept; redirect it to a file to keep all\n",
+                from, TRANSCRIPT_MAX >> 20);
+    while (from < output->length) {
+        const char *bytes;
+        size_t size = transcript_piece(output, from, &bytes);
+        fwrite(bytes, 1, size, terminal);
+        from += size;
+    }
+    fflush(terminal);
+    loop_unwatch(capture->loop, capture->master);
+    close(capture->master);
+    close(capture->slave);
+    *capture = (struct capture){0};
+}

@@ -1,0 +1,307 @@
+#include "cli/screen/dashboard.h"
+
+#include "cli/screen/capture.h"
+#include "cli/screen/keeper.h"
+#include "cli/screen/snapshot.h"
+#include "cli/screen/tabs.h"
+#include "collect/clock.h"
+#include "core/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#define FRAME_NS (40 * NS_PER_MS)
+#define MESSAGE_NS (6 * NS_PER_S)
+
+struct dashboard {
+    struct dashboard_host host;
+    struct playback *playback;
+    struct terminal terminal;
+    struct capture capture;
+    struct board board;
+    struct tabs tabs;
+
+    /* A drawing that was put off. */
+    int timer_fd;
+    struct loop_handler timer;
+    uint64_t drawn_ns, input_ns;
+    uint64_t self_since_ns, self_cpu_ns;
+};
+
+const struct option_spec dashboard_options[] = {
+    {0, "mouse", NULL, option_flag, 0, "click on rows, headings and tabs"},
+    {0},
+};
+
+bool dashboard_possible(void)
+{
+    return terminal_in_foreground();
+}
+
+/* The first span is left out, as it holds the cost of starting. */
+static void measure_self(struct dashboard *dashboard, uint64_t now_ns)
+{
+    uint64_t span_ns = now_ns - dashboard->self_since_ns, cpu_ns = 0;
+
+    if (dashboard->self_cpu_ns && span_ns < 700 * NS_PER_MS)
+        return;
+    clock_read(CLOCK_PROCESS_CPUTIME_ID, &cpu_ns);
+    if (dashboard->self_cpu_ns)
+        dashboard->board.self_pct =
+            100.0 * (double)(cpu_ns - dashboard->self_cpu_ns) / (double)span_ns;
+    dashboard->self_since_ns = now_ns;
+    dashboard->self_cpu_ns = cpu_ns;
+}
+
+static void draw(void *context)
+{
+    struct dashboard *dashboard = context;
+    struct board *board = &dashboard->board;
+    struct canvas *canvas = terminal_canvas(&dashboard->terminal);
+
+    if (!canvas)
+        return;
+    dashboard->drawn_ns = clock_now();
+    if (!dashboard->playback && board->history.count > 0)
+        measure_self(dashboard, dashboard->drawn_ns);
+    if (!board->message_is_error && dashboard->drawn_ns > dashboard->input_ns + MESSAGE_NS)
+        board->message[0] = '\0';
+    board_prepare(board, canvas);
+    if (board->state.focus == FOCUS_PICKER)
+        tabs_check_picker(&dashboard->tabs);
+    board_paint(board, canvas);
+    screen_show(&dashboard->terminal.display);
+}
+
+static void timer_ready(void *context)
+{
+    struct dashboard *dashboard = context;
+    uint64_t expirations;
+
+    if (read(dashboard->timer_fd, &expirations, sizeof expirations) > 0)
+        draw(dashboard);
+}
+
+void dashboard_draw(struct dashboard *dashboard)
+{
+    uint64_t due_ns = dashboard->drawn_ns + FRAME_NS;
+
+    if (clock_now() >= due_ns)
+        draw(dashboard);
+    else
+        timerfd_settime(dashboard->timer_fd, TFD_TIMER_ABSTIME,
+                        &(struct itimerspec){.it_value = clock_timespec(due_ns)}, NULL);
+}
+
+static void change_interval(struct dashboard *dashboard, int direction)
+{
+    static const uint64_t ladder_ms[] = {10,   20,   50,   100,   250,   500,
+                                         1000, 2000, 5000, 10000, 30000, 60000};
+    uint64_t *interval_ns = &dashboard->board.interval_ns;
+
+    for (size_t i = 0; i < COUNT_OF(ladder_ms) && !*dashboard->board.ended; i++) {
+        uint64_t rung_ns = ladder_ms[direction > 0 ? i : COUNT_OF(ladder_ms) - 1 - i] * NS_PER_MS;
+        if (direction > 0 ? rung_ns > *interval_ns : rung_ns < *interval_ns) {
+            *interval_ns = rung_ns;
+            dashboard->host.set_interval(dashboard->host.context, rung_ns);
+            return;
+        }
+    }
+}
+
+static void steer_replay(struct dashboard *dashboard, struct command command)
+{
+    const struct dashboard_host *host = &dashboard->host;
+    const struct interval *interval = board_interval(&dashboard->board);
+    struct playback *playback = dashboard->playback;
+    double now_ns = interval ? (double)interval->end_ns : 0,
+           length_ns = (double)playback->length_ns;
+    double start_ns = interval ? now_ns - (double)interval->length_ns : 0;
+
+    switch (command.action) {
+    case ACTION_PAUSE:
+        if (!playback->playing && now_ns >= length_ns)
+            host->seek(host->context, 0);
+        playback->playing ^= true;
+        break;
+    case ACTION_SPEED:
+        playback->speed = fmin(fmax(ldexp(playback->speed, command.argument), 0.125), 1024);
+        break;
+    case ACTION_ARROW:
+        playback->playing = false;
+        if (command.argument > 0)
+            host->step(host->context);
+        else
+            host->seek(host->context, (uint64_t)fmax(start_ns, 0));
+        break;
+    case ACTION_SEEK:
+        host->seek(host->context,
+                   (uint64_t)(command.argument > 0
+                                  ? now_ns + length_ns / 20
+                                  : fmax(fmin(now_ns - length_ns / 20, start_ns), 0)));
+        break;
+    case ACTION_SEEK_TO:
+        host->seek(host->context, (uint64_t)(length_ns * command.argument / 1000));
+        break;
+    default:
+        return;
+    }
+    host->pace(host->context);
+}
+
+static void obey(struct dashboard *dashboard, struct command command)
+{
+    const struct dashboard_host *host = &dashboard->host;
+    struct board *board = &dashboard->board;
+
+    switch (command.action) {
+    case ACTION_TAB:
+        tabs_open(&dashboard->tabs, command.argument);
+        break;
+    case ACTION_PICK:
+        tabs_open_picker(&dashboard->tabs);
+        break;
+    case ACTION_TOGGLE:
+        tabs_toggle(&dashboard->tabs);
+        break;
+    case ACTION_SNAPSHOT:
+        snapshot_save(board);
+        break;
+    case ACTION_INTERVAL:
+        change_interval(dashboard, command.argument);
+        break;
+    case ACTION_MARK:
+        if (*board->ended)
+            break;
+        host->mark(host->context);
+        board_say(board, false, "Marked: the detail pane compares before with after, until z");
+        break;
+    case ACTION_QUIT:
+        if (command.argument) {
+            board_say(board, true, "Waiting for the program to end; q and then k kills it");
+            host->end_program(host->context, command.argument);
+        } else {
+            host->quit(host->context);
+        }
+        break;
+    default:
+        if (dashboard->playback)
+            steer_replay(dashboard, command);
+    }
+}
+
+static void on_input(void *context, struct input input)
+{
+    struct dashboard *dashboard = context;
+
+    dashboard->input_ns = clock_now();
+    board_prepare(&dashboard->board, &dashboard->terminal.display.canvas);
+    obey(dashboard, board_input(&dashboard->board, input));
+}
+
+static void on_loss(void *context)
+{
+    const struct dashboard *dashboard = context;
+
+    dashboard->host.quit(dashboard->host.context);
+}
+
+static void set_up_board(struct dashboard *dashboard, const struct dashboard_request *request)
+{
+    struct board *board = &dashboard->board;
+
+    board->model = request->model;
+    board->notices = &request->selection->notices;
+    board->playback = request->playback;
+    board->program_runs = request->host.end_program != NULL;
+    board->situation = request->playback     ? WHEN_REPLAYING
+                       : board->program_runs ? WHEN_LAUNCHED
+                                             : WHEN_ATTACHED;
+    text_copy(board->title, sizeof board->title, request->title ? request->title : "");
+    text_clean(board->title);
+    board->source = request->source;
+    board->interval_ns = request->interval_ns;
+    board->self_pct = NAN;
+    board->state.by = request->by;
+    board->state.active_only = request->active_only;
+    dashboard->tabs = (struct tabs){board, &dashboard->host, request->selection};
+    tabs_init(&dashboard->tabs);
+}
+
+struct dashboard *dashboard_open(const struct dashboard_request *request, struct error *error)
+{
+    struct dashboard *dashboard = mem_alloc(1, sizeof *dashboard);
+    struct terminal *terminal = &dashboard->terminal;
+    bool launches = request->host.end_program != NULL;
+
+    dashboard->host = request->host;
+    dashboard->playback = request->playback;
+    set_up_board(dashboard, request);
+    *terminal = (struct terminal){
+        .on_input = on_input, .on_change = draw, .on_loss = on_loss, .context = dashboard};
+    if (!terminal_open(terminal, request->loop, request->mouse, error) ||
+        (launches && !capture_open(&dashboard->capture, request->loop, &dashboard->board,
+                                   terminal->rescue.fd, error))) {
+        dashboard_close(dashboard);
+        return NULL;
+    }
+    keeper_start(&terminal->rescue, launches ? dashboard->capture.master : -1);
+    dashboard->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    dashboard->timer = (struct loop_handler){timer_ready, dashboard};
+    loop_watch(request->loop, dashboard->timer_fd, &dashboard->timer);
+    return dashboard;
+}
+
+void dashboard_streams(const struct dashboard *dashboard, int streams[3])
+{
+    for (int stream = 0; stream < 3; stream++)
+        streams[stream] = terminal_is(stream) ? dashboard->capture.slave : 0;
+}
+
+void dashboard_add(struct dashboard *dashboard, struct interval *interval)
+{
+    board_add(&dashboard->board, interval);
+}
+
+void dashboard_reset(struct dashboard *dashboard, const struct model *model)
+{
+    interval_free(board_reset(&dashboard->board));
+    dashboard->board.model = model;
+}
+
+void dashboard_alert(struct dashboard *dashboard, const char *text)
+{
+    board_say(&dashboard->board, true, "%s", text);
+}
+
+void dashboard_finish(struct dashboard *dashboard, const char *reason, bool program_runs)
+{
+    struct board *board = &dashboard->board;
+
+    capture_drain(&dashboard->capture);
+    text_copy(board->ended, sizeof board->ended, reason);
+    board->program_runs = program_runs;
+    if (!board->state.paused)
+        state_set_rate(&board->state, RATE_NONE);
+    draw(dashboard);
+}
+
+struct interval *dashboard_close(struct dashboard *dashboard)
+{
+    if (!dashboard)
+        return NULL;
+    struct interval *newest = board_reset(&dashboard->board);
+    if (dashboard->timer_fd > 0) {
+        loop_unwatch(dashboard->terminal.loop, dashboard->timer_fd);
+        close(dashboard->timer_fd);
+    }
+    terminal_leave(&dashboard->terminal);
+    capture_close(&dashboard->capture, dashboard->terminal.file);
+    terminal_close(&dashboard->terminal);
+    tabs_free(&dashboard->tabs);
+    board_free(&dashboard->board);
+    free(dashboard);
+    return newest;
+}

@@ -1,0 +1,221 @@
+#include "cli/screen/processes.h"
+
+#include "backends/procfs.h"
+#include "cli/screen/keeper.h"
+#include "collect/clock.h"
+#include "core/memory.h"
+#include "ui/paint.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct usage_entry {
+    int pid;
+    uint64_t cpu_ns;
+};
+
+struct usage_list {
+    struct usage_entry *items; /* by rising pid */
+    size_t count, capacity;
+    uint64_t time_ns;
+};
+
+struct chooser {
+    struct loop loop;
+    struct terminal terminal;
+    struct menu menu;
+    struct usage_list earlier;
+    uid_t user;
+    char user_name[32];
+    int pid;
+    bool moved, done;
+};
+
+static int compare_entries(const void *a, const void *b)
+{
+    return ((const struct usage_entry *)a)->pid - ((const struct usage_entry *)b)->pid;
+}
+
+static int compare_busy(const void *a, const void *b)
+{
+    const struct choice *first = a, *second = b;
+    double more = fmax(second->cpu_pct, 0) - fmax(first->cpu_pct, 0);
+
+    if (more != 0)
+        return more > 0 ? 1 : -1;
+    return first->threads != second->threads ? second->threads - first->threads
+                                             : second->pid - first->pid;
+}
+
+/* The kernel asks the same of whoever reads this link as of whoever opens a counter. */
+static bool may_observe(int pid)
+{
+    char path[48], target;
+
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    return readlink(path, &target, 1) == 1;
+}
+
+static void read_command(int pid, char *text, size_t size, uid_t *user)
+{
+    struct stat status = {0};
+    ssize_t length = 0;
+
+    snprintf(text, size, "/proc/%d/cmdline", pid);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        fstat(fd, &status);
+        length = read(fd, text, size - 1);
+        close(fd);
+    }
+    for (ssize_t i = 0; i < length; i++)
+        if (text[i] == '\0' || text[i] == '\n')
+            text[i] = ' ';
+    text[length > 0 ? length : 0] = '\0';
+    *user = status.st_uid;
+}
+
+static const char *name_of_user(struct chooser *chooser, uid_t user)
+{
+    if (*chooser->user_name && chooser->user == user)
+        return chooser->user_name;
+    const struct passwd *entry = getpwuid(user);
+    chooser->user = user;
+    if (entry)
+        text_copy(chooser->user_name, sizeof chooser->user_name, entry->pw_name);
+    else
+        snprintf(chooser->user_name, sizeof chooser->user_name, "%u", user);
+    return chooser->user_name;
+}
+
+static void add_process(struct chooser *chooser, int pid, struct usage_list *now)
+{
+    const struct usage_list *earlier = &chooser->earlier;
+    struct procfs_stat stat;
+    char command[512];
+    uid_t user;
+
+    if (pid == getpid() || !may_observe(pid) || !procfs_stat(pid, 0, &stat) ||
+        stat.ppid == getpid())
+        return;
+    const struct usage_entry entry = {pid, stat.user_ns + stat.system_ns};
+    const struct usage_entry *before =
+        earlier->count
+            ? bsearch(&entry, earlier->items, earlier->count, sizeof entry, compare_entries)
+            : NULL;
+    *LIST_PUSH(now) = entry;
+    read_command(pid, command, sizeof command, &user);
+    struct choice *choice =
+        menu_add(&chooser->menu, stat.name, name_of_user(chooser, user), command);
+    choice->pid = pid;
+    choice->threads = (int)stat.threads;
+    choice->cpu_pct = before && before->cpu_ns <= entry.cpu_ns
+                          ? 100.0 * (double)(entry.cpu_ns - before->cpu_ns) /
+                                (double)(now->time_ns - earlier->time_ns)
+                          : NAN;
+}
+
+static void draw(void *context)
+{
+    struct chooser *chooser = context;
+    struct canvas *canvas = terminal_canvas(&chooser->terminal);
+
+    if (!canvas)
+        return;
+    picker_paint_processes(&chooser->menu, canvas);
+    screen_show(&chooser->terminal.display);
+}
+
+/* Once the user has touched a key, the cursor stays on its process. */
+static void scan(void *context)
+{
+    struct chooser *chooser = context;
+    struct menu *menu = &chooser->menu;
+    int selected = chooser->moved && menu_current(menu) ? menu_current(menu)->pid : 0;
+    struct usage_list now = {.time_ns = clock_now()};
+    struct id_list pids = {0};
+
+    menu_empty(menu);
+    procfs_processes(&pids);
+    for (size_t i = 0; i < pids.count; i++)
+        add_process(chooser, pids.items[i], &now);
+    free(pids.items);
+    if (now.count > 0) {
+        qsort(now.items, now.count, sizeof *now.items, compare_entries);
+        qsort(menu->items, menu->count, sizeof *menu->items, compare_busy);
+    }
+    free(chooser->earlier.items);
+    chooser->earlier = now;
+    menu_search(menu);
+    for (size_t i = 0; i < menu->matches.count; i++)
+        if (menu->matches.items[i]->pid == selected)
+            menu->cursor = (int)i;
+    draw(chooser);
+}
+
+static void on_input(void *context, struct input input)
+{
+    enum { FIRST_LINE = PICKER_FRAME_LINES - 1 };
+    struct chooser *chooser = context;
+    struct menu *menu = &chooser->menu;
+    int clicked = menu->top + input.y - FIRST_LINE;
+
+    chooser->moved = true;
+    /* People who know top type these first. */
+    if (!*menu->query && input.key == '/')
+        return;
+    if (input.key == INPUT_F10 ||
+        (!*menu->query && (input.key == INPUT_ESCAPE || input.key == 'q'))) {
+        chooser->done = true;
+    } else if (input.key == INPUT_ENTER && menu_current(menu)) {
+        chooser->pid = menu_current(menu)->pid;
+        chooser->done = true;
+    } else if (input.key == INPUT_CLICK && input.y >= FIRST_LINE) {
+        menu->cursor = clamp(clicked, 0, (int)menu->matches.count - 1);
+    } else {
+        menu_key(menu, input.key == INPUT_ESCAPE ? INPUT_ERASE_LINE : input.key);
+    }
+}
+
+static void on_loss(void *context)
+{
+    ((struct chooser *)context)->done = true;
+}
+
+static void on_signal(void *context, const struct signalfd_siginfo *signal)
+{
+    ((struct chooser *)context)->done |= loop_is_termination(signal);
+}
+
+bool processes_pick(int *pid, bool mouse, struct error *error)
+{
+    struct chooser chooser = {
+        .loop = {.on_tick = scan, .on_signal = on_signal, .context = &chooser},
+        .terminal = {.on_input = on_input,
+                     .on_change = draw,
+                     .on_loss = on_loss,
+                     .context = &chooser},
+    };
+    bool opened = loop_open(&chooser.loop, error);
+    bool ok = opened && terminal_open(&chooser.terminal, &chooser.loop, mouse, error);
+
+    if (ok) {
+        keeper_start(&chooser.terminal.rescue, -1);
+        scan(&chooser);
+        loop_set_timer(&chooser.loop, 250 * NS_PER_MS, 1500 * NS_PER_MS);
+    }
+    while (ok && !chooser.done)
+        loop_step(&chooser.loop);
+    if (opened)
+        terminal_close(&chooser.terminal);
+    loop_close(&chooser.loop);
+    menu_empty(&chooser.menu);
+    free(chooser.earlier.items);
+    *pid = chooser.pid;
+    return ok;
+}

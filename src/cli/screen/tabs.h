@@ -1,0 +1,24 @@
+/* The dashboard's tabs, and the picker that changes their columns. */
+#ifndef PPTOP_CLI_TABS_H
+#define PPTOP_CLI_TABS_H
+
+#include "cli/screen/dashboard.h"
+#include "ui/board.h"
+
+struct tabs {
+    struct board *board;
+    const struct dashboard_host *host;
+    const struct selection *selection; /* its columns are borrowed; all others are owned */
+};
+
+/* One for the user's own columns, if there are any, one for each view, and one for regions. */
+void tabs_init(const struct tabs *tabs);
+void tabs_open(const struct tabs *tabs, int index);
+void tabs_open_picker(const struct tabs *tabs);
+/* Finds out whether the choices in sight can be counted; all of them would take too long. */
+void tabs_check_picker(const struct tabs *tabs);
+/* Adds the picker's choice to the current tab, or removes it. */
+void tabs_toggle(const struct tabs *tabs);
+void tabs_free(const struct tabs *tabs);
+
+#endif

@@ -1,0 +1,212 @@
+#include "io/export/recap_print.h"
+
+#include "core/memory.h"
+#include "core/present.h"
+#include "io/export/interval_csv.h"
+#include "io/export/interval_json.h"
+#include "io/grid.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { STATISTICS = 6, DETAILED_LINES = 10 };
+
+static const char *const statistic_names[STATISTICS] = {"min", "median", "mean",
+                                                        "p95", "max",    "stddev"};
+
+static double statistic(const struct summary *s, size_t index)
+{
+    return (const double[STATISTICS]){s->min, s->median, s->mean, s->p95, s->max, s->stddev}[index];
+}
+
+static void put_cell(struct grid *grid, const struct recap *recap, size_t column,
+                     struct value value, enum rate rate)
+{
+    char text[CELL_MAX];
+
+    if (isnan(value.amount))
+        value.state = VALUE_UNDEFINED;
+    present_cell(&value, &recap->columns->items[column], recap->columns->schema, rate, text);
+    grid_cell(grid, "%s", text);
+}
+
+static void put_spread(struct grid *grid, const struct recap *recap)
+{
+    for (size_t s = 0; s <= STATISTICS; s++) {
+        grid_row(grid);
+        grid_cell(grid, "(%s)", s < STATISTICS ? statistic_names[s] : "max over mean");
+        grid_cell(grid, "%s", "");
+        for (size_t i = 0; i < recap->columns->count; i++) {
+            const struct recap_cell *cell = &recap->spread[i];
+            double pct = recap_imbalance_pct(&cell->samples);
+            if (s < STATISTICS)
+                put_cell(grid, recap, i,
+                         (struct value){.amount = statistic(&cell->samples, s),
+                                        .state = cell->total.state},
+                         RATE_NONE);
+            else
+                grid_cell(grid, isnan(pct) ? "-" : "+%.1f%%", pct);
+        }
+    }
+}
+
+static void put_totals(struct buffer *out, const struct recap *recap)
+{
+    struct grid *grid = grid_create();
+    char text[HEADING_MAX];
+
+    if (!recap->spread) {
+        grid_column(grid, "PID", true);
+        grid_column(grid, "TID", true);
+    }
+    grid_column(grid, recap->spread ? "RECORDING" : "NAME", false);
+    grid_column(grid, "REAL", true);
+    for (size_t i = 0; i < recap->columns->count; i++) {
+        present_heading(&recap->columns->items[i], recap->columns->schema, RATE_NONE, text);
+        grid_column(grid, text, true);
+    }
+    for (const struct recap_line *line = recap->items; line < recap->items + recap->count; line++) {
+        grid_row(grid);
+        if (!recap->spread) {
+            grid_cell(grid, "%.0d", line->pid);
+            grid_cell(grid, "%.0d", line->tid);
+        }
+        grid_cell(grid, "%s%s", strcmp(line->kind, "region") == 0 ? "region " : "", line->name);
+        present_duration(line->seconds * 1e9, text);
+        grid_cell(grid, "%s", text);
+        for (size_t i = 0; i < recap->columns->count; i++)
+            put_cell(grid, recap, i, line->cells[i].total, RATE_NONE);
+    }
+    if (recap->spread)
+        put_spread(grid, recap);
+    grid_finish(grid, out);
+}
+
+static void put_samples_of(struct grid *grid, const struct recap *recap,
+                           const struct recap_line *line)
+{
+    const struct schema *schema = recap->columns->schema;
+    char heading[HEADING_MAX];
+
+    for (size_t i = 0; i < recap->columns->count; i++) {
+        const struct column *column = &recap->columns->items[i];
+        const struct summary *samples = &line->cells[i].samples;
+        /* Nanoseconds per second read as a percentage. */
+        double unit = !column->metric && event_is_time(&schema->events[column->event]) ? 1e7 : 1;
+        if (samples->n == 0)
+            continue;
+        grid_row(grid);
+        grid_cell(grid, "%.0d", i == 0 ? line->tid : 0);
+        grid_cell(grid, "%s", i == 0 ? line->name : "");
+        present_heading(column, schema, RATE_WALL, heading);
+        grid_cell(grid, "%s", heading);
+        grid_cell(grid, "%zu", samples->n);
+        for (size_t s = 0; s < STATISTICS; s++)
+            put_cell(grid, recap, i,
+                     (struct value){.amount = statistic(samples, s) / unit,
+                                    .state = line->cells[i].total.state},
+                     RATE_WALL);
+    }
+}
+
+void recap_text(struct buffer *out, const struct recap *recap)
+{
+    if (!recap->spread)
+        buffer_format(out, "Totals of %llu interval%s:\n", (unsigned long long)recap->intervals,
+                      recap->intervals == 1 ? "" : "s");
+    put_totals(out, recap);
+    if (recap->spread)
+        return;
+    struct grid *grid = grid_create();
+    buffer_format(out, "\nSamples, one for each interval%s:\n",
+                  recap->count > DETAILED_LINES + 1 ? ", of the busiest (CSV and JSON have all)"
+                                                    : "");
+    grid_column(grid, "TID", true);
+    grid_column(grid, "NAME", false);
+    grid_column(grid, "MEASURE", false);
+    grid_column(grid, "n", true);
+    for (size_t s = 0; s < STATISTICS; s++)
+        grid_column(grid, statistic_names[s], true);
+    for (size_t i = 0; i < recap->count; i++)
+        if (i < DETAILED_LINES || i + 1 == recap->count)
+            put_samples_of(grid, recap, &recap->items[i]);
+    grid_finish(grid, out);
+}
+
+typedef void cell_printer(struct buffer *out, const struct recap_line *line,
+                          const struct recap_cell *cell, const char *measure, const char *unit);
+
+static void print_cells(struct buffer *out, const struct recap *recap, cell_printer *print)
+{
+    const struct recap_line spread = {
+        .kind = "spread", .name = (char[]){""}, .seconds = NAN, .cells = recap->spread};
+
+    for (size_t l = 0; l < recap->count + (recap->spread != NULL); l++) {
+        const struct recap_line *line = l < recap->count ? &recap->items[l] : &spread;
+        for (size_t i = 0; i < recap->columns->count; i++) {
+            const struct column *column = &recap->columns->items[i];
+            print(out, line, &line->cells[i], column->name,
+                  column->metric ? "" : recap->columns->schema->events[column->event].unit);
+        }
+    }
+}
+
+static bool has_total(const struct recap_line *line, const struct recap_cell *cell)
+{
+    return !isnan(line->seconds) && value_known(&cell->total);
+}
+
+static void print_csv(struct buffer *out, const struct recap_line *line,
+                      const struct recap_cell *cell, const char *measure, const char *unit)
+{
+    const char *const texts[] = {line->name, measure, unit, value_state_name(cell->total.state)};
+
+    buffer_text(out, line->kind);
+    csv_number(out, line->pid > 0, line->pid);
+    csv_number(out, line->tid > 0, line->tid);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        buffer_char(out, ',');
+        csv_text(out, texts[i]);
+    }
+    csv_number(out, !isnan(line->seconds), line->seconds);
+    csv_number(out, has_total(line, cell), cell->total.amount);
+    csv_number(out, !isnan(cell->per_s), cell->per_s);
+    csv_number(out, true, (double)cell->samples.n);
+    for (size_t s = 0; s < STATISTICS; s++)
+        csv_number(out, !isnan(statistic(&cell->samples, s)), statistic(&cell->samples, s));
+    buffer_char(out, ',');
+    csv_flags(out, line->flags);
+    buffer_char(out, '\n');
+}
+
+void recap_csv(struct buffer *out, const struct recap *recap)
+{
+    buffer_text(out, "kind,pid,tid,name,measure,unit,state,seconds,total,per_s,n");
+    for (size_t s = 0; s < STATISTICS; s++)
+        buffer_format(out, ",%s", statistic_names[s]);
+    buffer_text(out, ",flags\n");
+    print_cells(out, recap, print_csv);
+}
+
+static void print_json(struct buffer *out, const struct recap_line *line,
+                       const struct recap_cell *cell, const char *measure, const char *unit)
+{
+    json_t *object = json_pack(
+        "{ss so so so so so ss so so so sI}", "kind", line->kind, "pid",
+        jsonl_number(line->pid > 0, line->pid), "tid", jsonl_number(line->tid > 0, line->tid),
+        "name", jsonl_text(line->name), "measure", jsonl_text(measure), "unit", jsonl_text(unit),
+        "state", value_state_name(cell->total.state), "seconds", jsonl_number(true, line->seconds),
+        "total", jsonl_number(has_total(line, cell), cell->total.amount), "per_s",
+        jsonl_number(true, cell->per_s), "n", (json_int_t)cell->samples.n);
+
+    for (size_t s = 0; s < STATISTICS; s++)
+        json_object_set_new(object, statistic_names[s],
+                            jsonl_number(true, statistic(&cell->samples, s)));
+    json_object_set_new(object, "flags", jsonl_flags(line->flags));
+    jsonl_line(out, object);
+}
+
+void recap_json(struct buffer *out, const struct recap *recap)
+{
+    print_cells(out, recap, print_json);
+}

@@ -1,0 +1,194 @@
+#include "io/recording/player.h"
+
+#include "core/memory.h"
+#include "core/model_copy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CHECKPOINT_BYTES_MIN = 1 << 20, /* of the file, between two */
+    CHECKPOINT_SHARE = 16,
+    SEARCHES_MAX = 2048,
+    ID_DISORDER_MAX = 10000, /* a new task far back in the model's list is slow to insert */
+};
+
+struct checkpoint {
+    struct reader_position at;
+    uint64_t highest_id;
+    struct model model;
+    struct event events[];
+};
+
+static void note_recorded(struct player *player)
+{
+    for (size_t i = 0; i < player->reader.at.event_count; i++) {
+        const struct event *event = &player->reader.schema->events[i];
+        player->recorded[i] |= event->wanted && event->state <= VALUE_PARTIAL;
+    }
+}
+
+bool player_open(struct player *player, const char *path, struct schema *schema,
+                 struct notices *notices, struct error *error)
+{
+    *player = (struct player){.pending = true};
+    model_init(&player->model, schema);
+    if (!reader_open(&player->reader, path, schema, notices, error))
+        return false;
+    player->start = player->reader.at;
+    if (reader_next(&player->reader, error) != READER_FRAME)
+        return false;
+    note_recorded(player);
+    return true;
+}
+
+/* A region, or the like, goes on from the run before as the same task. */
+static bool continue_task(const struct model *model, struct frame *frame, size_t entry)
+{
+    struct task_info *info = &frame->items[entry].info;
+
+    for (size_t t = 0; t < model->tasks.count; t++) {
+        const struct task *task = model->tasks.items[t];
+        if (task->info.kind != info->kind || strcmp(task->info.name, info->name) != 0)
+            continue;
+        for (size_t i = 0; frame->items[entry].has_readings && i < task->event_count; i++) {
+            struct reading *reading = &frame->readings[entry * frame->event_count + i];
+            reading->value += task->readings[i].value;
+            reading->enabled += task->readings[i].enabled;
+            reading->running += task->readings[i].running;
+        }
+        info->id = task->info.id;
+        return true;
+    }
+    return false;
+}
+
+/* Gives a run ids of its own, and the time after the run before. */
+static void place_run(struct player *player)
+{
+    struct frame *frame = &player->reader.frame;
+    uint64_t start_ns = player->model.time_ns;
+    size_t searches = 0;
+
+    for (size_t i = 0; i < frame->count; i++) {
+        struct task_info *info = &frame->items[i].info;
+        if (info->kind == TASK_THREAD) {
+            info->born_ns += start_ns;
+            info->exit_ns = start_ns + (info->exit_ns ? info->exit_ns : frame->time_ns);
+            info->flags |= TASK_EXITED;
+        } else if (searches++ < SEARCHES_MAX && continue_task(&player->model, frame, i)) {
+            continue;
+        }
+        info->id += player->highest_id;
+    }
+    /* They are of one run's calls, and the task now has those of all. */
+    frame->spreads.count = 0;
+    frame->time_ns += start_ns;
+}
+
+static bool check_ids(struct player *player, struct error *error)
+{
+    const struct frame *frame = &player->reader.frame;
+    uint64_t *highest = &player->highest_id;
+
+    for (size_t i = 0; i < frame->count; i++) {
+        uint64_t id = frame->items[i].info.id;
+        if (id > *highest)
+            *highest = id;
+        else if (*highest - id > ID_DISORDER_MAX && !model_find(&player->model, id))
+            return error_set(error, ERROR_USAGE,
+                             "%s:%llu: the new task %llu is out of order; use the file as pptop "
+                             "wrote it",
+                             player->reader.name, (unsigned long long)player->reader.at.place.line,
+                             (unsigned long long)id);
+    }
+    return true;
+}
+
+enum reader_result player_next(struct player *player, struct interval **interval,
+                               struct error *error)
+{
+    /* What a running pptop has appended since the scan may have events that no column knows. */
+    if (player->frames > 0 && player->model.intervals == player->frames)
+        return READER_END;
+    enum reader_result result =
+        player->pending ? READER_FRAME : reader_next(&player->reader, error);
+    player->pending = false;
+    if (result != READER_FRAME)
+        return result;
+    if (player->reader.at.run > 0)
+        place_run(player);
+    if (!check_ids(player, error))
+        return READER_FAILED;
+    *interval = model_apply(&player->model, &player->reader.frame);
+    return READER_FRAME;
+}
+
+/* Returns the offset at which the next is due. */
+static uint64_t add_checkpoint(struct player *player)
+{
+    const struct reader *reader = &player->reader;
+    size_t events_size = reader->at.event_count * sizeof(struct event);
+    struct checkpoint *checkpoint = mem_alloc(1, sizeof *checkpoint + events_size);
+
+    checkpoint->at = reader->at;
+    checkpoint->highest_id = player->highest_id;
+    memcpy(checkpoint->events, reader->schema->events, events_size);
+    size_t spacing =
+        CHECKPOINT_SHARE * (events_size + model_copy(&checkpoint->model, &player->model));
+    *LIST_PUSH(&player->checkpoints) = checkpoint;
+    return reader->at.place.offset +
+           (spacing > CHECKPOINT_BYTES_MIN ? spacing : CHECKPOINT_BYTES_MIN);
+}
+
+bool player_scan(struct player *player, bool with_index, struct error *error)
+{
+    uint64_t due = CHECKPOINT_BYTES_MIN;
+    struct interval *interval;
+    enum reader_result result;
+
+    while ((result = player_next(player, &interval, error)) == READER_FRAME) {
+        interval_free(interval);
+        note_recorded(player);
+        if (with_index && player->reader.at.place.offset >= due)
+            due = add_checkpoint(player);
+    }
+    player->frames = player->model.intervals;
+    player->end_ns = player->model.time_ns;
+    player_seek_before(player, 0);
+    return result == READER_END;
+}
+
+void player_seek_before(struct player *player, uint64_t time_ns)
+{
+    struct schema *schema = player->reader.schema;
+    size_t count = player->checkpoints.count;
+
+    while (count > 0 && (player->checkpoints.items[count - 1]->model.time_ns >= time_ns ||
+                         player->checkpoints.items[count - 1]->model.intervals == player->frames))
+        count--;
+    model_free(&player->model);
+    player->pending = false;
+    if (count == 0) {
+        model_init(&player->model, schema);
+        player->highest_id = 0;
+        reader_seek(&player->reader, &player->start);
+        return;
+    }
+    const struct checkpoint *checkpoint = player->checkpoints.items[count - 1];
+    model_copy(&player->model, &checkpoint->model);
+    player->highest_id = checkpoint->highest_id;
+    memcpy(schema->events, checkpoint->events, checkpoint->at.event_count * sizeof(struct event));
+    reader_seek(&player->reader, &checkpoint->at);
+}
+
+void player_close(struct player *player)
+{
+    for (size_t i = 0; i < player->checkpoints.count; i++) {
+        model_free(&player->checkpoints.items[i]->model);
+        free(player->checkpoints.items[i]);
+    }
+    free(player->checkpoints.items);
+    model_free(&player->model);
+    reader_close(&player->reader);
+}

@@ -1,0 +1,378 @@
+#include "io/recording/recorder.h"
+
+#include "core/memory.h"
+#include "core/table.h"
+#include "core/text.h"
+#include "io/config.h"
+#include "io/export/interval_csv.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Text that a spreadsheet would run, trim or read as a number goes between apostrophes. */
+static void put_text(struct buffer *out, const char *raw)
+{
+    char guarded[RECORDING_TEXT_MAX + 2], *text = guarded + 1, *end;
+
+    text_copy(text, RECORDING_TEXT_MAX, raw);
+    text_clean(text);
+    size_t length = strlen(text);
+    (void)strtod(text, &end);
+    if (length > 0 && (strchr("=+-@' ", *text) || text[length - 1] == ' ' || !*end)) {
+        text[length] = guarded[0] = '\'';
+        text[length + 1] = '\0';
+        text = guarded;
+    }
+    csv_text(out, text);
+}
+
+/* Any row but those of tasks. `id` is left out if negative, and `value` if NULL. */
+static void put_row(struct buffer *out, const char *record, int64_t id, const char *key,
+                    const int64_t *value, const char *text)
+{
+    buffer_format(out, "%s,,", record);
+    if (id >= 0)
+        buffer_integer(out, (uint64_t)id);
+    buffer_char(out, ',');
+    put_text(out, key);
+    buffer_char(out, ',');
+    if (value)
+        buffer_format(out, "%lld", (long long)*value);
+    buffer_text(out, ",,,,,,,,,");
+    put_text(out, text);
+    buffer_char(out, '\n');
+}
+
+void recorder_fact(struct recorder *recorder, const char *key, const char *text)
+{
+    put_row(&recorder->text, "fact", -1, key, NULL, text);
+}
+
+void recorder_processor(struct buffer *name)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    char line[256];
+
+    /* The first processor's paragraph: x86 has a name there, and Arm two numbers. */
+    while (file && fgets(line, sizeof line, file) && *line != '\n') {
+        char *text = line, *key = text_trim(strsep(&text, ":"));
+        if (text && strcmp(key, "model name") == 0)
+            buffer_text(name, text_trim(text));
+        else if (text && (strcmp(key, "CPU implementer") == 0 || strcmp(key, "CPU part") == 0))
+            buffer_format(name, "%s%s %s", name->length ? ", " : "", key, text_trim(text));
+    }
+    if (file)
+        fclose(file);
+}
+
+static void put_machine(struct recorder *recorder)
+{
+    struct utsname system = {0};
+    struct buffer processor = {0};
+    struct tm now;
+    char text[64];
+
+    uname(&system);
+    recorder_fact(recorder, "host", system.nodename);
+    recorder_fact(recorder, "kernel", system.release);
+    recorder_fact(recorder, "machine", system.machine);
+    recorder_processor(&processor);
+    recorder_fact(recorder, "processor", buffer_string(&processor));
+    buffer_free(&processor);
+    put_row(&recorder->text, "fact", -1, "processors", &(int64_t){sysconf(_SC_NPROCESSORS_ONLN)},
+            "");
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &now));
+    recorder_fact(recorder, "started", text);
+}
+
+static void put_origin(struct recorder *recorder, const struct origin *origin)
+{
+    struct buffer command = {0};
+
+    for (char *const *word = origin->program; word && *word; word++)
+        buffer_format(&command, "%s%s", command.length ? " " : "", *word);
+    for (size_t i = 0; i < origin->pid_count; i++)
+        buffer_format(&command, "%s%d", i ? "," : "attached to ", origin->pids[i]);
+    recorder_fact(recorder, "command", buffer_string(&command));
+    buffer_free(&command);
+    if (origin->backend)
+        recorder_fact(recorder, "backend", origin->backend);
+    if (origin->interval_ns)
+        put_row(&recorder->text, "fact", -1, "interval_ns",
+                &(int64_t){(int64_t)origin->interval_ns}, "");
+}
+
+void recorder_begin(struct recorder *recorder, const struct schema *schema,
+                    const struct origin *origin)
+{
+    recorder->schema = schema;
+    recorder->written = mem_alloc(1, sizeof *recorder->written);
+    for (size_t i = 0; i < FIELDS; i++)
+        buffer_format(&recorder->text, "%s%c", recording_fields[i], i + 1 < FIELDS ? ',' : '\n');
+    put_row(&recorder->text, "pptop", -1, "version", &(int64_t){RECORDING_VERSION}, PACKAGE_STRING);
+    put_machine(recorder);
+    put_origin(recorder, origin);
+}
+
+static void put_event(struct buffer *out, int id, const struct event *old, const struct event *new)
+{
+    const struct {
+        const char *key, *old, *new;
+    } texts[] = {
+        {"name", old->name, new->name},
+        {"unit", old->unit, new->unit},
+        {"source", recording_sources[old->source], recording_sources[new->source]},
+        {"state", value_state_name(old->state), value_state_name(new->state)},
+        {"cause", old->cause, new->cause},
+    };
+    const struct {
+        const char *key;
+        int64_t old, new;
+    } numbers[] = {
+        {"modes", old->modes, new->modes},
+        {"typed_group", old->typed_group, new->typed_group},
+        {"group", old->group, new->group},
+        {"wanted", old->wanted, new->wanted},
+        {"narrowed", old->narrowed, new->narrowed},
+        {"running_hidden", old->running_hidden, new->running_hidden},
+    };
+    char scale[32];
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (strcmp(texts[i].old, texts[i].new) != 0)
+            put_row(out, "event", id, texts[i].key, NULL, texts[i].new);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (numbers[i].old != numbers[i].new)
+            put_row(out, "event", id, numbers[i].key, &numbers[i].new, "");
+    if (old->scale != new->scale) {
+        snprintf(scale, sizeof scale, "%.17g", new->scale);
+        put_row(out, "event", id, "scale", NULL, scale);
+    }
+}
+
+/* Whatever has changed among the first `count` events. */
+static void put_schema(struct recorder *recorder, size_t count)
+{
+    struct schema *written = recorder->written;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct event *event = &recorder->schema->events[i];
+        if (i == written->count) {
+            put_row(&recorder->text, "event", (int)i, "label", NULL, event->label);
+            put_text(&recorder->labels[i], event->label);
+            written->events[written->count++] = recording_blank_event;
+        }
+        put_event(&recorder->text, (int)i, &written->events[i], event);
+        written->events[i] = *event;
+    }
+}
+
+static void put_metric(struct buffer *out, int id, const struct metric *metric)
+{
+    char low[32], high[32], decimals[16];
+
+    snprintf(low, sizeof low, "%.15g", metric->low);
+    snprintf(high, sizeof high, "%.15g", metric->high);
+    snprintf(decimals, sizeof decimals, "%d", metric->decimals);
+    const char *const keys[][2] = {
+        {"name", metric->name},
+        {"formula", metric->formula},
+        {"heading", metric->heading},
+        {"help", metric->help},
+        {"note", metric->note},
+        {"low", isnan(metric->low) ? "" : low},
+        {"high", isnan(metric->high) ? "" : high},
+        {"better", recording_betters[metric->better]},
+        {"decimals", metric->decimals < 0 ? "" : decimals},
+    };
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (*keys[i][1])
+            put_row(out, "metric", id, keys[i][0], NULL, keys[i][1]);
+}
+
+struct metric_use {
+    const struct catalog *catalog;
+    bool used[CATALOG_ENTRIES_MAX];
+};
+
+static bool note_use(void *context, const char *name, struct operand *operand, struct error *error)
+{
+    struct metric_use *use = context;
+    const struct metric *metric = catalog_metric(use->catalog, name);
+
+    (void)error;
+    *operand = (struct operand){.formula = metric ? metric->formula : NULL};
+    if (metric)
+        use->used[metric - use->catalog->metrics.items] = true;
+    return true;
+}
+
+/* The user's own, and the built-in ones that the columns use: a later pptop may change those. */
+static void put_metrics(struct buffer *out, const struct columns *columns)
+{
+    const struct catalog *catalog = columns->catalog;
+    struct metric_use use = {catalog, {0}};
+    struct catalog built_in = {0};
+    struct error ignored;
+
+    for (size_t i = 0; i < columns->count; i++) {
+        struct formula formula = {0};
+        if (columns->items[i].metric)
+            formula_compile(&formula, columns->items[i].name, note_use, &use, &ignored);
+        formula_free(&formula);
+    }
+    config_load(&built_in, "/dev/null", &ignored);
+    for (size_t i = 0, id = 0; i < catalog->metrics.count; i++) {
+        const struct metric *metric = &catalog->metrics.items[i];
+        const struct metric *original = catalog_metric(&built_in, metric->name);
+        if (use.used[i] || !original || strcmp(original->formula, metric->formula) != 0)
+            put_metric(out, (int)id++, metric);
+    }
+    catalog_free(&built_in);
+}
+
+void recorder_columns(struct recorder *recorder, const struct columns *columns)
+{
+    struct buffer *out = &recorder->text;
+
+    put_schema(recorder, recorder->schema->count);
+    put_metrics(out, columns);
+    for (int i = 0; i < (int)columns->count; i++) {
+        const struct column *column = &columns->items[i];
+        put_row(out, "column", i, column->metric ? "metric" : "event", NULL, column->name);
+        for (size_t s = 0; column->metric && s < column->formula.count; s++)
+            if (column->formula.items[s].kind == STEP_EVENT)
+                put_row(out, "column", i, "operand", NULL,
+                        recorder->schema->events[column->formula.items[s].event].label);
+    }
+}
+
+void recorder_run(struct recorder *recorder, uint64_t run, uint64_t pass)
+{
+    put_row(&recorder->text, "run", (int64_t)run, "pass", &(int64_t){(int64_t)pass}, "");
+}
+
+void recorder_measure(struct recorder *recorder, const struct recorded_measure *measure)
+{
+    put_row(&recorder->text, "measure", -1, measure->name, &measure->value, "");
+}
+
+static void put_number(struct buffer *out, bool known, uint64_t number)
+{
+    buffer_char(out, ',');
+    if (known)
+        buffer_integer(out, number);
+}
+
+static void put_start(struct buffer *out, const char *record, uint64_t time_ns, uint64_t id)
+{
+    buffer_text(out, record);
+    put_number(out, true, time_ns);
+    put_number(out, id > 0, id);
+    buffer_char(out, ',');
+}
+
+static void put_task(struct buffer *out, uint64_t time_ns, const struct task_info *info)
+{
+    put_start(out, "task", time_ns, info->id);
+    buffer_text(out, task_kind_names[info->kind]);
+    buffer_text(out, ",,,,");
+    csv_flags(out, info->flags);
+    put_number(out, info->pid > 0, (uint64_t)info->pid);
+    put_number(out, info->tid > 0, (uint64_t)info->tid);
+    put_number(out, info->ppid > 0, (uint64_t)info->ppid);
+    put_number(out, true, info->born_ns);
+    put_number(out, info->exit_ns > 0, info->exit_ns);
+    buffer_char(out, ',');
+    put_text(out, info->name);
+    buffer_char(out, '\n');
+}
+
+struct tally {
+    uint64_t rows, check;
+};
+
+static void put_readings(struct recorder *recorder, const struct frame *frame, size_t entry,
+                         struct tally *tally)
+{
+    const struct reading *reading = frame_readings(frame, entry);
+    struct buffer *out = &recorder->text;
+
+    for (size_t i = 0; i < frame->event_count; i++, reading++) {
+        bool has_numbers = reading->state <= VALUE_PARTIAL ||
+                           (reading->value | reading->enabled | reading->running) != 0;
+        if (!has_numbers && i != EVENT_TASK_CLOCK &&
+            reading->state == recorder->schema->events[i].state)
+            continue;
+        put_start(out, "reading", frame->time_ns, frame->items[entry].info.id);
+        buffer_bytes(out, recorder->labels[i].data, recorder->labels[i].length);
+        put_number(out, has_numbers, reading->value);
+        put_number(out, has_numbers, reading->enabled);
+        put_number(out, has_numbers, reading->running);
+        buffer_char(out, ',');
+        buffer_text(out, value_state_name(reading->state));
+        buffer_text(out, ",,,,,,\n");
+        tally->rows++;
+        tally->check = recording_check(tally->check, reading);
+    }
+}
+
+static void put_spread(struct recorder *recorder, uint64_t time_ns,
+                       const struct spread_figure *figure)
+{
+    const struct buffer *label = &recorder->labels[figure->event];
+
+    put_start(&recorder->text, "spread", time_ns, figure->task);
+    buffer_bytes(&recorder->text, label->data, label->length);
+    buffer_format(&recorder->text, ",%lld,,,%s,,,,,,\n", (long long)figure->count,
+                  spread_names[figure->figure]);
+}
+
+bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct error *error)
+{
+    struct buffer *out = &recorder->text;
+    struct tally tally = {frame->count, 0};
+
+    put_schema(recorder, frame->event_count);
+    for (size_t i = 0; i < frame->count; i++) {
+        put_task(out, frame->time_ns, &frame->items[i].info);
+        if (frame->items[i].has_readings)
+            put_readings(recorder, frame, i, &tally);
+    }
+    for (size_t i = 0; i < frame->spreads.count; i++)
+        put_spread(recorder, frame->time_ns, &frame->spreads.items[i]);
+    if (frame->marked) {
+        put_start(out, "mark", frame->time_ns, 0);
+        buffer_text(out, ",,,,,,,,,,\n");
+    }
+    buffer_text(out, "frame");
+    put_number(out, true, frame->time_ns);
+    put_number(out, true, tally.rows);
+    buffer_text(out, ",check");
+    put_number(out, true, tally.check);
+    buffer_text(out, ",,,,,,,,,\n");
+    return sink_write(&recorder->sink, out, error);
+}
+
+bool recorder_finish(struct recorder *recorder, struct error *error)
+{
+    if (!recorder->sink.begun || recorder->sink.failed)
+        return true;
+    put_row(&recorder->text, "end", -1, "", NULL, "");
+    return sink_write(&recorder->sink, &recorder->text, error);
+}
+
+void recorder_close(struct recorder *recorder)
+{
+    sink_close(&recorder->sink);
+    buffer_free(&recorder->text);
+    for (size_t i = 0; i < EVENTS_MAX; i++)
+        buffer_free(&recorder->labels[i]);
+    free(recorder->written);
+    recorder->written = NULL;
+}

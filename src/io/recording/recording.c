@@ -1,0 +1,24 @@
+#include "io/recording/recording.h"
+
+#include "core/catalog.h"
+
+const struct event recording_blank_event = {
+    .source = SOURCE_NONE, .state = VALUE_EXACT, .wanted = true, .scale = 1};
+
+const char *const recording_fields[FIELDS + 1] = {"record",  "time_ns", "id",      "key", "value",
+                                                  "enabled", "running", "state",   "pid", "tid",
+                                                  "ppid",    "born_ns", "exit_ns", "text"};
+
+const char *const recording_sources[SOURCES + 2] = {
+    [SOURCE_PAPI] = "papi", [SOURCE_PERF] = "perf", [SOURCE_PROC] = "proc", [SOURCE_NONE] = "none"};
+
+const char *const recording_betters[] = {
+    [BETTER_LOWER] = "lower", [BETTER_HIGHER] = "higher", [BETTER_NEITHER] = "neither", NULL};
+
+uint64_t recording_check(uint64_t check, const struct reading *reading)
+{
+    enum { PRIME = 999999937 };
+
+    return (check + reading->value % PRIME + reading->enabled % PRIME + reading->running % PRIME) %
+           PRIME;
+}

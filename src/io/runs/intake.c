@@ -1,0 +1,125 @@
+#include "io/runs/intake.h"
+
+#include "core/memory.h"
+#include "io/config.h"
+#include "io/recording/reader.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char param_prefix[] = "param:";
+
+void intake_close(struct intake *intake)
+{
+    interval_free(intake->last);
+    intake->last = NULL;
+    model_free(&intake->model);
+}
+
+static void end_pass(struct intake *intake, uint64_t pass, uint64_t passes)
+{
+    results_take_model(intake->results, intake->columns, &intake->model, intake->last,
+                       intake->per_thread, passes > 1 ? pass : 0);
+    if (pass >= passes)
+        results_keep_run(intake->results, intake->columns);
+    intake_close(intake);
+}
+
+void intake_frame(struct intake *intake, const struct frame *frame, uint64_t pass,
+                  const struct recorded_measure *measures, size_t count)
+{
+    uint64_t passes = 0;
+
+    if (!intake->last)
+        model_init(&intake->model, intake->columns->schema);
+    interval_free(intake->last);
+    intake->last = model_apply(&intake->model, frame);
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(measures[i].name, MEASURE_PASSES) == 0)
+            passes = (uint64_t)measures[i].value;
+        else
+            results_take_total(intake->results, measures[i].name, (double)measures[i].value);
+    }
+    if (passes > 0)
+        end_pass(intake, pass, passes);
+}
+
+void intake_record_provenance(struct recorder *recorder, const struct provenance *about)
+{
+    char key[RECORDING_KEY_MAX];
+
+    if (about->label)
+        recorder_fact(recorder, "label", about->label);
+    for (size_t i = 0; i < about->param_count; i++) {
+        snprintf(key, sizeof key, "%s%s", param_prefix, about->params[i].key);
+        recorder_fact(recorder, key, about->params[i].value);
+    }
+}
+
+static void read_provenance(struct provenance *about, const struct reader *reader)
+{
+    for (size_t i = 0; i < reader->facts.count; i++) {
+        const struct fact *fact = &reader->facts.items[i];
+        char **field = strcmp(fact->key, "command") == 0     ? &about->command
+                       : strcmp(fact->key, "label") == 0     ? &about->label
+                       : strcmp(fact->key, "processor") == 0 ? &about->processor
+                                                             : NULL;
+        if (field && *fact->text)
+            provenance_set(field, fact->text);
+        else if (strncmp(fact->key, param_prefix, strlen(param_prefix)) == 0)
+            provenance_add_param(about, fact->key + strlen(param_prefix), fact->text);
+    }
+}
+
+/* From the first frame, which has been read. */
+static bool read_runs(struct reader *reader, struct intake *intake, struct error *error)
+{
+    enum reader_result result = READER_FRAME;
+
+    results_init(intake->results, intake->columns);
+    for (; result == READER_FRAME; result = reader_next(reader, error)) {
+        if (reader->starts_run)
+            intake_close(intake);
+        intake_frame(intake, &reader->frame, reader->at.pass, reader->measures.items,
+                     reader->measures.count);
+    }
+    if (result == READER_END && intake->last && reader->at.run == 0)
+        end_pass(intake, 1, 1);
+    intake_close(intake);
+    read_provenance(&intake->results->about, reader);
+    results_finish(intake->results);
+    return result == READER_END;
+}
+
+bool intake_load(struct results *results, const char *path, bool per_thread,
+                 struct notices *notices, struct error *error)
+{
+    struct reader *reader = mem_alloc(1, sizeof *reader);
+    struct schema *schema = mem_alloc(1, sizeof *schema);
+    struct catalog catalog = {0};
+    struct columns *columns = NULL;
+    enum reader_result first = reader_open(reader, path, schema, notices, error)
+                                   ? reader_next(reader, error)
+                                   : READER_FAILED;
+    bool ok = first == READER_END;
+
+    if (first == READER_FRAME && config_load(&catalog, "/dev/null", error)) {
+        reader_define_metrics(reader, &catalog);
+        columns = reader_columns(reader, &catalog, error);
+    }
+    if (columns)
+        ok = read_runs(
+            reader,
+            &(struct intake){.results = results, .columns = columns, .per_thread = per_thread},
+            error);
+    columns_free(columns);
+    catalog_free(&catalog);
+    reader_close(reader);
+    free(reader);
+    free(schema);
+    return ok &&
+           (results->runs > 0 ||
+            error_set(error, ERROR_USAGE,
+                      "%s holds no finished run; make it again with 'pptop stat --record'", path));
+}

@@ -1,0 +1,35 @@
+/* Turns the frames of runs into results: the same way live and from a recording. */
+#ifndef PPTOP_IO_INTAKE_H
+#define PPTOP_IO_INTAKE_H
+
+#include "core/runs/results.h"
+#include "io/recording/recorder.h"
+
+/* The last frame of a pass has this measure: how many passes its run has. */
+#define MEASURE_PASSES "passes"
+
+/* Start from all zeroes, and set the first three. */
+struct intake {
+    struct results *results;
+    const struct columns *columns;
+    bool per_thread;
+    struct model model;
+    struct interval *last;
+};
+
+/* `pass` counts from 1. */
+void intake_frame(struct intake *intake, const struct frame *frame, uint64_t pass,
+                  const struct recorded_measure *measures, size_t count);
+/* Forgets a pass that was not finished. */
+void intake_close(struct intake *intake);
+
+/* Writes the label and the parameters, after recorder_begin. */
+void intake_record_provenance(struct recorder *recorder, const struct provenance *about);
+/*
+ * Makes finished results of a recording; one of intervals counts as a single run. Free them also
+ * after a failure.
+ */
+bool intake_load(struct results *results, const char *path, bool per_thread,
+                 struct notices *notices, struct error *error);
+
+#endif
