@@ -69,11 +69,12 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
         STIME,
         CUTIME,
         CSTIME,
-        THREADS = 20
+        THREADS = 20,
+        STACK = 28
     };
     enum { PF_EXITING = 0x4, PF_KTHREAD = 0x200000 };
     const char *open = strchr(text, '('), *close = strrchr(text, ')');
-    uint64_t field[THREADS + 1], tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+    uint64_t field[STACK + 1], tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
 
     if (!open || !close || close < open || strnlen(close, 4) < 4)
         return false;
@@ -81,13 +82,14 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
     text_copy(stat->name, length < sizeof stat->name ? length : sizeof stat->name, open + 1);
     text_clean(stat->name);
     char *at = (char *)close + 3;
-    for (int i = PPID; i <= THREADS; i++)
+    for (int i = PPID; i <= STACK; i++)
         field[i] = strtoull(at, &at, 10);
     stat->ended = close[2] == 'Z' || close[2] == 'X' || (field[FLAGS] & PF_EXITING);
     stat->kernel_thread = field[FLAGS] & PF_KTHREAD;
     stat->ppid = (int)field[PPID];
     stat->minor_faults = field[MINFLT];
     stat->major_faults = field[MAJFLT];
+    stat->stack_base = field[STACK];
     stat->threads = field[THREADS];
     stat->user_ns = field[UTIME] * tick_ns;
     stat->system_ns = field[STIME] * tick_ns;

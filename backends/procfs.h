@@ -19,6 +19,7 @@ struct procfs_stat {
     int ppid;
     uint64_t minor_faults, major_faults, threads;
     uint64_t user_ns, system_ns;
+    uint64_t stack_base;  /* changes at an exec */
     uint64_t children_ns; /* CPU time of the children that the process has waited for */
 };
 

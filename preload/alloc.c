@@ -21,6 +21,8 @@ DECLARE_NEXT(malloc_usable_size);
 
 static int64_t live_bytes;
 static struct heap *process_heap; /* the first thread's, which has the peak */
+static struct heap early;         /* what came before this library's constructor */
+static bool loaded;
 static THREAD_LOCAL bool finding;
 
 static void change_live(int64_t bytes)
@@ -34,7 +36,7 @@ static void change_live(int64_t bytes)
 
 static int64_t size_of(void *block)
 {
-    return block ? (int64_t)NEXT(malloc_usable_size)(block) : 0;
+    return block && !interpose_meets_sanitizer() ? (int64_t)NEXT(malloc_usable_size)(block) : 0;
 }
 
 /* `freed` bytes made way for the block. */
@@ -42,7 +44,7 @@ static void *count(void *block, size_t size, int64_t freed)
 {
     if (!block)
         return NULL;
-    struct heap *heap = LOAD(process_heap) ? link_heap(true) : NULL;
+    struct heap *heap = LOAD(process_heap) ? link_heap(true) : loaded ? NULL : &early;
     if (heap) {
         STORE(heap->allocations, heap->allocations + 1);
         STORE(heap->bytes, heap->bytes + size);
@@ -73,12 +75,18 @@ __attribute__((constructor)) static void on_load(void)
     int saved = errno;
 
     link_attach();
-    if (link_shared && !is_first_in_line()) {
+    if (link_shared && (interpose_meets_sanitizer() || !is_first_in_line())) {
         link_warn(link_shared, WARNING_OWN_MALLOC);
     } else if (link_shared) {
         pthread_atfork(NULL, NULL, start_counting);
         start_counting();
     }
+    if (process_heap) {
+        process_heap->images++;
+        process_heap->allocations += early.allocations;
+        process_heap->bytes += early.bytes;
+    }
+    loaded = true;
     errno = saved;
 }
 

@@ -12,11 +12,14 @@ void *_Znwm(size_t size);
 void _ZdlPv(void *block);
 
 DECLARE_NEXT(_Znwm);
+DECLARE_NEXT(_Znam);
+DECLARE_NEXT(_ZdlPv);
+DECLARE_NEXT(_ZdaPv);
 
 /* operator new(size_t); the real one is left to deal with a failure. */
 void *_Znwm(size_t size)
 {
-    void *block = malloc(size ? size : 1);
+    void *block = interpose_meets_sanitizer() ? NULL : malloc(size ? size : 1);
 
     return block ? block : NEXT(_Znwm)(size);
 }
@@ -24,19 +27,19 @@ void *_Znwm(size_t size)
 /* operator new[](size_t) */
 void *_Znam(size_t size)
 {
-    return _Znwm(size);
+    return (interpose_meets_sanitizer() ? NEXT(_Znam) : _Znwm)(size);
 }
 
 /* operator delete(void *) */
 void _ZdlPv(void *block)
 {
-    free(block);
+    (interpose_meets_sanitizer() ? NEXT(_ZdlPv) : free)(block);
 }
 
 /* operator delete[](void *) */
 void _ZdaPv(void *block)
 {
-    _ZdlPv(block);
+    (interpose_meets_sanitizer() ? NEXT(_ZdaPv) : _ZdlPv)(block);
 }
 
 /* operator delete(void *, size_t) */

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <pthread.h>
 #include <string.h>
 
 /* Of the Boehm collector's GC_EventType. */
@@ -20,7 +19,6 @@ __attribute__((weak)) unsigned GC_get_version(void);
 
 DECLARE_NEXT(GC_set_on_collection_event);
 DECLARE_NEXT(GC_get_on_collection_event);
-DECLARE_NEXT(pthread_setname_np);
 
 static bool hooked;
 static boehm_hook *programs_hook;
@@ -97,15 +95,14 @@ static bool names_a_collector(const struct shared *shared, const char *name)
 }
 
 /* While inherited counters do the counting, pptop sees no names: it is told of a collector's. */
-int pthread_setname_np(pthread_t thread, const char *name)
+void collectors_note_name(const char *name)
 {
-    int result = NEXT(pthread_setname_np)(thread, name), saved = errno;
+    int saved = errno;
     struct shared *shared = LOAD(link_shared);
 
-    if (result == 0 && shared && !LOAD(shared->follows_threads) &&
-        names_a_collector(shared, name) && link_usable())
+    if (shared && !LOAD(shared->follows_threads) && names_a_collector(shared, name) &&
+        link_usable())
         link_send(shared, &(struct message){.kind = MESSAGE_COLLECTOR, .waits = 1}, NULL, 0, NULL,
                   0);
     errno = saved;
-    return result;
 }

@@ -4,5 +4,7 @@
 
 /* Hooks the Boehm collector, if the program is linked with it. */
 void collectors_hook(void);
+/* A thread has been given this name. */
+void collectors_note_name(const char *name);
 
 #endif

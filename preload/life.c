@@ -12,6 +12,8 @@
 enum { GREETERS_MAX = 4, SPARE_DESCRIPTORS = 64 };
 
 static int greeters;
+/* The last thread of a process ends twice: as a thread, and then with the process. */
+static THREAD_LOCAL bool has_departed;
 
 struct opened {
     int fds[CHANNEL_SLOTS_MAX];
@@ -117,7 +119,7 @@ void life_greet(enum message_kind kind, uint64_t born_ns)
     struct shared *shared = link_usable();
 
     if (kind == MESSAGE_FORK)
-        greeters = 0;
+        greeters = has_departed = 0;
     if (shared)
         greet(shared, kind, born_ns);
     errno = saved;
@@ -127,8 +129,9 @@ static void add_to_totals(struct shared *shared)
 {
     struct tallies tallies;
     /* For the others, pptop has the sums that the kernel keeps. */
-    uint32_t wanted = shared->recipe.tallies & ~TALLIES_CHEAP;
+    uint32_t wanted = (shared->recipe.tallies & ~TALLIES_CHEAP) | TALLY_BIT(TALLY_CPU_TIME);
 
+    has_departed = true;
     tally_take(&tallies, wanted);
     for (int i = 0; i < TALLIES; i++)
         if (tallies.known & TALLY_BIT(i))
@@ -157,7 +160,7 @@ void life_farewell(bool others_die)
             link_send(shared, &(struct message){.kind = MESSAGE_EXITING, .waits = 1}, NULL, 0, NULL,
                       0);
         leave_farewell(shared, link_tid());
-    } else if (shared && link_tid() != shared->root) {
+    } else if (shared && !has_departed && link_tid() != shared->root) {
         add_to_totals(shared);
     }
     errno = saved;

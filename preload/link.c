@@ -67,6 +67,17 @@ void link_warn(struct shared *shared, enum warning warning)
     __atomic_fetch_or(&shared->warnings, 1U << warning, __ATOMIC_RELAXED);
 }
 
+void link_withdraw(enum warning reason)
+{
+    struct shared *shared = __atomic_exchange_n(&link_shared, NULL, __ATOMIC_ACQ_REL);
+
+    if (!shared)
+        return;
+    link_warn(shared, reason);
+    /* Its births and departures are no longer told. */
+    STORE(shared->root_attached, 0);
+}
+
 void link_raise(uint64_t *place, uint64_t number)
 {
     uint64_t old = LOAD(*place);
@@ -86,7 +97,7 @@ static struct heap *claim_heap(struct shared *shared, int tid)
         if ((owner == 0 || (owner > 0 && LOAD(heap->released))) &&
             __atomic_compare_exchange_n(&heap->tid, &owner, -1, false, __ATOMIC_ACQ_REL,
                                         __ATOMIC_ACQUIRE)) {
-            heap->allocations = heap->bytes = heap->peak_bytes = heap->released = 0;
+            heap->allocations = heap->bytes = heap->peak_bytes = heap->released = heap->images = 0;
             STORE(heap->tid, tid);
             return heap;
         }
@@ -169,7 +180,7 @@ static int dial(struct shared *shared, uint64_t start_ns)
             return fd;
         /* In a namespace of its own, this process's numbers would be taken for other threads'. */
         if (failure == ECONNREFUSED || (!failure && peer_of(fd) == 0))
-            STORE(link_shared, NULL);
+            link_withdraw(WARNING_UNREACHABLE);
         if (failure != EBADF && failure != ENOTSOCK && peer_of(fd) >= 0)
             syscall(SYS_close, fd);
         if (failure != EAGAIN || !link_be_patient(shared, start_ns))

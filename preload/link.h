@@ -26,6 +26,8 @@ struct shared *link_usable(void);
 int link_tid(void);
 uint64_t link_clock(clockid_t clock);
 void link_warn(struct shared *shared, enum warning warning);
+/* From now on this process runs as it would without pptop. Makes no system call. */
+void link_withdraw(enum warning reason);
 /* Atomically, to at least `number`. */
 void link_raise(uint64_t *place, uint64_t number);
 /*

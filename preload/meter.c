@@ -106,7 +106,7 @@ void meter_refresh(struct meter *meter, struct shared *shared)
                                 NULL, 0, fds, CHANNEL_SLOTS_MAX)
                     : 0;
     keep_groups(meter, recipe, fds, count);
-    if (meter->group_count == 0 && recipe->slot_count > 0)
+    if (meter->group_count == 0 && recipe->slot_count > 0 && link_shared)
         link_warn(shared, WARNING_NO_COUNTERS);
     choose_tallies(meter);
     meter->generation = generation;

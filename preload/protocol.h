@@ -119,6 +119,7 @@ struct farewell {
 struct heap {
     _Alignas(64) int32_t tid;
     uint32_t released;
+    uint32_t images; /* the execs after which the library was there */
     uint64_t allocations, bytes;
     uint64_t peak_bytes; /* of the process, with its first thread */
 };
@@ -157,6 +158,8 @@ enum warning {
     WARNING_FORK_INSIDE,
     WARNING_EXIT_INSIDE,
     WARNING_NO_COUNTERS,
+    WARNING_UNREACHABLE,
+    WARNING_SANDBOX,
     WARNING_OWN_MALLOC,
     WARNINGS
 };

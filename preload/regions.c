@@ -234,9 +234,9 @@ static void drop_stack(enum warning warning)
     struct stack *stack = own_stack;
     int saved = errno;
 
-    if (!stack || busy)
+    if (!stack || busy || !shared)
         return;
-    if (shared && (stack->depth > 0 || stack->gc_depth > 0))
+    if (stack->depth > 0 || stack->gc_depth > 0)
         link_warn(shared, warning);
     if (stack->gc_depth > 0 && stack->tid == link_tid())
         region_table_close_collection(stack->collection);

@@ -6,13 +6,18 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <threads.h>
 #include <unistd.h>
 
 DECLARE_NEXT(pthread_create);
 DECLARE_NEXT(thrd_create);
+DECLARE_NEXT(pthread_setname_np);
+DECLARE_NEXT(prctl);
 DECLARE_NEXT(_exit);
 
 /* Not from malloc: a free in the new thread would give it an arena that it might never need. */
@@ -58,8 +63,9 @@ static void set_up(void)
     link_attach();
     if (link_shared && pthread_key_create(&exit_key, on_thread_exit) != 0)
         link_shared = NULL;
-    /* Now, as it may be needed where looking it up is not safe. */
+    /* Now, as they may be needed where looking them up is not safe. */
     (void)NEXT(_exit);
+    (void)NEXT(prctl);
     if (link_shared) {
         own_pid = getpid();
         pthread_setspecific(exit_key, (void *)1);
@@ -167,5 +173,35 @@ int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
     int result = NEXT(thrd_create)(thread, run_c11, start);
     if (result != thrd_success)
         abandon(start);
+    return result;
+}
+
+int pthread_setname_np(pthread_t thread, const char *name)
+{
+    int result = NEXT(pthread_setname_np)(thread, name);
+
+    if (result == 0)
+        collectors_note_name(name);
+    return result;
+}
+
+int prctl(int option, ...)
+{
+    unsigned long values[4];
+    va_list arguments;
+
+    va_start(arguments, option);
+    for (size_t i = 0; i < 4; i++)
+        values[i] = va_arg(arguments, unsigned long);
+    va_end(arguments);
+    /* Either precedes a seccomp filter, under which any call of ours could be fatal. */
+    if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP)
+        link_withdraw(WARNING_SANDBOX);
+    int result = NEXT(prctl)(option, values[0], values[1], values[2], values[3]);
+    if (result == 0 && option == PR_SET_NAME && link_shared) {
+        char name[16] = "";
+        memcpy(name, (const char *)values[0], strnlen((const char *)values[0], sizeof name - 1));
+        collectors_note_name(name);
+    }
     return result;
 }

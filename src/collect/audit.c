@@ -37,9 +37,20 @@ static bool is_reaped(const struct process *process)
     return !process->ledger.pid || (kill(process->pid, 0) != 0 && errno == ESRCH);
 }
 
-/* Children come first, so that a parent is credited with them before it is settled. */
-static uint64_t settle_processes(struct roster *roster)
+/* An orphan's time will be charged to whoever adopts it, which may be a followed ancestor. */
+static void follow_reparenting(const struct roster *roster, struct process *process)
 {
+    struct procfs_stat stat;
+
+    if (process->parent && process->parent->live == 0 &&
+        procfs_stat(process->pid, process->pid, &stat))
+        process->parent = roster_find_process(roster, stat.ppid);
+}
+
+/* Children come first, so that a parent is credited with them before it is settled. */
+static uint64_t settle_processes(const struct audit *audit)
+{
+    struct roster *roster = audit->roster;
     uint64_t unattributed_ns = 0;
     bool any_gone = false;
 
@@ -48,10 +59,13 @@ static uint64_t settle_processes(struct roster *roster)
         uint64_t surplus = process->audited ? ledger_settle(&process->ledger, process->active) : 0;
         unattributed_ns += process->audited_as_suspect ? surplus : 0;
         process->audited = false;
+        follow_reparenting(roster, process);
         if (process->live > 0 || !is_reaped(process))
             continue;
         process->gone = any_gone = true;
-        if (process->parent) {
+        if (process->parent && audit->children) {
+            /* It may have been reaped only after its parent's figures were read. */
+            ledger_read_children(&process->parent->ledger);
             ledger_credit_child(&process->parent->ledger, &process->ledger);
             process->parent->suspect = true;
         }
@@ -66,7 +80,7 @@ void audit_finish(struct audit *audit)
     struct roster *roster = audit->roster;
     const struct schema *schema = roster->setup->schema;
     struct reading readings[EVENTS_MAX];
-    uint64_t unattributed_ns = settle_processes(roster);
+    uint64_t unattributed_ns = settle_processes(audit);
 
     if (unattributed_ns == 0)
         return;

@@ -1,6 +1,7 @@
 #include "collect/channel.h"
 
 #include "collect/clock.h"
+#include "collect/launch.h"
 #include "collect/recipe.h"
 #include "core/memory.h"
 
@@ -78,14 +79,14 @@ void channel_free(struct channel *channel)
 
 void channel_publish(struct channel *channel, const struct setup *setup)
 {
-    /* Descriptors in flight count against the limit of the program's user, usually 1024. */
-    enum { IN_FLIGHT_MAX = 512 };
+    /* Descriptors in flight count against the program's limit when it passes any of its own. */
+    size_t in_flight = launch_descriptor_limit() < 1024 ? launch_descriptor_limit() / 2 : 512;
     struct recipe *recipe = &channel->shared->recipe;
 
     __atomic_store_n(&recipe->generation, ++channel->generation, __ATOMIC_SEQ_CST);
     size_t slots = recipe_write(recipe, setup);
     __atomic_store_n(&recipe->generation, ++channel->generation, __ATOMIC_SEQ_CST);
-    listen(channel->listener_fd, (int)(IN_FLIGHT_MAX / (slots ? slots : 1)));
+    listen(channel->listener_fd, (int)(in_flight / (slots ? slots : 1)));
 }
 
 void channel_set_collectors(struct channel *channel, const char *patterns)

@@ -61,6 +61,18 @@ void discover_reopen(struct discovery *discovery, struct thread *thread, unsigne
     catch_up(discovery, thread);
 }
 
+static struct process *adopt_descendant(struct discovery *discovery, int pid, int depth);
+
+/* At once, since one that is about to exit leaves no trace of whose they were. */
+static void adopt_children(struct discovery *discovery, int pid)
+{
+    char text[1024], *at = text;
+
+    if (procfs_read(text, sizeof text, "/proc/%d/task/%d/children", pid, pid))
+        for (long child; (child = strtol(at, &at, 10)) > 0 && *at == ' ';)
+            adopt_descendant(discovery, (int)child, 0);
+}
+
 static struct thread *add_newborn(struct roster *roster, struct process *process, int tid,
                                   const char *name, uint64_t born_ns)
 {
@@ -86,6 +98,8 @@ struct thread *discover_newborn(struct discovery *discovery, struct process *pro
     }
     gauge_start_at_birth(&thread->gauge, roster->setup, process->pid, tid, NULL);
     catch_up(discovery, thread);
+    if (tid == process->pid && discovery->children)
+        adopt_children(discovery, tid);
     return thread;
 }
 
@@ -96,6 +110,10 @@ void discover_missed(struct discovery *discovery, struct process *process, int t
     struct thread *thread = add_newborn(roster, process, tid, name, born_ns);
     struct error error;
 
+    if (tid == process->pid)
+        notices_add(roster->setup->notices,
+                    "a child process ended before it could be watched, so that any "
+                    "daemon it started is not followed; name that with -p too");
     /* A zombie, or its farewell, may still tell what it did. */
     gauge_open(&thread->gauge, roster->setup, process->pid, tid, OPEN_STAND_IN, &error);
     thread->gauge.short_of_counters = false;

@@ -199,13 +199,17 @@ bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct acc
     return ran || !has_amount(clock);
 }
 
+void gauge_close_source(struct gauge *gauge, enum event_source source)
+{
+    if (gauge->counters[source])
+        gauge->counters[source]->plan->backend->close(gauge->counters[source]);
+    gauge->counters[source] = NULL;
+}
+
 void gauge_close(struct gauge *gauge)
 {
-    for (size_t source = 0; source < SOURCES; source++) {
-        if (gauge->counters[source])
-            gauge->counters[source]->plan->backend->close(gauge->counters[source]);
-        gauge->counters[source] = NULL;
-    }
+    for (size_t source = 0; source < SOURCES; source++)
+        gauge_close_source(gauge, source);
 }
 
 void gauge_free(struct gauge *gauge)

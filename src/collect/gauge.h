@@ -44,6 +44,7 @@ bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct acc
 struct reading gauge_blank(const struct event *event);
 /* Keeps the readings, so that it can be opened again. */
 void gauge_close(struct gauge *gauge);
+void gauge_close_source(struct gauge *gauge, enum event_source source);
 void gauge_free(struct gauge *gauge);
 
 #endif

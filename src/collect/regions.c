@@ -40,7 +40,7 @@ static void report_unserved(const struct roster *roster)
     }
 }
 
-void regions_lend(struct roster *roster, const struct thread *thread, struct delivery *delivery)
+void regions_lend(struct roster *roster, struct thread *thread, struct delivery *delivery)
 {
     struct counters *counters = thread ? thread->gauge.counters[SOURCE_PERF] : NULL;
     int leaders[PERF_SLOTS_MAX];
@@ -49,6 +49,8 @@ void regions_lend(struct roster *roster, const struct thread *thread, struct del
     report_unserved(roster);
     if (counters && delivery->message.generation == roster->channel->generation)
         count = perf_lend(counters, leaders);
+    if (count > 0)
+        thread->has_lent = true;
     channel_answer(delivery, leaders, count);
 }
 
@@ -187,8 +189,13 @@ static void report_warnings(const struct roster *roster)
         [WARNING_NO_COUNTERS] =
             "a thread's regions could not get its counters, and have only time, faults "
             "and switches; the program may be short of descriptors ('ulimit -n')",
-        [WARNING_OWN_MALLOC] =
-            "allocations cannot be counted in a program that has its own malloc built in",
+        [WARNING_UNREACHABLE] =
+            "libpptop cannot reach pptop from another network or PID namespace: there, new threads "
+            "are counted late and there are no regions",
+        [WARNING_SANDBOX] = "a process has begun to sandbox itself, so libpptop has withdrawn from "
+                            "it: there, new threads are counted late and there are no regions",
+        [WARNING_OWN_MALLOC] = "allocations cannot be counted in a program with a sanitizer or its "
+                               "own malloc built in",
     };
     uint32_t warnings =
         __atomic_exchange_n(&roster->channel->shared->warnings, 0, __ATOMIC_RELAXED);

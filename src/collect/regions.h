@@ -12,7 +12,7 @@ struct regions {
 /* Adds the events that only regions have. Call it again whenever `wanted` is reset. */
 bool regions_want(struct schema *schema, struct error *error);
 /* Answers a thread that asks for its counters. */
-void regions_lend(struct roster *roster, const struct thread *thread, struct delivery *delivery);
+void regions_lend(struct roster *roster, struct thread *thread, struct delivery *delivery);
 /* Adds the regions that have had calls to the roster's frame, and the program's warnings. */
 void regions_report(struct regions *regions, struct roster *roster);
 void regions_free(struct regions *regions);

@@ -207,7 +207,9 @@ static void add_heap(const struct roster *roster, struct thread *thread, struct 
     const struct heap *heap = find_heap(roster, thread->tid);
 
     thread->process->has_heaps |= heap || find_heap(roster, thread->process->pid);
-    if (!thread->process->has_heaps || !channel_is_intact(roster->channel))
+    /* An exec into a program without the library ends the counting. */
+    if (!thread->process->has_heaps || (heap && heap->images < thread->execs) ||
+        !channel_is_intact(roster->channel))
         return;
     accounts_set(accounts, ACCOUNT_ALLOCATIONS, heap ? heap->allocations : 0);
     accounts_set(accounts, ACCOUNT_ALLOCATED, heap ? heap->bytes : 0);

@@ -22,6 +22,8 @@ struct process {
     size_t live, unwatched;           /* threads */
     size_t active;                    /* threads that ran in this tick */
     uint64_t audit_ns;
+    uint64_t stack_base; /* these two as of the last tick, where no ring announces an exec */
+    bool had_several;
     struct ledger ledger;
 };
 
@@ -33,6 +35,8 @@ struct thread {
     bool unreported; /* so are its readings */
     bool reported;   /* it has been in a frame */
     bool watched;
+    bool has_lent; /* its markers read its counters too */
+    unsigned execs;
     bool name_unsure;      /* it may have been renamed unseen */
     uint64_t found_ns;     /* when it joined the roster */
     bool barred;           /* it may not be counted, so that trying again is futile */

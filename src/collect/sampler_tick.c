@@ -13,6 +13,20 @@ static bool poll_unwatched(struct sampler *sampler, struct thread *thread)
     return exists && !stat.ended;
 }
 
+/* After an exec by another thread, the first one's files show that thread's past. */
+static void notice_takeover(struct sampler *sampler, struct thread *leader)
+{
+    struct process *process = leader->process;
+    struct procfs_stat stat;
+
+    if (!procfs_stat(process->pid, process->pid, &stat) || stat.ended)
+        return;
+    if (process->stack_base && process->stack_base != stat.stack_base && process->had_several)
+        gauge_start_now(&leader->gauge, sampler->setup);
+    process->stack_base = stat.stack_base;
+    process->had_several = stat.threads > 1;
+}
+
 /* False if the thread has left the roster. */
 static bool sample_thread(struct sampler *sampler, struct thread *thread, uint64_t now_ns)
 {
@@ -21,6 +35,8 @@ static bool sample_thread(struct sampler *sampler, struct thread *thread, uint64
     struct pulse *pulse = &roster->pulses.items[thread->pulse];
     /* Loaded before the read, so that a switch in between is seen next time. */
     uint32_t word = pulse->run_word ? *pulse->run_word : 0;
+    if (thread->tid == thread->process->pid && !thread->gauge.counters[SOURCE_PERF])
+        notice_takeover(sampler, thread);
     bool ran = roster_read_thread(roster, thread, false);
 
     if (!thread->watched && (ran || thread->changed) && !poll_unwatched(sampler, thread)) {
@@ -54,7 +70,7 @@ static struct thread *longest_idle(const struct roster *roster, uint64_t now_ns)
 
     for (size_t i = 0; i < roster->pulses.count; i++) {
         struct thread *thread = roster->pulses.items[i].thread;
-        if (!thread->gauge.short_of_counters &&
+        if (!thread->gauge.short_of_counters && !thread->has_lent &&
             thread->last_run_ns < (idlest ? idlest->last_run_ns : now_ns))
             idlest = thread;
     }

@@ -1,6 +1,7 @@
 #include "collect/totals.h"
 
 #include "backends/perf.h"
+#include "core/text.h"
 
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -58,12 +59,21 @@ static bool add_departed(struct accounts *accounts, const struct roster *roster,
 {
     const struct shared *shared = roster->channel ? roster->channel->shared : NULL;
 
-    accounts_read(accounts, pid, pid, accounts_wanted(roster->setup->schema) & NOT_IN_RUSAGE);
+    accounts_read(accounts, pid, pid,
+                  (accounts_wanted(roster->setup->schema) & NOT_IN_RUSAGE) |
+                      ACCOUNT_BIT(ACCOUNT_CPU_TIME));
     if (!shared)
         return false;
     accounts->totals[ACCOUNT_WAIT_TIME] += shared->departed_totals[TALLY_WAIT_TIME];
     accounts->totals[ACCOUNT_MIGRATIONS] += shared->departed_totals[TALLY_MIGRATIONS];
+    accounts->totals[ACCOUNT_CPU_TIME] += shared->departed_totals[TALLY_CPU_TIME];
     return shared->root_attached && shared->departed == shared->spawned;
+}
+
+/* With room for the time that a hypervisor takes, which only task-clock includes. */
+static bool falls_short(uint64_t part_ns, uint64_t whole_ns)
+{
+    return part_ns + part_ns / 2 + 20 * NS_PER_MS < whole_ns;
 }
 
 static uint64_t less(uint64_t total, uint64_t part)
@@ -88,9 +98,14 @@ void totals_report(const struct totals *totals, struct roster *roster, bool thre
     struct accounts before = totals->before, after = {0};
     bool all_departed = !threads_followed && add_departed(&after, roster, totals->pid);
 
+    uint64_t departed_ns = after.totals[ACCOUNT_CPU_TIME];
     add_usage(&after, &before, totals->pid);
     if (totals->inherited)
         totals->inherited->plan->backend->read(totals->inherited, readings);
+    /* The usage leaves out children that nobody waited for, and the departures static ones. */
+    bool all_reaped =
+        !falls_short(after.totals[ACCOUNT_CPU_TIME], readings[EVENT_TASK_CLOCK].value);
+    all_departed &= !falls_short(departed_ns, readings[EVENT_TASK_CLOCK].value);
     for (size_t i = 0; i < schema->count; i++) {
         const struct event *event = &schema->events[i];
         enum account account = event_account(event);
@@ -98,7 +113,7 @@ void totals_report(const struct totals *totals, struct roster *roster, bool thre
         if (event->source == SOURCE_PROC && (after.known & ACCOUNT_BIT(account))) {
             readings[i] =
                 (struct reading){.value = less(after.totals[account], before.totals[account])};
-            if ((ACCOUNT_BIT(account) & NOT_IN_RUSAGE) && !all_departed)
+            if (!(ACCOUNT_BIT(account) & NOT_IN_RUSAGE ? all_departed : all_reaped))
                 readings[i].state = VALUE_PARTIAL;
             has_total = true;
         } else if (event_is_of(event, GENERIC_HEAP) && sum_of_threads(roster->frame, i) > 0) {

@@ -78,6 +78,13 @@ void tracker_stop_expecting(struct discovery *discovery, uint64_t now_ns)
     discovery->expected.count = kept;
 }
 
+/* Its files in /proc are those of the thread that has taken its tid. */
+static void retire_replaced(struct roster *roster, struct thread *leader)
+{
+    gauge_close_source(&leader->gauge, SOURCE_PROC);
+    retire(roster, leader);
+}
+
 /* A thread other than the first that execs takes the first one's tid, and so starts a new row. */
 static void take_over_leader(struct discovery *discovery, struct thread *thread, const char *name)
 {
@@ -86,7 +93,7 @@ static void take_over_leader(struct discovery *discovery, struct thread *thread,
     struct thread *leader = roster_find_thread(roster, process->pid);
 
     if (leader)
-        retire(roster, leader);
+        retire_replaced(roster, leader);
     retire(roster, thread);
     discover_reopen(discovery, roster_add_thread(roster, process, process->pid, name), 0);
 }
@@ -99,6 +106,7 @@ static bool take_record(struct discovery *discovery, struct thread *thread,
 
     if (record->after_loss)
         thread->process->unsure = thread->process->suspect = discovery->unsure_of_children = true;
+    thread->execs += record->kind == RECORD_EXEC;
     if (record->kind == RECORD_BIRTH) {
         take_birth(discovery, thread, record);
     } else if (record->kind == RECORD_EXEC && record->tid != thread->tid) {
@@ -114,23 +122,31 @@ static bool take_record(struct discovery *discovery, struct thread *thread,
 }
 
 /* The kernel detaches counters at an exec that gains privileges, as if the thread had exited. */
-static bool survives_detached(struct discovery *discovery, struct thread *thread)
+static void go_on_detached(struct discovery *discovery, struct thread *thread, const char *name)
 {
     struct roster *roster = discovery->roster;
-    struct procfs_stat stat;
 
-    if (thread->tid != thread->process->pid || thread->last ||
-        !procfs_stat(thread->tid, thread->tid, &stat) || stat.ended ||
-        stat.ppid != thread->info.ppid || thread->process->live > 1)
-        return false;
     notices_add(roster->setup->notices,
                 "%s is not measurable: it is setuid or has file capabilities, so that the kernel "
                 "detached its counters; it has only the figures of /proc",
-                stat.name);
+                name);
     roster_read_thread(roster, thread, false);
     discover_reopen(discovery, thread, OPEN_STAND_IN);
     thread->barred = true;
-    return true;
+}
+
+static void take_hang_up(struct discovery *discovery, struct thread *thread)
+{
+    struct procfs_stat stat;
+    bool lives_on = thread->tid == thread->process->pid && !thread->last &&
+                    procfs_stat(thread->tid, thread->tid, &stat) && !stat.ended;
+
+    if (!lives_on)
+        retire(discovery->roster, thread);
+    else if (thread->process->live > 1 || stat.ppid != thread->info.ppid)
+        retire_replaced(discovery->roster, thread);
+    else
+        go_on_detached(discovery, thread, stat.name);
 }
 
 void tracker_serve(struct discovery *discovery, struct thread *thread, bool hung_up)
@@ -141,6 +157,6 @@ void tracker_serve(struct discovery *discovery, struct thread *thread, bool hung
     while (counters->plan->backend->next_record(counters, &record))
         if (!take_record(discovery, thread, &record))
             return;
-    if (hung_up && !survives_detached(discovery, thread))
-        retire(discovery->roster, thread);
+    if (hung_up)
+        take_hang_up(discovery, thread);
 }

@@ -150,8 +150,7 @@ static void fold_oldest(struct model *model)
         return;
     for (size_t i = 0; i < model->tasks.count; i++) {
         struct task *task = model->tasks.items[i];
-        if (model->exited_unfolded > MODEL_EXITED_MAX && task->info.kind == TASK_THREAD &&
-            (task->info.flags & TASK_EXITED))
+        if (task->exit_order && task->exit_order + MODEL_EXITED_MAX <= model->exited)
             fold(model, task);
         else
             model->tasks.items[kept++] = task;
@@ -221,17 +220,24 @@ static void update_info(struct model *model, struct task *task, const struct tas
         if (info->exit_ns > task->process->end_ns)
             task->process->end_ns = info->exit_ns;
         model->live--;
-        model->exited++;
+        task->exit_order = ++model->exited;
         model->exited_unfolded++;
     }
 }
 
 static void take_readings(const struct model *model, struct task *task,
-                          const struct reading *readings, struct value *values)
+                          const struct reading *readings, uint64_t end_ns, struct value *values)
 {
     widen(task, model->event_count);
     double cpu_ns =
         value_between(&task->readings[EVENT_TASK_CLOCK], &readings[EVENT_TASK_CLOCK], 0).amount;
+    /* A thread whose clock was missed may have run for all of its time in the interval. */
+    if (readings[EVENT_TASK_CLOCK].state > VALUE_PARTIAL) {
+        uint64_t from_ns =
+            task->info.born_ns > model->time_ns ? task->info.born_ns : model->time_ns;
+        uint64_t to_ns = task->info.flags & TASK_EXITED ? task->info.exit_ns : end_ns;
+        cpu_ns = to_ns > from_ns ? (double)(to_ns - from_ns) : 0;
+    }
     for (size_t i = 0; i < model->event_count; i++) {
         values[i] = value_between(&task->readings[i], &readings[i], cpu_ns);
         values[i].amount *= model->schema->events[i].scale;
@@ -274,6 +280,21 @@ static int compare_samples(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+/* The CPU time of the threads that were missed is in the unattributed row, if there is one. */
+static void complete_clock(struct interval *interval)
+{
+    struct value *clock = &interval->total[EVENT_TASK_CLOCK];
+
+    for (size_t i = 0; clock->missed > 0 && i < interval->sample_count; i++) {
+        const struct sample *sample = &interval->samples[i];
+        if (sample->task->info.kind == TASK_UNATTRIBUTED && sample->values &&
+            value_known(&sample->values[EVENT_TASK_CLOCK])) {
+            clock->missed = 0;
+            value_add(clock, &(struct value){0});
+        }
+    }
+}
+
 static void finish_interval(struct model *model, struct interval *interval)
 {
     qsort(interval->samples, interval->sample_count, sizeof *interval->samples, compare_samples);
@@ -312,7 +333,7 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
             interval->size +=
                 sizeof *task + frame->event_count * (sizeof *readings + sizeof *values);
         if (readings)
-            take_readings(model, task, readings, values);
+            take_readings(model, task, readings, frame->time_ns, values);
         gc_take(&model->gc, model->schema, &task->info, readings ? values : NULL,
                 frame->event_count);
         if (!readings)
@@ -322,6 +343,7 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
         interval->active += task->info.kind == TASK_THREAD;
         values += frame->event_count;
     }
+    complete_clock(interval);
     if (model->gc.seen) {
         interval->gc = parts;
         interval->mutator = parts + frame->event_count;

@@ -19,6 +19,7 @@ struct task {
     struct task_info info;
     struct group *pool, *process; /* NULL unless it is a thread; a folded task has a pool */
     size_t members;               /* the threads that it stands for */
+    size_t exit_order;            /* from 1; 0 until a thread has exited */
     size_t references;
     /* Nothing is allocated for a task that never ran. */
     size_t event_count;

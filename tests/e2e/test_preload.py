@@ -177,6 +177,9 @@ class NoHarm(Case):
         self.same_as_alone("sh", "-c", f"ulimit -n 12; exec {command}")
         self.assertEqual(len(thread_totals(self.rows(), "cpu_pct")), 101)
 
+    def test_a_program_that_sandboxes_itself(self):
+        self.assertIn("sandbox itself", self.same_as_alone(*workload("sandbox exit=6")).err)
+
     def test_address_sanitizer(self):
         source = ROOT / "tests/workloads/workload.c"
         program = self.folder / "sanitized"
@@ -187,6 +190,7 @@ class NoHarm(Case):
             program, *["threads=5", "[", "name=t-%", "touch=9", "]", "join", "say=fine"]
         )
         self.assertIn("t-4", flags_by_name(self.rows()))
+        self.assertIn("with a sanitizer", self.pptop("-b", "--alloc", "--", program, "touch=1").err)
 
     def test_the_program_goes_on_when_pptop_is_stopped_or_killed(self):
         for number in (signal.SIGSTOP, signal.SIGKILL):

@@ -258,6 +258,10 @@ class Allocations(Marked):
         rows = self.launch("sleep=1", "--alloc", "-I", "60s", program="workload-static")
         self.assertEqual({row["allocations"] for row in rows}, {""})
 
+    def test_an_exec_into_a_static_program_ends_the_count(self):
+        rows = self.launch(f"exec {workload('', 'workload-static')[0]}", "--alloc", "-I", "60s")
+        self.assertEqual({row["allocations"] for row in rows}, {""})
+
     def test_off_it_is_not_loaded(self):
         self.assertEqual(self.pptop("-b", "--", "printenv", "LD_PRELOAD").out.count(".so"), 1)
 

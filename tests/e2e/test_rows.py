@@ -30,6 +30,23 @@ class AddingUp(Case):
         self.assertEqual({row["page-faults"] for row in of_kind(rows, "unattributed")}, {""})
         self.assert_near(column_sum(of_kind(rows, "total"), "task-clock"), 415e6, 45e6)
 
+    def check_cpu(self, script, seconds, *arguments):
+        rows = self.launch(script, "-I", "10", *ALL, "--backend", "proc", *arguments)
+        self.assert_near(
+            column_sum(of_kind(rows, "total"), "task-clock") / 1e9, seconds + 0.03, 0.07
+        )
+
+    def test_an_adopted_orphan_is_counted_once(self):
+        self.check_cpu("subreaper forks=1 [ forks=1 [ spin=400 ] sleep=50 ] join sleep=50", 0.4)
+
+    def test_an_exec_from_a_second_thread_is_counted_once(self):
+        then = " ".join(workload("sleep=100"))
+        self.check_cpu(f"threads=1 [ spin=400 sleep=100 exec {then} ] park", 0.4)
+
+    def test_stat_says_when_children_were_not_waited_for(self):
+        done = self.pptop("stat", "--", *workload("forks=1 [ spin=300 say=done ] exec sleep 1.5"))
+        self.assertRegex(done.err, r"user-time +>")
+
     def test_a_build_shows_its_compilers_as_pools(self):
         sources = sorted((ROOT / "src/core").glob("*.c"))[:12]
         for source in sources:

@@ -126,6 +126,33 @@ TEST(endless_churn_is_folded_and_nothing_is_lost)
     assert_int_equal(members, id);
 }
 
+TEST(the_first_to_exit_are_the_first_folded)
+{
+    add_thread(1, "heavy", 5, 0);
+    for (uint64_t id = 2; id < MODEL_EXITED_MAX + 10; id++)
+        add_thread(id, "w", 1, TASK_EXITED);
+    tick((struct table_options){0});
+    add_thread(1, "heavy", 9, TASK_EXITED);
+    tick((struct table_options){0});
+    tick((struct table_options){0});
+    assert_non_null(model_find(&model, 1));
+    assert_null(model_find(&model, 2));
+}
+
+TEST(a_missed_thread_makes_its_pool_partial)
+{
+    add_thread(1, "w-1", 1000000, 0);
+    frame_add(&frame,
+              &(struct task_info){2, TASK_THREAD, TASK_EXITED, 1, 2, 0, 1000, 201000, "w-2"},
+              &(struct reading){.state = VALUE_NOT_COUNTED});
+    frame_add(&frame, &(struct task_info){.id = 3, .kind = TASK_UNATTRIBUTED},
+              &(struct reading){.value = 70000});
+    tick((struct table_options){.by = ROW_POOL});
+    assert_int_equal(table.items[0].values[EVENT_TASK_CLOCK].state, VALUE_PARTIAL);
+    assert_int_equal(table.items[2].values[EVENT_TASK_CLOCK].state, VALUE_EXACT);
+    assert_near(cpu_of(&table.items[2]), 1070000, 0);
+}
+
 TEST(an_event_added_later_has_a_partial_total)
 {
     struct event faults;
@@ -154,6 +181,8 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(an_event_added_later_has_a_partial_total, set_up,
                                         tear_down),
+        cmocka_unit_test_setup_teardown(the_first_to_exit_are_the_first_folded, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_missed_thread_makes_its_pool_partial, set_up, tear_down),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

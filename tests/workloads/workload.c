@@ -10,6 +10,8 @@
  *   park         sleep for ever                exit=N     end the process
  *   raise=N      raise a signal                quit       pthread_exit
  *   errno        print errno as this thread or child found it
+ *   subreaper    adopt orphaned descendants
+ *   sandbox      from now on, any system call but read, write and exit_group is fatal
  *   closeall     close every descriptor from 3 on
  *   exec ...     replace the process with the remaining arguments
  *   join         wait for the threads and children that this thread has started
@@ -25,6 +27,8 @@
 #include "known.h"
 
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -73,6 +77,22 @@ static void set_name(const char *pattern, long number)
         }
     }
     prctl(PR_SET_NAME, name);
+}
+
+static void sandbox(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_read, 3, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_write, 2, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_exit_group, 1, 0),
+        BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+    };
+
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){6, rules}) != 0)
+        fail("sandbox");
 }
 
 static void wait_for_line(void)
@@ -213,6 +233,10 @@ static void run_step(const char *step, const char *text, long n, long number)
         pthread_exit(NULL);
     else if (is(step, "errno"))
         dprintf(STDOUT_FILENO, "errno %d\n", errno);
+    else if (is(step, "subreaper"))
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+    else if (is(step, "sandbox"))
+        sandbox();
     else if (is(step, "closeall"))
         closefrom(3);
     else if (is(step, "pingpong"))
