@@ -204,14 +204,15 @@ void perf_stop_hardware(const struct counters *counters)
     control_groups((const struct perf_counters *)counters, 1, PERF_EVENT_IOC_DISABLE);
 }
 
-struct counters *perf_adopt(const struct plan *base, const int *fds)
+struct counters *perf_adopt(const struct plan *base, const int *fds, unsigned flags)
 {
     const struct perf_plan *plan = (const struct perf_plan *)base;
     struct perf_counters *counters = new_counters(plan);
 
     counters->count = plan->count;
     memcpy(counters->fds, fds, plan->count * sizeof *fds);
-    watch(counters);
+    if (flags & OPEN_WATCH)
+        watch(counters);
     return &counters->base;
 }
 

@@ -42,8 +42,8 @@ struct counters *perf_open_software(const struct plan *plan, int tid, unsigned f
                                     struct error *error);
 /* Frees the PMU; the counts so far can still be read. */
 void perf_stop_hardware(const struct counters *counters);
-/* Takes over one descriptor for each slot, opened by the thread itself, and watches it. */
-struct counters *perf_adopt(const struct plan *plan, const int *fds);
+/* Takes over one descriptor for each slot, opened by the thread itself. */
+struct counters *perf_adopt(const struct plan *plan, const int *fds, unsigned flags);
 /* The descriptor of each group's leader, for the thread to read too. Returns their number. */
 size_t perf_lend(struct counters *counters, int *leaders);
 

@@ -37,27 +37,35 @@ def thread_creation() -> None:
     print_table(["Create and join an empty thread", "µs", "added"], rows)
 
 
-def ping_pong_us(observer: list[str]) -> float:
+def ping_pong_us(observer: list[str], script: str) -> float:
     """Both threads share one processor, so that each hand-over is one context switch."""
-    script = "say=ready wait time=1 [ pingpong=100000 ]"
     with running(["taskset", "-c", "0", *workload(script)]) as target:
         read_line(target)
         with running([*observer, str(target.pid)] if observer else ["true"]):
             time.sleep(0.4)
-            return float(target.communicate("\n")[0]) / 200000
+            return float(target.communicate("\n")[0].split()[-1])
 
 
 def context_switches() -> None:
-    observers = {
+    observers: dict[str, list[str]] = {
         "alone": [],
         "`perf stat -p`": [*PERF, "-p"],
         "`pptop -p`": [*LAUNCH, "-e", EVENTS, "-p"],
     }
-    rounds = [
-        {name: ping_pong_us(command) for name, command in observers.items()} for _ in range(ROUNDS)
+    scripts = ["pingpong=60000", "say=ready wait pingpong=60000"]
+    times: dict[tuple[str, str], list[float]] = {}
+    for _ in range(ROUNDS):
+        for script in scripts:
+            for name, command in observers.items():
+                times.setdefault((name, script), []).append(ping_pong_us(command, script))
+    rows = [
+        [name, *(f"{statistics.median(times[name, script]):.2f}" for script in scripts)]
+        for name in observers
     ]
-    rows = [[name, f"{statistics.median(one[name] for one in rounds):.2f}"] for name in observers]
-    print_table(["Pipe ping-pong", "µs a switch"], rows)
+    print_table(
+        ["Pipe ping-pong, µs a switch", "both threads there before", "one born after the attach"],
+        rows,
+    )
 
 
 def markers() -> None:

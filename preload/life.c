@@ -11,9 +11,12 @@
 /* A burst of new threads must not use up the program's descriptors. */
 enum { GREETERS_MAX = 4, SPARE_DESCRIPTORS = 64 };
 
+enum { BRIEF_NS = 500000 };
+
 static int greeters;
 /* The last thread of a process ends twice: as a thread, and then with the process. */
 static THREAD_LOCAL bool has_departed;
+static THREAD_LOCAL uint64_t asked_ns; /* 0 for the first thread of a process */
 
 struct opened {
     int fds[CHANNEL_SLOTS_MAX];
@@ -118,6 +121,7 @@ void life_greet(enum message_kind kind, uint64_t born_ns)
     int saved = errno;
     struct shared *shared = link_usable();
 
+    asked_ns = born_ns;
     if (kind == MESSAGE_FORK)
         greeters = has_departed = 0;
     if (shared)
@@ -143,9 +147,12 @@ static void leave_farewell(struct shared *shared, int tid)
 {
     struct farewell *farewell = &shared->farewells[tid % CHANNEL_FAREWELLS];
 
+    /* A file of /proc would cost so brief a thread more than all the rest of this library. */
+    bool is_brief = link_clock(CLOCK_MONOTONIC) - asked_ns < BRIEF_NS;
+
     STORE(farewell->tid, 0);
     syscall(SYS_prctl, PR_GET_NAME, farewell->name, 0, 0, 0);
-    tally_take(&farewell->tallies, shared->recipe.tallies | TALLIES_CHEAP);
+    tally_take(&farewell->tallies, (is_brief ? 0 : shared->recipe.tallies) | TALLIES_CHEAP);
     farewell->exit_ns = link_clock(CLOCK_MONOTONIC);
     STORE(farewell->tid, tid);
 }

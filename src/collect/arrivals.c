@@ -4,6 +4,9 @@
 #include "collect/recipe.h"
 #include "core/memory.h"
 
+#include <errno.h>
+#include <signal.h>
+
 static struct process *process_of(struct roster *roster, const struct message *message)
 {
     struct process *process = roster_find_process(roster, message->pid);
@@ -23,7 +26,9 @@ static bool has_usable_counters(const struct roster *roster, const struct delive
            delivery->fd_count == plan->count && procfs_may_keep(delivery->fds[plan->count - 1]);
 }
 
-static void adopt(struct discovery *discovery, struct thread *thread, struct delivery *delivery)
+/* Mapping a ring is most of what a thread costs pptop, and is futile for one that `is_gone`. */
+static void adopt(struct discovery *discovery, struct thread *thread, struct delivery *delivery,
+                  bool is_gone)
 {
     struct roster *roster = discovery->roster;
     const struct accounts before = recipe_accounts(&delivery->message.before);
@@ -31,7 +36,7 @@ static void adopt(struct discovery *discovery, struct thread *thread, struct del
     roster_close_thread(roster, thread);
     if (delivery->fd_count > 0)
         thread->gauge.counters[SOURCE_PERF] =
-            perf_adopt(roster->setup->plans[SOURCE_PERF], delivery->fds);
+            perf_adopt(roster->setup->plans[SOURCE_PERF], delivery->fds, is_gone ? 0 : OPEN_WATCH);
     delivery->fd_count = 0;
     discover_open(roster, thread);
     gauge_start_at_birth(&thread->gauge, roster->setup, thread->process->pid, thread->tid, &before);
@@ -48,6 +53,7 @@ static void take_greeting(struct discovery *discovery, struct delivery *delivery
     uint64_t born_ns = roster_time(roster, message->born_ns);
     bool has_counters = has_usable_counters(roster, delivery) ||
                         (!roster->setup->plans[SOURCE_PERF] && delivery->fd_count == 0);
+    bool is_gone = false;
     bool in_time = has_counters || message->waits || (thread && message->was_counted);
 
     if (!thread && roster_has_retired(roster, message->tid, born_ns))
@@ -63,7 +69,8 @@ static void take_greeting(struct discovery *discovery, struct delivery *delivery
             thread = roster_add_thread(roster, process, message->tid, message->name);
             thread->info.born_ns = born_ns;
         }
-        adopt(discovery, thread, delivery);
+        is_gone = tgkill(message->pid, message->tid, 0) != 0 && errno == ESRCH;
+        adopt(discovery, thread, delivery, is_gone);
     } else if (!thread) {
         thread = discover_newborn(discovery, process, message->tid, message->name, born_ns);
         if (!thread)
@@ -72,6 +79,10 @@ static void take_greeting(struct discovery *discovery, struct delivery *delivery
     if (thread && in_time) {
         thread->info.flags &= ~TASK_PARTIAL;
         gauge_vouch(&thread->gauge);
+    }
+    if (is_gone) {
+        roster_read_thread(roster, thread, true);
+        roster_retire_thread(roster, thread);
     }
 }
 

@@ -175,7 +175,6 @@ bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct acc
     const struct schema *schema = setup->schema;
     struct reading raw[EVENTS_MAX] = {0};
     const struct reading *clock = &raw[EVENT_TASK_CLOCK];
-    unsigned wanted = accounts_wanted(schema);
     bool ran = false;
 
     clear(gauge, schema, raw);
@@ -184,7 +183,7 @@ bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct acc
                                  gauge->readings[EVENT_TASK_CLOCK].value)
         return false;
     read_source(gauge, SOURCE_PAPI, raw);
-    if (!ended || !known->known || (known->known & wanted) != wanted)
+    if (!ended || !(known->known & ACCOUNT_BIT(ACCOUNT_CPU_TIME)))
         read_source(gauge, SOURCE_PROC, raw);
     for (size_t i = 0; i < gauge->event_count; i++) {
         const struct event *event = &schema->events[i];

@@ -82,7 +82,7 @@ static bool find_library(const char *installed, const char *built, char path[PAT
 static void add_joined(struct environment *environment, const char *name, const char *before,
                        const char *after)
 {
-    const char *own = getenv(name) ? getenv(name) : "";
+    const char *set = getenv(name), *own = set ? set : "";
 
     environment_add(environment, "%s=%s%s%s%s%s", name, before, *before && *own ? ":" : "", own,
                     *after && (*before || *own) ? ":" : "", after);
@@ -90,7 +90,7 @@ static void add_joined(struct environment *environment, const char *name, const 
 
 bool inject_library(struct environment *environment, bool with_alloc, struct error *error)
 {
-    char library[PATH_MAX], alloc[PATH_MAX] = "";
+    char library[PATH_MAX] = "", alloc[PATH_MAX] = "";
 
     if (!find_library("libpptop.so.0", "libpptop.so.0", library, error) ||
         (with_alloc &&

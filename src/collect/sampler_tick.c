@@ -58,6 +58,9 @@ static void sample_threads(struct sampler *sampler, size_t first, uint64_t now_n
 
     for (size_t i = first; i < roster->pulses.count;) {
         struct pulse *pulse = &roster->pulses.items[i];
+        /* Each word is on a page of its own, and cold by the next tick. */
+        if (i + 16 < roster->pulses.count)
+            __builtin_prefetch((const void *)pulse[16].run_word);
         bool idle = pulse->run_word && *pulse->run_word == pulse->seen && !pulse->due;
         /* Another thread takes the place of one that leaves. */
         i += idle || sample_thread(sampler, pulse->thread, now_ns);

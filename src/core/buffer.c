@@ -8,18 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *buffer_reserve(struct buffer *buffer, size_t size)
+void buffer_grow(struct buffer *buffer, size_t size)
 {
-    if (buffer->length + size >= buffer->capacity)
-        buffer->data = mem_reserve(buffer->data, &buffer->capacity, buffer->length + size + 1, 1);
-    return buffer->data + buffer->length;
-}
-
-void buffer_bytes(struct buffer *buffer, const char *bytes, size_t size)
-{
-    if (size > 0)
-        memcpy(buffer_reserve(buffer, size), bytes, size);
-    buffer->length += size;
+    buffer->data = mem_reserve(buffer->data, &buffer->capacity, buffer->length + size + 1, 1);
 }
 
 void buffer_text(struct buffer *buffer, const char *text)
@@ -27,20 +18,16 @@ void buffer_text(struct buffer *buffer, const char *text)
     buffer_bytes(buffer, text, strlen(text));
 }
 
-void buffer_char(struct buffer *buffer, char c)
-{
-    *buffer_reserve(buffer, 1) = c;
-    buffer->length++;
-}
-
 static void put_digits(struct buffer *buffer, uint64_t number, size_t least)
 {
-    char digits[20];
-    size_t count = 0;
+    size_t count = 1;
 
-    for (; number > 0 || count < least; number /= 10)
-        digits[sizeof digits - ++count] = (char)('0' + number % 10);
-    buffer_bytes(buffer, digits + sizeof digits - count, count);
+    for (uint64_t limit = 10; count < 20 && (number >= limit || count < least); limit *= 10)
+        count++;
+    char *digits = buffer_reserve(buffer, count);
+    buffer->length += count;
+    for (; count > 0; number /= 10)
+        digits[--count] = (char)('0' + number % 10);
 }
 
 void buffer_integer(struct buffer *buffer, uint64_t number)

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Start from all zeroes; set `length` to 0 to reuse. */
 struct buffer {
@@ -11,11 +12,30 @@ struct buffer {
     size_t length, capacity;
 };
 
+void buffer_grow(struct buffer *buffer, size_t size);
+
 /* Room for `size` more bytes at the end; add to `length` what was used. */
-char *buffer_reserve(struct buffer *buffer, size_t size);
-void buffer_bytes(struct buffer *buffer, const char *bytes, size_t size);
+static inline char *buffer_reserve(struct buffer *buffer, size_t size)
+{
+    if (!buffer->data || buffer->length + size >= buffer->capacity)
+        buffer_grow(buffer, size);
+    return buffer->data + buffer->length;
+}
+
+static inline void buffer_bytes(struct buffer *buffer, const char *bytes, size_t size)
+{
+    if (size > 0)
+        memcpy(buffer_reserve(buffer, size), bytes, size);
+    buffer->length += size;
+}
+
+static inline void buffer_char(struct buffer *buffer, char c)
+{
+    *buffer_reserve(buffer, 1) = c;
+    buffer->length++;
+}
+
 void buffer_text(struct buffer *buffer, const char *text);
-void buffer_char(struct buffer *buffer, char c);
 void buffer_integer(struct buffer *buffer, uint64_t number);
 /* Rounded to `decimals` (at most 9) places, without trailing zeroes. */
 void buffer_fixed(struct buffer *buffer, double number, int decimals);

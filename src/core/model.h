@@ -16,9 +16,9 @@ enum {
 struct task {
     uint64_t first_interval, last_interval; /* those it has a row in; the last is UINT64_MAX while
                                                it lives */
+    size_t members;                         /* the threads that it stands for */
     struct task_info info;
     struct group *pool, *process; /* NULL unless it is a thread; a folded task has a pool */
-    size_t members;               /* the threads that it stands for */
     size_t exit_order;            /* from 1; 0 until a thread has exited */
     size_t references;
     /* Nothing is allocated for a task that never ran. */

@@ -120,6 +120,9 @@ static void add_interval_rows(struct table *table, const struct model *model)
     for (size_t i = 0; needs_idle && i < model->tasks.count; i++) {
         const struct task *task = model->tasks.items[i];
         bool sampled = false;
+        /* An idle thread's task is cold by the next interval. */
+        for (size_t line = 0; line < 2 && i + 8 < model->tasks.count; line++)
+            __builtin_prefetch((const char *)model->tasks.items[i + 8] + 64 * line);
         for (; sample < end && sample->task->info.id <= task->info.id; sample++) {
             add_sample_row(table, sample);
             sampled = sample->task == task;

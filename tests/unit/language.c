@@ -193,8 +193,7 @@ TEST(a_configuration_is_read_however_it_is_laid_out)
     const char *const layouts[] = {
         "[metric m]\nhelp = h\nformula = a +\n  b\n",
         "\xef\xbb\xbf[METRIC M]\r\n\r\nHelp=h\r\nFormula: a + b ; why\r\n",
-        "[metric m]\nhelp\xc2\xa0= \"h\"\nformula = \"a +\xc2\xa0"
-        "b\" # why",
+        "[metric m]\nhelp\302\240= \"h\"\nformula = \"a +\302\240b\" # why",
         "# title\r  [metric m]\r    help = h\r    formula =\r      a + ; why\r\r      b",
     };
 

@@ -15,7 +15,8 @@
  *   closeall     close every descriptor from 3 on
  *   exec ...     replace the process with the remaining arguments
  *   join         wait for the threads and children that this thread has started
- *   pingpong=N   N round trips over pipes, with a thread of its own
+ *   pingpong=N   starts a partner, says ready and waits; then prints the microseconds that each
+ *                hand-over of N round trips over pipes took
  *   time=N [ ]   do the steps N times, and print the microseconds each took
  *   repeat=N [ ] do the steps N times; for ever if N is 0
  *   threads=N [ ]  start N threads on the steps; % in a name is the thread's number
@@ -118,8 +119,12 @@ static void ping_pong(long trips)
 
     if (pipe(fds) != 0 || pipe(fds + 2) != 0 || pthread_create(&partner, NULL, echo, fds) != 0)
         fail("pingpong");
-    while (trips-- > 0 && write(fds[1], &c, 1) == 1 && read(fds[2], &c, 1) == 1)
+    dprintf(STDOUT_FILENO, "ready\n");
+    wait_for_line();
+    double start = seconds(CLOCK_MONOTONIC);
+    for (long i = 0; i < trips && write(fds[1], &c, 1) == 1 && read(fds[2], &c, 1) == 1; i++)
         continue;
+    dprintf(STDOUT_FILENO, "%.3f\n", (seconds(CLOCK_MONOTONIC) - start) * 5e5 / (double)trips);
     close(fds[1]);
     pthread_join(partner, NULL);
 }

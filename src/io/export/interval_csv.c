@@ -121,48 +121,60 @@ void csv_flags(struct buffer *out, unsigned flags)
     }
 }
 
+static void put_start(struct buffer *out, const struct interval *interval, const struct row *row)
+{
+    buffer_fixed(out, (double)interval->end_ns / 1e9, 9);
+    buffer_char(out, ',');
+    buffer_fixed(out, row->seconds, 9);
+    buffer_char(out, ',');
+    buffer_text(out, row_kind_name(row->kind));
+    put_id(out, row->pid);
+}
+
+static void put_end(struct buffer *out, const struct columns *columns, const struct table *table,
+                    const struct region_events *extra, const struct row *row)
+{
+    put_values(out, columns, row);
+    if (table->options.by != ROW_THREAD) {
+        csv_number(out, row->members > 0, (double)row->members);
+        csv_number(out, !isnan(row->busiest_pct), row->busiest_pct);
+    }
+    for (const int *event = extra->items; event < extra->items + extra->count; event++)
+        csv_number(out, value_known(&row->values[*event]), row->values[*event].amount);
+    buffer_char(out, ',');
+    csv_flags(out, row_flags(row, columns));
+    buffer_char(out, '\n');
+}
+
 void csv_rows(struct buffer *out, const struct columns *columns, const struct table *table)
 {
-    const struct interval *interval = table->interval;
     const struct region_events extra = region_events_of(columns);
-    /* Most rows are idle and end alike, so that part is made once. */
-    struct buffer start = {0}, idle = {0};
-    double idle_seconds = -1;
+    /* Most rows are idle, and start and end alike, so those parts are made once. */
+    struct buffer start = {0}, idle_end = {0};
+    const struct row *idle = NULL;
 
     for (const struct row *row = table->items; row < table->items + table->count; row++) {
-        if (row == table->items || row->seconds != row[-1].seconds) {
+        if (row == table->items || row->seconds != row[-1].seconds || row->kind != row[-1].kind ||
+            row->pid != row[-1].pid) {
             start.length = 0;
-            buffer_fixed(&start, (double)interval->end_ns / 1e9, 9);
-            buffer_char(&start, ',');
-            buffer_fixed(&start, row->seconds, 9);
-            buffer_char(&start, ',');
+            put_start(&start, table->interval, row);
         }
         buffer_bytes(out, start.data, start.length);
-        buffer_text(out, row_kind_name(row->kind));
-        put_id(out, row->pid);
         put_id(out, row->tid);
         buffer_char(out, ',');
         csv_text(out, row->name);
-        bool is_idle = row->values == table->idle;
-        if (is_idle && row->seconds != idle_seconds) {
-            idle.length = 0;
-            idle_seconds = row->seconds;
-            put_values(&idle, columns, row);
+        if (row->values != table->idle) {
+            put_end(out, columns, table, &extra, row);
+            continue;
         }
-        if (is_idle)
-            buffer_bytes(out, idle.data, idle.length);
-        else
-            put_values(out, columns, row);
-        if (table->options.by != ROW_THREAD) {
-            csv_number(out, row->members > 0, (double)row->members);
-            csv_number(out, !isnan(row->busiest_pct), row->busiest_pct);
+        if (!idle || row->seconds != idle->seconds || row->flags != idle->flags ||
+            row->members != idle->members) {
+            idle = row;
+            idle_end.length = 0;
+            put_end(&idle_end, columns, table, &extra, row);
         }
-        for (const int *event = extra.items; event < extra.items + extra.count; event++)
-            csv_number(out, value_known(&row->values[*event]), row->values[*event].amount);
-        buffer_char(out, ',');
-        csv_flags(out, is_idle ? row->flags : row_flags(row, columns));
-        buffer_char(out, '\n');
+        buffer_bytes(out, idle_end.data, idle_end.length);
     }
     buffer_free(&start);
-    buffer_free(&idle);
+    buffer_free(&idle_end);
 }
