@@ -62,6 +62,8 @@ class LabCase(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls):
+        if cls.in_lab and os.environ.get("PPTOP_WITHOUT_LAB"):
+            raise unittest.SkipTest("the emulated PMU needs Debian 12")
         cls.results = run_commands(cls.commands, cls.in_lab)
 
     def result(self, key, status=0):

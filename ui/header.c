@@ -74,7 +74,9 @@ static void paint_shortfall(struct pen *pen, const struct board *board)
     for (const struct row *row = total; row-- > table->items && row->kind >= ROW_UNATTRIBUTED;) {
         double pct = 100 * row->values[EVENT_TASK_CLOCK].amount / cpu_ns;
         snprintf(text, sizeof text, " %.0f%% unattributed ", pct);
-        if (row->kind == ROW_UNATTRIBUTED && pct >= 1)
+        /* A large share of next to nothing is no cause for alarm. */
+        bool matters = row->values[EVENT_TASK_CLOCK].amount > 0.005e9 * row->seconds;
+        if (row->kind == ROW_UNATTRIBUTED && pct >= 1 && matters)
             pen_at_end(pen, pct >= 10 ? STYLE_ALERT : STYLE_WARN, text);
     }
     struct value running = present_running(total, board_columns(board), cell);

@@ -33,7 +33,7 @@ const struct binding key_bindings[] = {
     {ACTION_DETAIL, {0}, {'d'}, ALWAYS, "d", "detail pane: figures, charts or none", "detail", 5},
     {ACTION_CHOOSE, {'C'}, {'c'}, ALWAYS, "c C", "chart another column", "chart", 8},
     {ACTION_PAUSE, {0}, {' '}, LIVE, "space", "pause the display; sampling goes on", "pause", 4},
-    {ACTION_PAUSE, {0}, {' '}, REPLAY, "space", "play or pause", "play", 1},
+    {ACTION_PAUSE, {0}, {' '}, REPLAY, "space", "play or pause", "play/pause", 1},
     {ACTION_INTERVAL, {'-'}, {'+', '='}, LIVE, "+ -", "a longer or shorter interval", "interval", 9},
     {ACTION_SPEED, {'-'}, {'+', '='}, REPLAY, "+ -", "play faster or slower", "speed", 1},
     {ACTION_SEEK, {'['}, {']'}, REPLAY, "[ ]", "seek by a twentieth of the recording", "seek", 1},

@@ -102,6 +102,16 @@ void present_amount(double amount, const struct column *column, const struct sch
         present_si(amount, text);
 }
 
+/* Of counts that are lower bounds, a ratio may be too high as well as too low. */
+static bool is_ratio(const struct column *column)
+{
+    size_t operands = 0;
+
+    for (size_t i = 0; column->metric && i < column->formula.count; i++)
+        operands += column->formula.items[i].kind == STEP_EVENT;
+    return operands > 1;
+}
+
 void present_cell(const struct value *value, const struct column *column,
                   const struct schema *schema, enum rate rate, char text[CELL_MAX])
 {
@@ -111,7 +121,12 @@ void present_cell(const struct value *value, const struct column *column,
 
     if (value_known(value))
         present_amount(value->amount, column, schema, rate, amount);
-    snprintf(text, CELL_MAX, "%s%.24s", crossed ? "*" : marks[value->state], amount);
+    bool unbounded = value->state == VALUE_PARTIAL && is_ratio(column);
+    snprintf(text, CELL_MAX, "%s%.24s",
+             crossed     ? "*"
+             : unbounded ? "!"
+                         : marks[value->state],
+             amount);
 }
 
 /* Not counted if the backend hides it, and undefined if the event was never enabled. */

@@ -20,7 +20,7 @@ enum row_kind {
 
 struct row {
     enum row_kind kind;
-    unsigned flags; /* enum task_flag; a set of threads has exited when all of them have */
+    unsigned flags; /* enum task_flag; a set is exited, or a collector, if all its threads are */
     uint64_t key;   /* with `kind`, the same row in every interval */
     int pid, tid;   /* 0 where they do not apply */
     const char *name;

@@ -165,6 +165,7 @@ static int compare_groups(const void *a, const void *b, void *by)
 static struct row merge(struct table *table, const struct row *members, size_t count)
 {
     const struct group *group = group_of(members->task, table->options.by);
+    const unsigned of_all = TASK_EXITED | TASK_COLLECTOR;
     struct row set = *members;
     struct value *sum = NULL;
     uint64_t born_ns = UINT64_MAX, end_ns = 0;
@@ -174,7 +175,7 @@ static struct row merge(struct table *table, const struct row *members, size_t c
     for (const struct row *member = members; member < members + count; member++) {
         set.members += member->members;
         set.pid = member->pid == set.pid ? set.pid : 0;
-        set.flags = (set.flags | (member->flags & ~TASK_EXITED)) & (member->flags | ~TASK_EXITED);
+        set.flags = (set.flags | (member->flags & ~of_all)) & (member->flags | ~of_all);
         born_ns = member->task->info.born_ns < born_ns ? member->task->info.born_ns : born_ns;
         end_ns = end_of(table, member->task) > end_ns ? end_of(table, member->task) : end_ns;
         if (member->values == table->idle)

@@ -28,6 +28,11 @@ struct grid *grid_create(void)
     return grid;
 }
 
+void grid_tighten(struct grid *grid)
+{
+    scols_table_set_column_separator(grid->table, " ");
+}
+
 void grid_column(struct grid *grid, const char *heading, bool right_aligned)
 {
     if (*heading)

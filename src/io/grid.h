@@ -11,6 +11,8 @@ struct grid;
 struct grid *grid_create(void);
 /* With its columns: "<NAME|>COUNT" is one aligned to the left and one to the right. */
 struct grid *grid_create_with(const char *layout);
+/* One space between columns, not two. */
+void grid_tighten(struct grid *grid);
 /* Add all the columns before the first row. Without any heading there is no heading line. */
 void grid_column(struct grid *grid, const char *heading, bool right_aligned);
 void grid_row(struct grid *grid);

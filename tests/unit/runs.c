@@ -143,6 +143,14 @@ static struct growth fit(uint64_t *seed, enum order order, double constant, size
     return growth_fit(points, count);
 }
 
+TEST(one_step_rules_no_order_out)
+{
+    const struct growth_point points[] = {
+        {1e4, {.n = 3}}, {3e4, {.n = 3}}, {1e5, {.n = 3}}, {3e5, {.n = 3, .median = 1}}};
+
+    assert_int_equal(__builtin_popcount(growth_fit(points, 4).rivals), ORDERS - 1);
+}
+
 TEST(every_order_is_found_behind_a_start_up_cost)
 {
     uint64_t seed = 2;
@@ -227,6 +235,7 @@ int main(void)
         cmocka_unit_test(a_against_a_is_rarely_different_and_a_true_change_is_found),
         cmocka_unit_test(grades),
         cmocka_unit_test(outliers),
+        cmocka_unit_test(one_step_rules_no_order_out),
         cmocka_unit_test(every_order_is_found_behind_a_start_up_cost),
         cmocka_unit_test(under_noise_the_true_order_is_named_or_among_the_rivals),
         cmocka_unit_test(passes_keep_groups_together_and_the_anchors_everywhere),

@@ -59,10 +59,10 @@ static const struct usage usage = {
               "the recorded ones: -M adds to them, and -e or --view replaces them. Several files\n"
               "need --summary. The file - is standard input.\n",
     .after = "Examples:\n"
-             "  pptop replay night.rec\n"
-             "  pptop replay -b --from 2h --to 2:05:00 --by pool -o spike.csv night.rec\n"
-             "  pptop replay -b -M 'faults_per_ms=1e6 * minor-faults / task-clock' night.rec\n"
-             "  pptop replay -b --summary rank-*.rec\n",
+             "  pptop replay night.pptop\n"
+             "  pptop replay -b --from 2h --to 2:05:00 --by pool -o spike.csv night.pptop\n"
+             "  pptop replay -b -M 'faults_per_ms=1e6 * minor-faults / task-clock' night.pptop\n"
+             "  pptop replay -b --summary rank-*.pptop\n",
 };
 
 static bool parse(struct replay *replay, int argc, char **argv, struct error *error)

@@ -19,7 +19,7 @@ struct viewer {
     struct dashboard *dashboard;
     struct playback playback;
     uint64_t mean_interval_ns, steps_per_tick;
-    bool done, failed;
+    bool was_playing, done, failed;
     struct error *error;
 };
 
@@ -105,8 +105,10 @@ static void pace(void *context)
     struct viewer *viewer = context;
     double step_ns = fmax((double)viewer->mean_interval_ns / viewer->playback.speed, 1000);
 
-    if (viewer->playback.playing && at_end(viewer))
+    /* Starting to play at the end starts over; arriving there while playing does not. */
+    if (viewer->playback.playing && !viewer->was_playing && at_end(viewer))
         seek(viewer, 0);
+    viewer->was_playing = viewer->playback.playing;
     viewer->steps_per_tick = (uint64_t)ceil(TICK_MS_MIN * NS_PER_MS / step_ns);
     uint64_t tick_ns = (uint64_t)fmin(step_ns * (double)viewer->steps_per_tick, 1e15);
     loop_set_timer(&viewer->loop, viewer->playback.playing ? tick_ns : 0, tick_ns);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 static bool create(struct sink *sink, struct error *error)
@@ -39,7 +40,8 @@ void snapshot_save(struct board *board)
     if (create(&sink, &error) && sink_write(&sink, &text, &error))
         board_say(board, false, "Saved %s (%zu rows)", sink.name, table.count);
     else
-        board_say(board, true, "%s", error.text);
+        board_say(board, true, "Cannot save in the current folder: %s; start pptop in another",
+                  strerror(error.code));
     sink_close(&sink);
     buffer_free(&text);
     free(table.items);

@@ -11,9 +11,11 @@ void tabs_init(const struct tabs *tabs)
     const struct selection *selection = tabs->selection;
     const struct catalog *catalog = &selection->catalog;
     bool custom = !selection->view || selection->events.count + selection->metrics.count > 0;
+    bool is_recorded = !selection->view && selection->events.count + selection->metrics.count == 0;
 
     if (custom)
-        board_add_tab(tabs->board, "custom")->columns = selection->columns;
+        board_add_tab(tabs->board, is_recorded ? "recorded" : "custom")->columns =
+            selection->columns;
     for (const struct view *view = catalog->views.items;
          view < catalog->views.items + catalog->views.count; view++) {
         bool current = !custom && view == selection->view;
@@ -33,6 +35,8 @@ static struct columns *make(const struct tabs *tabs, const struct view *view)
 
     if (!columns)
         board_say(tabs->board, true, "%s", error.text);
+    else if (*columns->why_empty)
+        board_say(tabs->board, true, "Nothing of this view counts here: %s", columns->why_empty);
     return columns;
 }
 

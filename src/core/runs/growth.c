@@ -118,6 +118,16 @@ static struct growth choose(const struct data *data, const struct growth *fits,
     return chosen && (chosen == best || chosen->order > best->order) ? *chosen : *best;
 }
 
+/* A cost with one step in it fits some curve, and says nothing about which. */
+static bool is_one_step(const struct data *data)
+{
+    size_t steps = 0;
+
+    for (size_t i = 1; i < data->count; i++)
+        steps += data->points[i].cost.median != data->points[i - 1].cost.median;
+    return steps == 1;
+}
+
 struct growth growth_fit(const struct growth_point *points, size_t count)
 {
     struct data data = {points, count, INFINITY};
@@ -144,7 +154,8 @@ struct growth growth_fit(const struct growth_point *points, size_t count)
     double t = statistics_student(0.95, (double)count - 2);
     struct growth chosen = grows ? choose(&data, fits, best, t) : *flat;
     for (enum order order = 0; order < ORDERS; order++)
-        if (order != chosen.order && !is_ruled_out(&data, best, &fits[order], t))
+        if (order != chosen.order &&
+            (is_one_step(&data) || !is_ruled_out(&data, best, &fits[order], t)))
             chosen.rivals |= 1U << order;
     return chosen;
 }

@@ -53,6 +53,7 @@ void epilogue_write(struct buffer *out, const struct model *model, const struct 
     buffer_format(out, "pptop: %zu thread%s in all, %zu spawned%s\n", threads,
                   threads == 1 ? "" : "s", model->spawned,
                   threads > THREADS_SHOWN ? "; the busiest:" : "");
+    grid_tighten(grid);
     grid_column(grid, "TID", true);
     grid_column(grid, "THREAD", false);
     grid_column(grid, "REAL", true);

@@ -109,7 +109,7 @@ struct figure figure_percent(double pct, bool sign)
     struct figure figure = {"-"};
     double size = fabs(pct);
 
-    if (!isnan(pct))
+    if (isfinite(pct))
         snprintf(figure.text, sizeof figure.text, sign && pct != 0 ? "%+.*f%%" : "%.*f%%",
                  size == 0 || size >= 99.95 ? 0
                  : size >= 0.995            ? 1
