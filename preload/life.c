@@ -63,7 +63,7 @@ static bool announce(struct shared *shared, struct message *message)
     opened.count = 0;
     message->generation = LOAD(recipe->generation);
     if (!message->was_counted) {
-        message->ppid = (int)syscall(SYS_getppid);
+        message->ppid = message->kind == MESSAGE_THREAD ? 0 : (int)syscall(SYS_getppid);
         open_all(recipe, &opened);
     }
     /* Where it could not open its own, pptop does so for it. */

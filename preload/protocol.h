@@ -101,7 +101,7 @@ struct message {
     uint32_t was_counted; /* pptop's own counters were open before it ran any of its code */
     uint32_t waits;       /* it runs none of its code until pptop answers */
     int32_t pid, tid;
-    int32_t ppid;          /* only from a thread that pptop does not count yet */
+    int32_t ppid;          /* only from a process that pptop does not count yet */
     uint64_t born_ns;      /* on CLOCK_MONOTONIC */
     struct tallies before; /* at the moment its counters started */
     char name[16];
