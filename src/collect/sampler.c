@@ -176,11 +176,6 @@ bool sampler_ended(const struct sampler *sampler)
     return true;
 }
 
-size_t sampler_live(const struct sampler *sampler)
-{
-    return sampler->roster.pulses.count;
-}
-
 bool sampler_spawned(const struct sampler *sampler, uint64_t *count)
 {
     const struct channel *channel = sampler->roster.channel;

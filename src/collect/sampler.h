@@ -47,8 +47,6 @@ void sampler_serve(struct sampler *sampler);
 struct frame *sampler_tick(struct sampler *sampler);
 /* Whether the targets themselves have ended; their descendants may run on. */
 bool sampler_ended(const struct sampler *sampler);
-/* The threads still being followed. */
-size_t sampler_live(const struct sampler *sampler);
 /* The threads and processes born since measuring began; false if that is not known. */
 bool sampler_spawned(const struct sampler *sampler, uint64_t *count);
 /* Plans anew for the schema's wanted events, and reopens every thread. Call it after a tick. */

@@ -42,6 +42,15 @@ class EveryThread(Case):
         for number in range(50):
             self.assert_near(totals[f"q-{number}"], 44, 4)
 
+    def test_cancelled_threads_on_the_least_stack(self):
+        rows = self.launch(
+            "cancelled=50 [ name=c-% touch=40 park ]", "-e", "minor-faults,user-time"
+        )
+        totals = thread_totals(rows, "minor-faults")
+        for number in range(1, 50):
+            self.assert_near(totals[f"c-{number}"], 44, 4)
+        self.assertNotIn("", {row["user-time"] for row in of_kind(rows, "thread")})
+
     def test_without_perf_event(self):
         self.check_brief("serial", "--backend", "proc")
 

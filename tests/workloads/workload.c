@@ -21,6 +21,7 @@
  *   repeat=N [ ] do the steps N times; for ever if N is 0
  *   threads=N [ ]  start N threads on the steps; % in a name is the thread's number
  *   serial=N [ ]   the same, one after the other
+ *   cancelled=N [ ]  the same, on the least stack, each cancelled as soon as it is made
  *   c11=N [ ]      the same, with thrd_create
  *   forks=N [ ]    start N child processes on the steps
  *   clone [ ]      start a child process by the bare system call, unseen by the C library
@@ -28,6 +29,7 @@
 #include "known.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
@@ -152,10 +154,12 @@ static void join(struct started *started)
 static void start_threads(struct started *started, const char *kind, long count,
                           struct script block)
 {
+    bool is_cancelled = strncmp(kind, "cancelled", 9) == 0;
     pthread_attr_t small_stack;
 
     pthread_attr_init(&small_stack);
-    pthread_attr_setstacksize(&small_stack, (size_t)256 * 1024);
+    pthread_attr_setstacksize(&small_stack,
+                              is_cancelled ? (size_t)PTHREAD_STACK_MIN : (size_t)256 * 1024);
     pthread_t *threads =
         realloc(started->threads, (started->count + (size_t)count) * sizeof *threads);
     if (!threads)
@@ -165,10 +169,12 @@ static void start_threads(struct started *started, const char *kind, long count,
         struct script *own = malloc(sizeof *own);
         pthread_t *thread = &started->threads[started->count++];
         *own = block;
-        if (*kind == 'c' ? thrd_create(thread, run_c11_thread, own) != thrd_success
-                         : pthread_create(thread, &small_stack, run_thread, own) != 0)
+        if (kind[1] == '1' ? thrd_create(thread, run_c11_thread, own) != thrd_success
+                           : pthread_create(thread, &small_stack, run_thread, own) != 0)
             fail("pthread_create");
-        if (*kind == 's')
+        if (is_cancelled)
+            pthread_cancel(*thread);
+        if (*kind == 's' || is_cancelled)
             pthread_join(started->threads[--started->count], NULL);
     }
 }
@@ -195,7 +201,7 @@ static bool is(const char *step, const char *word)
 
 static void run_block(struct started *started, const char *step, long n, struct script block)
 {
-    if (is(step, "threads") || is(step, "serial") || is(step, "c11")) {
+    if (is(step, "threads") || is(step, "serial") || is(step, "c11") || is(step, "cancelled")) {
         start_threads(started, step, n, block);
     } else if (is(step, "forks") || is(step, "clone")) {
         start_children(is(step, "clone"), n ? n : 1, block);

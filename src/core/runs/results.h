@@ -21,7 +21,7 @@ enum {
 
 #define KIND_PASS ROW_KINDS
 
-enum section { SECTION_EVENTS, SECTION_METRICS, SECTION_RESOURCES, SECTIONS };
+enum section { SECTION_EVENTS, SECTION_METRICS, SECTION_RESOURCES };
 
 struct measure {
     char *name, *heading, *unit;
