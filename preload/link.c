@@ -188,11 +188,6 @@ static int dial(struct shared *shared, uint64_t start_ns)
     }
 }
 
-union control {
-    struct cmsghdr header;
-    char room[CMSG_SPACE(CHANNEL_SLOTS_MAX * sizeof(int))];
-};
-
 static bool transmit(int fd, struct message *message, const int *fds, size_t fd_count)
 {
     union control control = {.header = {.cmsg_len = CMSG_LEN(fd_count * sizeof *fds),

@@ -8,6 +8,7 @@
 
 #include <linux/perf_event.h>
 #include <stdint.h>
+#include <sys/socket.h>
 #include <sys/un.h>
 
 #define CHANNEL_VARIABLE "PPTOP_CHANNEL"
@@ -105,6 +106,12 @@ struct message {
     uint64_t born_ns;      /* on CLOCK_MONOTONIC */
     struct tallies before; /* at the moment its counters started */
     char name[16];
+};
+
+/* The descriptors that go with a message or its answer. */
+union control {
+    struct cmsghdr header;
+    char room[CMSG_SPACE(CHANNEL_SLOTS_MAX * sizeof(int))];
 };
 
 /* What /proc forgets as soon as a thread has exited. */

@@ -100,11 +100,6 @@ void channel_set_collectors(struct channel *channel, const char *patterns)
         memcpy(channel->shared->collectors, patterns, size);
 }
 
-union control {
-    struct cmsghdr header;
-    char room[CMSG_SPACE(CHANNEL_SLOTS_MAX * sizeof(int))];
-};
-
 enum arrival { ARRIVED, NOT_YET, REFUSED };
 
 static enum arrival read_message(const struct channel *channel, int fd, struct delivery *delivery)

@@ -65,11 +65,6 @@ static void clear(const struct gauge *gauge, const struct schema *schema, struct
         raw[i] = gauge_blank(&schema->events[i]);
 }
 
-static bool has_amount(const struct reading *reading)
-{
-    return reading->state <= VALUE_PARTIAL;
-}
-
 void gauge_start_now(struct gauge *gauge, const struct setup *setup)
 {
     struct reading raw[EVENTS_MAX] = {0};
@@ -85,7 +80,7 @@ void gauge_start_now(struct gauge *gauge, const struct setup *setup)
         /* Without a starting point, a later total would be mistaken for an increase. */
         gauge->offsets[i] = (struct reading){
             last->value - raw[i].value, last->enabled - raw[i].enabled,
-            last->running - raw[i].running, has_amount(&raw[i]) ? VALUE_EXACT : raw[i].state};
+            last->running - raw[i].running, reading_known(&raw[i]) ? VALUE_EXACT : raw[i].state};
     }
 }
 
@@ -139,7 +134,7 @@ void gauge_start_at_birth(struct gauge *gauge, const struct setup *setup, int pi
         if (!before && account && !(found.known & ACCOUNT_BIT(account)))
             read_head_start(gauge, schema, pid, tid, account, i, &found);
         struct reading head = accounts_reading(before ? before : &found, account);
-        bool complete = before || has_amount(&head) || event->source >= SOURCE_PROC ||
+        bool complete = before || reading_known(&head) || event->source >= SOURCE_PROC ||
                         !gauge->counters[event->source];
         gauge->offsets[i] =
             (struct reading){.value = head.value, .state = complete ? VALUE_EXACT : VALUE_PARTIAL};
@@ -161,7 +156,7 @@ static uint64_t at_least(uint64_t number, uint64_t least)
 static void advance(struct reading *reading, const struct reading *raw, struct reading *offset)
 {
     reading->state = raw->state > offset->state ? raw->state : offset->state;
-    if (!has_amount(reading))
+    if (!reading_known(reading))
         return;
     reading->value = at_least(raw->value + offset->value, reading->value);
     reading->enabled = at_least(raw->enabled + offset->enabled, reading->enabled);
@@ -179,15 +174,15 @@ bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct acc
 
     clear(gauge, schema, raw);
     read_source(gauge, SOURCE_PERF, raw);
-    if (has_amount(clock) && clock->value + gauge->offsets[EVENT_TASK_CLOCK].value ==
-                                 gauge->readings[EVENT_TASK_CLOCK].value)
+    if (reading_known(clock) && clock->value + gauge->offsets[EVENT_TASK_CLOCK].value ==
+                                    gauge->readings[EVENT_TASK_CLOCK].value)
         return false;
     read_source(gauge, SOURCE_PAPI, raw);
     if (!ended || !(known->known & ACCOUNT_BIT(ACCOUNT_CPU_TIME)))
         read_source(gauge, SOURCE_PROC, raw);
     for (size_t i = 0; i < gauge->event_count; i++) {
         const struct event *event = &schema->events[i];
-        if (!has_amount(&raw[i]) && event->source != SOURCE_NONE && event_account(event) &&
+        if (!reading_known(&raw[i]) && event->source != SOURCE_NONE && event_account(event) &&
             !account_behind(gauge, event))
             raw[i] = accounts_reading(known, event_account(event));
         uint64_t before = gauge->readings[i].value;
@@ -195,7 +190,7 @@ bool gauge_read(struct gauge *gauge, const struct setup *setup, const struct acc
         ran |= gauge->readings[i].value != before;
     }
     /* A thread that vanished has run, if only to exit. */
-    return ran || !has_amount(clock);
+    return ran || !reading_known(clock);
 }
 
 void gauge_close_source(struct gauge *gauge, enum event_source source)

@@ -102,7 +102,7 @@ size_t recipe_write(struct recipe *recipe, const struct setup *setup)
             tallies |= TALLY_BIT(i);
     recipe->slot_count = (uint32_t)slots;
     recipe->tallies = tallies;
-    recipe->must_wait = setup->plans[SOURCE_PAPI] && setup->plans[SOURCE_PAPI]->claimed > 0;
+    recipe->must_wait = setup_uses_papi(setup);
     uint32_t for_regions = add_measures(recipe, 0, setup->schema, true);
     recipe->measure_counts[SCOPE_REGION] = for_regions;
     recipe->measure_counts[SCOPE_GC] = add_measures(recipe, for_regions, setup->schema, false);

@@ -121,11 +121,11 @@ struct sampler *sampler_launch(struct setup *setup, struct launch *launch,
     struct environment environment = {0};
     /* Inherited counters cannot leave children out, and PAPI's are not inherited. */
     bool exact_totals = follow->exact_totals && !follow->no_children;
-    bool has_papi = setup->plans[SOURCE_PAPI] && setup->plans[SOURCE_PAPI]->claimed > 0;
 
     if (!sampler)
         return NULL;
-    sampler->follows_threads = !exact_totals || follow->per_thread || follow->alloc || has_papi;
+    sampler->follows_threads =
+        !exact_totals || follow->per_thread || follow->alloc || setup_uses_papi(setup);
     for (char *const *pair = request->environment; pair && *pair; pair++)
         environment_add(&environment, "%s", *pair);
     if (!follow->no_preload)

@@ -271,6 +271,11 @@ struct columns *setup_columns(const struct setup *setup, const struct catalog *c
     return NULL;
 }
 
+bool setup_uses_papi(const struct setup *setup)
+{
+    return setup->plans[SOURCE_PAPI] && setup->plans[SOURCE_PAPI]->claimed > 0;
+}
+
 const char *setup_name(const struct setup *setup)
 {
     size_t source = 0;

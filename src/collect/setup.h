@@ -37,6 +37,8 @@ struct columns *setup_columns(const struct setup *setup, const struct catalog *c
 void setup_try(const struct setup *setup, struct event *event);
 /* The first backend in use: "perf_event", "PAPI" or "/proc". */
 const char *setup_name(const struct setup *setup);
+/* Whether the plans have PAPI count any event. */
+bool setup_uses_papi(const struct setup *setup);
 void setup_free(struct setup *setup);
 
 #endif

@@ -232,7 +232,7 @@ static void take_readings(const struct model *model, struct task *task,
     double cpu_ns =
         value_between(&task->readings[EVENT_TASK_CLOCK], &readings[EVENT_TASK_CLOCK], 0).amount;
     /* A thread whose clock was missed may have run for all of its time in the interval. */
-    if (readings[EVENT_TASK_CLOCK].state > VALUE_PARTIAL) {
+    if (!reading_known(&readings[EVENT_TASK_CLOCK])) {
         uint64_t from_ns =
             task->info.born_ns > model->time_ns ? task->info.born_ns : model->time_ns;
         uint64_t to_ns = task->info.flags & TASK_EXITED ? task->info.exit_ns : end_ns;

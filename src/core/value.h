@@ -36,6 +36,11 @@ struct value {
     bool running_hidden;
 };
 
+static inline bool reading_known(const struct reading *reading)
+{
+    return reading->state <= VALUE_PARTIAL;
+}
+
 static inline bool value_known(const struct value *value)
 {
     return value->state <= VALUE_PARTIAL;

@@ -36,7 +36,7 @@ static void add_both(struct frame *to, const struct task_info *info, const struc
     for (size_t i = 0; early && late && i < to->event_count; i++) {
         readings[i] = late[i];
         if (early[i].state > late[i].state)
-            readings[i].state = early[i].state > VALUE_PARTIAL ? VALUE_PARTIAL : early[i].state;
+            readings[i].state = reading_known(&early[i]) ? early[i].state : VALUE_PARTIAL;
     }
     frame_add(to, info, early && late ? readings : late ? late : early);
 }

@@ -90,7 +90,7 @@ static bool take_reading(struct reader *reader, struct error *error)
         !cell_number(reader, FIELD_RUNNING, UINT64_MAX, &reading.running, error) ||
         !cell_state(reader->sheet.cells[FIELD_STATE], &reading.state, error))
         return false;
-    if (reading.state <= VALUE_PARTIAL && !*reader->sheet.cells[FIELD_VALUE])
+    if (reading_known(&reading) && !*reader->sheet.cells[FIELD_VALUE])
         return error_set(error, ERROR_USAGE, "a reading has no value");
     if (!id || id != reader->task.id)
         return error_set(error, ERROR_USAGE,

@@ -304,8 +304,8 @@ static void put_readings(struct recorder *recorder, const struct frame *frame, s
     struct buffer *out = &recorder->text;
 
     for (size_t i = 0; i < frame->event_count; i++, reading++) {
-        bool has_numbers = reading->state <= VALUE_PARTIAL ||
-                           (reading->value | reading->enabled | reading->running) != 0;
+        bool has_numbers =
+            reading_known(reading) || (reading->value | reading->enabled | reading->running) != 0;
         if (!has_numbers && i != EVENT_TASK_CLOCK &&
             reading->state == recorder->schema->events[i].state)
             continue;
