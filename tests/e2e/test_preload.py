@@ -18,12 +18,16 @@ def flags_by_name(rows):
 
 class EveryThread(Case):
     def check_brief(self, start, *arguments, end="", **options):
-        script = f"{start}=400 [ name=early name=brief-% touch=40 {end} ] join"
+        # Whichever thread first uses a page of the C library faults on it, so a spare one does.
+        script = (
+            f"serial=1 [ name=spare-% touch=1 {end} ] "
+            f"{start}=400 [ name=early name=brief-% touch=40 {end} ] join"
+        )
         rows = self.launch(script, "-e", "page-faults", *arguments, **options)
         totals, flags = thread_totals(rows, "page-faults"), flags_by_name(rows)
-        self.assertEqual(len(totals), 401)
-        for number in range(1, 400):
-            self.assertTrue(40 <= totals[f"brief-{number}"] <= 48, totals[f"brief-{number}"])
+        self.assertEqual(len(totals), 402)
+        for number in range(400):
+            self.assert_near(totals[f"brief-{number}"], 44, 4)
             self.assertEqual(flags[f"brief-{number}"], ["exited"])
 
     def test_one_after_the_other(self):
@@ -36,11 +40,7 @@ class EveryThread(Case):
         self.check_brief("c11")
 
     def test_threads_that_call_pthread_exit(self):
-        # The first pthread_exit loads the unwinder, which is that thread's own work.
-        script = "serial=1 [ quit ] serial=50 [ name=q-% touch=40 quit ]"
-        totals = thread_totals(self.launch(script, "-e", "page-faults"), "page-faults")
-        for number in range(50):
-            self.assert_near(totals[f"q-{number}"], 44, 4)
+        self.check_brief("serial", end="quit")
 
     def test_cancelled_threads_on_the_least_stack(self):
         rows = self.launch(
