@@ -1,6 +1,7 @@
 #include "collectors.h"
 
 #include "interpose.h"
+#include "post.h"
 #include "pptop.h"
 
 #include <errno.h>
@@ -102,7 +103,7 @@ void collectors_note_name(const char *name)
 
     if (shared && !LOAD(shared->follows_threads) && names_a_collector(shared, name) &&
         link_usable())
-        link_send(shared, &(struct message){.kind = MESSAGE_COLLECTOR, .waits = 1}, NULL, 0, NULL,
+        post_send(shared, &(struct message){.kind = MESSAGE_COLLECTOR, .waits = 1}, NULL, 0, NULL,
                   0);
     errno = saved;
 }

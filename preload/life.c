@@ -1,6 +1,7 @@
 #include "life.h"
 
 #include "link.h"
+#include "post.h"
 #include "tally.h"
 
 #include <errno.h>
@@ -73,7 +74,7 @@ static bool announce(struct shared *shared, struct message *message)
     enable(recipe, &opened, 0, 1);
     if (!message->born_ns)
         message->born_ns = link_clock(CLOCK_MONOTONIC) - message->before.totals[TALLY_CPU_TIME];
-    bool sent = link_send(shared, message, opened.fds, opened.count, NULL, 0) == 0;
+    bool sent = post_send(shared, message, opened.fds, opened.count, NULL, 0) == 0;
     /* The hardware groups start last, so as to count next to nothing of this. */
     enable(recipe, &opened, 1, opened.count);
     close_all(&opened);
@@ -86,7 +87,7 @@ static bool take_turn(struct shared *shared)
 
     while (ADD(greeters, 1) > GREETERS_MAX) {
         ADD(greeters, -1);
-        if (!link_be_patient(shared, start_ns))
+        if (!post_be_patient(shared, start_ns))
             return false;
     }
     return true;
@@ -124,6 +125,8 @@ void life_greet(enum message_kind kind, uint64_t born_ns)
     asked_ns = born_ns;
     if (kind == MESSAGE_FORK)
         greeters = has_departed = 0;
+    if (shared && kind == MESSAGE_FORK)
+        post_on_fork_child();
     if (shared)
         greet(shared, kind, born_ns);
     errno = saved;
@@ -143,14 +146,29 @@ static void add_to_totals(struct shared *shared)
     ADD(shared->departed, tallies.known == wanted);
 }
 
+/* Spares those that pptop has yet to take, if it can. */
+static struct farewell *claim_farewell(struct shared *shared, int tid)
+{
+    struct farewell *farewell = NULL;
+
+    for (int probe = 0; probe < FAREWELL_PROBES; probe++) {
+        farewell = shared_farewell(shared, tid, probe);
+        int32_t owner = 0;
+        if (__atomic_compare_exchange_n(&farewell->tid, &owner, -1, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE) ||
+            owner == tid)
+            break;
+    }
+    STORE(farewell->tid, -1);
+    return farewell;
+}
+
 static void leave_farewell(struct shared *shared, int tid)
 {
-    struct farewell *farewell = &shared->farewells[tid % CHANNEL_FAREWELLS];
-
+    struct farewell *farewell = claim_farewell(shared, tid);
     /* A file of /proc would cost so brief a thread more than all the rest of this library. */
     bool is_brief = link_clock(CLOCK_MONOTONIC) - asked_ns < BRIEF_NS;
 
-    STORE(farewell->tid, 0);
     syscall(SYS_prctl, PR_GET_NAME, farewell->name, 0, 0, 0);
     tally_take(&farewell->tallies, (is_brief ? 0 : shared->recipe.tallies) | TALLIES_CHEAP);
     farewell->exit_ns = link_clock(CLOCK_MONOTONIC);
@@ -164,7 +182,7 @@ void life_farewell(bool others_die)
 
     if (shared && LOAD(shared->follows_threads)) {
         if (others_die && shared->recipe.tallies)
-            link_send(shared, &(struct message){.kind = MESSAGE_EXITING, .waits = 1}, NULL, 0, NULL,
+            post_send(shared, &(struct message){.kind = MESSAGE_EXITING, .waits = 1}, NULL, 0, NULL,
                       0);
         leave_farewell(shared, link_tid());
     } else if (shared && !has_departed && link_tid() != shared->root) {

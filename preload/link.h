@@ -1,6 +1,6 @@
 /*
- * The way to pptop. All of this is safe in a signal handler and after a fork, and goes straight to
- * the kernel: past other interposers, and without cancellation points.
+ * The segment that pptop shares. All of this is safe in a signal handler and after a fork, and goes
+ * straight to the kernel: past other interposers, and without cancellation points.
  */
 #ifndef PPTOP_PRELOAD_LINK_H
 #define PPTOP_PRELOAD_LINK_H
@@ -39,16 +39,6 @@ struct heap *link_heap(bool counting);
 void link_forget_heap(void);
 /* The soft limit on descriptors. */
 int link_descriptor_limit(void);
-/* Sleeps a moment. False, with pptop marked as stalled, once nothing has moved for long. */
-bool link_be_patient(struct shared *shared, uint64_t start_ns);
-
-/*
- * Fills in who sends the message, and sends it with `fd_count` descriptors. If it `waits`, the
- * descriptors of the answer, up to `room` of them, replace the contents of `answer_fds`.
- * Returns their number, or -1.
- */
-int link_send(struct shared *shared, struct message *message, const int *fds, size_t fd_count,
-              int *answer_fds, size_t room);
 /* Closes a perf_event descriptor, unless the program has closed it and reused its number. */
 void link_close_counter(int fd);
 

@@ -10,6 +10,7 @@ libpptop_la_SOURCES = \
 	preload/life.c preload/life.h \
 	preload/link.c preload/link.h \
 	preload/meter.c preload/meter.h \
+	preload/post.c preload/post.h \
 	preload/protocol.h \
 	preload/region_table.c preload/region_table.h \
 	preload/regions.c preload/regions.h \

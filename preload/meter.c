@@ -1,6 +1,7 @@
 #include "meter.h"
 
 #include "link.h"
+#include "post.h"
 #include "tally.h"
 
 #include <fcntl.h>
@@ -100,7 +101,7 @@ void meter_refresh(struct meter *meter, struct shared *shared)
     meter_release(meter);
     copy_measures(meter, recipe);
     int count = link_usable()
-                    ? link_send(shared,
+                    ? post_send(shared,
                                 &(struct message){
                                     .kind = MESSAGE_COUNTERS, .generation = generation, .waits = 1},
                                 NULL, 0, fds, CHANNEL_SLOTS_MAX)

@@ -1,23 +1,27 @@
 /*
  * What pptop and libpptop share. The environment names a System V segment, which needs no
  * descriptor and goes away with its last user; the segment names a socket, to which a thread
- * connects for one message. pptop trusts nothing that it reads back from either.
+ * connects for one message. A *line* is a connection that a process keeps for the greetings of
+ * its further threads. pptop trusts nothing that it reads back from either.
  */
 #ifndef PPTOP_PRELOAD_PROTOCOL_H
 #define PPTOP_PRELOAD_PROTOCOL_H
 
 #include <linux/perf_event.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #define CHANNEL_VARIABLE "PPTOP_CHANNEL"
-#define CHANNEL_MAGIC 0x70707430u /* changes with the layout */
+#define CHANNEL_MAGIC 0x70707431u /* changes with the layout */
 
 enum {
     CHANNEL_SLOTS_MAX = 240,
     CHANNEL_THREADS = 16384, /* tables by tid hold it modulo this */
     CHANNEL_FAREWELLS = 4096,
+    FAREWELL_PROBES = 3,
+    CHANNEL_LINES = 8,
     HEAP_PROBES = 8, /* places after its own that a thread's heap figures may have */
 
     REGIONS_MAX = 256,
@@ -101,6 +105,7 @@ struct message {
     uint32_t generation;  /* of the recipe */
     uint32_t was_counted; /* pptop's own counters were open before it ran any of its code */
     uint32_t waits;       /* it runs none of its code until pptop answers */
+    uint32_t opens_line;
     int32_t pid, tid;
     int32_t ppid;          /* only from a process that pptop does not count yet */
     uint64_t born_ns;      /* on CLOCK_MONOTONIC */
@@ -108,15 +113,50 @@ struct message {
     char name[16];
 };
 
-/* The descriptors that go with a message or its answer. */
-union control {
-    struct cmsghdr header;
-    char room[CMSG_SPACE(CHANNEL_SLOTS_MAX * sizeof(int))];
+/* A message or its answer, with the descriptors that go with it. */
+struct packet {
+    struct msghdr header;
+    struct iovec body;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(CHANNEL_SLOTS_MAX * sizeof(int))];
 };
+
+static inline void packet_make_room(struct packet *packet, void *body, size_t size, size_t fd_count)
+{
+    packet->body = (struct iovec){body, size};
+    packet->header =
+        (struct msghdr){.msg_iov = &packet->body,
+                        .msg_iovlen = 1,
+                        .msg_control = packet->control,
+                        .msg_controllen = fd_count ? CMSG_LEN(fd_count * sizeof(int)) : 0};
+}
+
+static inline void packet_pack(struct packet *packet, void *body, size_t size, const int *fds,
+                               size_t fd_count)
+{
+    packet_make_room(packet, body, size, fd_count);
+    struct cmsghdr *rights = CMSG_FIRSTHDR(&packet->header);
+    if (!rights)
+        return;
+    *rights = (struct cmsghdr){.cmsg_len = packet->header.msg_controllen,
+                               .cmsg_level = SOL_SOCKET,
+                               .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(rights), fds, fd_count * sizeof *fds);
+}
+
+/* Copies out the descriptors that were received, and returns their number. */
+static inline size_t packet_unpack(const struct packet *packet, int *fds)
+{
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(&packet->header);
+
+    if (!rights || rights->cmsg_type != SCM_RIGHTS)
+        return 0;
+    memcpy(fds, CMSG_DATA(rights), rights->cmsg_len - CMSG_LEN(0));
+    return (rights->cmsg_len - CMSG_LEN(0)) / sizeof *fds;
+}
 
 /* What /proc forgets as soon as a thread has exited. */
 struct farewell {
-    int32_t tid; /* written last */
+    int32_t tid; /* written last; 0 once pptop has taken it */
     uint64_t exit_ns;
     struct tallies tallies;
     char name[16];
@@ -181,6 +221,8 @@ struct shared {
     uint32_t filtered;  /* pptop runs under seccomp too, so that a filter is no cause for alarm */
     uint32_t stalled;   /* set by a thread that waited in vain, cleared by pptop */
     uint64_t served_ns; /* when pptop last took a message, on CLOCK_MONOTONIC */
+    uint32_t lines, on_lines; /* how many are open, and how many messages wait on them */
+    uint32_t behind;          /* lines are served first, so they rest until pptop has caught up */
 
     /* Of all but the first thread of the root, while threads are not followed. */
     uint32_t root_attached;
@@ -197,6 +239,13 @@ struct shared {
     uint64_t region_keys[REGIONS_MAX];
     struct region regions[REGIONS_MAX];
 };
+
+/* The places that a thread may take lie far apart, as its neighbours tend to end with it. */
+static inline struct farewell *shared_farewell(struct shared *shared, int tid, int probe)
+{
+    return &shared->farewells[(tid + probe * (CHANNEL_FAREWELLS / FAREWELL_PROBES)) %
+                              CHANNEL_FAREWELLS];
+}
 
 /* The heap figures of a thread that has allocated, or NULL. */
 static inline struct heap *shared_heap(struct shared *shared, int tid)

@@ -1,6 +1,7 @@
 #include "region_table.h"
 
 #include "link.h"
+#include "post.h"
 
 #include <string.h>
 
@@ -66,7 +67,7 @@ struct region *region_table_find(struct shared *shared, uint64_t key, const stru
         if (found == key) {
             /* Another thread has just made it, and a region inside it will need the path. */
             for (uint64_t start_ns = 0; !LOAD(shared->regions[i].named);)
-                if (!link_be_patient(shared,
+                if (!post_be_patient(shared,
                                      start_ns = start_ns ? start_ns : link_clock(CLOCK_MONOTONIC)))
                     STORE(shared->regions[i].named, 1);
             return &shared->regions[i];

@@ -68,8 +68,8 @@ void channel_free(struct channel *channel)
 {
     if (!channel)
         return;
-    while (channel->silent.count > 0)
-        close(channel->silent.items[--channel->silent.count]);
+    while (channel->open.count > 0)
+        close(channel->open.items[--channel->open.count].fd);
     close(channel->listener_fd);
     close(channel->epoll_fd);
     if (channel->shared)
@@ -102,33 +102,29 @@ void channel_set_collectors(struct channel *channel, const char *patterns)
 
 enum arrival { ARRIVED, NOT_YET, REFUSED };
 
+static void close_descriptors(struct delivery *delivery)
+{
+    while (delivery->fd_count > 0)
+        close(delivery->fds[--delivery->fd_count]);
+}
+
 static enum arrival read_message(const struct channel *channel, int fd, struct delivery *delivery)
 {
     struct message *message = &delivery->message;
-    union control control;
-    struct iovec body = {message, sizeof *message};
-    struct msghdr packet = {.msg_iov = &body,
-                            .msg_iovlen = 1,
-                            .msg_control = &control,
-                            .msg_controllen = sizeof control};
+    struct packet packet;
     struct ucred peer = {0};
     socklen_t peer_size = sizeof peer;
-    ssize_t size = recvmsg(fd, &packet, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
 
-    delivery->connection_fd = fd;
-    delivery->fd_count = 0;
-    if (size < 0 && errno == EAGAIN)
-        return NOT_YET;
-    if (size >= 0 && packet.msg_controllen > 0 && control.header.cmsg_type == SCM_RIGHTS) {
-        delivery->fd_count = (control.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
-        memcpy(delivery->fds, CMSG_DATA(&control.header), delivery->fd_count * sizeof(int));
-    }
+    packet_make_room(&packet, message, sizeof *message, CHANNEL_SLOTS_MAX);
+    ssize_t size = recvmsg(fd, &packet.header, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
+    if (size < 0)
+        return errno == EAGAIN ? NOT_YET : REFUSED;
+    delivery->fd_count = packet_unpack(&packet, delivery->fds);
     /* In another PID namespace its numbers are not ours; the rings will find it. */
     if (size != sizeof *message || message->secret != channel->secret || message->tid <= 0 ||
         getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) != 0 ||
         peer.pid != message->pid) {
-        message->waits = false;
-        channel_answer(delivery, NULL, 0);
+        close_descriptors(delivery);
         return REFUSED;
     }
     message->name[sizeof message->name - 1] = '\0';
@@ -136,50 +132,81 @@ static enum arrival read_message(const struct channel *channel, int fd, struct d
     return ARRIVED;
 }
 
-static bool receive_from_silent(struct channel *channel, struct delivery *delivery)
+/* Takes the connection off the list, and returns its descriptor. */
+static int take_out(struct channel *channel, struct connection *connection)
 {
-    for (size_t i = channel->silent.count; i-- > 0;) {
-        enum arrival arrival = read_message(channel, channel->silent.items[i], delivery);
-        if (arrival != NOT_YET)
-            channel->silent.items[i] = channel->silent.items[--channel->silent.count];
-        if (arrival == ARRIVED)
+    int fd = connection->fd;
+    size_t later = (size_t)(channel->open.items + --channel->open.count - connection);
+
+    if (connection->is_line)
+        __atomic_sub_fetch(&channel->shared->lines, 1, __ATOMIC_RELAXED);
+    memmove(connection, connection + 1, later * sizeof *connection);
+    return fd;
+}
+
+/* False if it has been silent and there is no room to wait for it. */
+static bool await(struct channel *channel, struct connection *connection)
+{
+    if (!connection->watched && channel->open.count < CHANNEL_CONNECTIONS)
+        connection->watched = watch(channel, connection->fd);
+    return connection->watched;
+}
+
+/* Oldest first, so that a greeting on a line comes before whatever that thread sends next. */
+static bool receive_from_open(struct channel *channel, struct delivery *delivery)
+{
+    for (size_t i = 0; i < channel->open.count;) {
+        struct connection *connection = &channel->open.items[i];
+        enum arrival arrival = read_message(channel, connection->fd, delivery);
+        if (arrival == ARRIVED) {
+            if (connection->is_line)
+                __atomic_sub_fetch(&channel->shared->on_lines, 1, __ATOMIC_RELAXED);
+            connection->is_line |= delivery->message.opens_line && await(channel, connection);
+            delivery->connection_fd = connection->is_line ? -1 : take_out(channel, connection);
             return true;
+        }
+        if (arrival == NOT_YET && await(channel, connection))
+            i++;
+        else
+            close(take_out(channel, connection));
     }
     return false;
+}
+
+static bool receive(struct channel *channel, struct delivery *delivery)
+{
+    for (int accepted = 0; !receive_from_open(channel, delivery); accepted++) {
+        /* Bounded, as anyone can connect without pause. */
+        int fd = accepted < CHANNEL_CONNECTIONS
+                     ? accept4(channel->listener_fd, NULL, NULL, SOCK_CLOEXEC)
+                     : -1;
+        if (fd < 0)
+            return false;
+        channel->open.items[channel->open.count++] = (struct connection){.fd = fd};
+    }
+    return true;
 }
 
 bool channel_receive(struct channel *channel, struct delivery *delivery)
 {
+    enum { LONG_STREAK = 64 };
+
     __atomic_store_n(&channel->shared->stalled, 0, __ATOMIC_RELAXED);
-    if (receive_from_silent(channel, delivery))
-        return true;
-    for (int fd; (fd = accept4(channel->listener_fd, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-        enum arrival arrival = read_message(channel, fd, delivery);
-        if (arrival != NOT_YET)
-            return arrival == ARRIVED;
-        if (channel->silent.count < COUNT_OF(channel->silent.items) && watch(channel, fd))
-            channel->silent.items[channel->silent.count++] = fd;
-        else
-            close(fd);
-    }
-    return false;
+    channel->streak = receive(channel, delivery) ? channel->streak + 1 : 0;
+    __atomic_store_n(&channel->shared->behind, channel->streak > LONG_STREAK, __ATOMIC_RELAXED);
+    return channel->streak > 0;
 }
 
 void channel_answer(struct delivery *delivery, const int *fds, size_t fd_count)
 {
-    while (delivery->fd_count > 0)
-        close(delivery->fds[--delivery->fd_count]);
+    struct packet packet;
+
+    close_descriptors(delivery);
+    if (delivery->connection_fd < 0)
+        return;
     if (delivery->message.waits) {
-        union control control = {.header = {.cmsg_len = CMSG_LEN(fd_count * sizeof *fds),
-                                            .cmsg_level = SOL_SOCKET,
-                                            .cmsg_type = SCM_RIGHTS}};
-        struct msghdr packet = {.msg_iov = &(struct iovec){"", 1}, .msg_iovlen = 1};
-        if (fd_count > 0) {
-            memcpy(CMSG_DATA(&control.header), fds, fd_count * sizeof *fds);
-            packet.msg_control = &control;
-            packet.msg_controllen = CMSG_SPACE(fd_count * sizeof *fds);
-        }
-        sendmsg(delivery->connection_fd, &packet, MSG_NOSIGNAL | MSG_DONTWAIT);
+        packet_pack(&packet, &(char){0}, 1, fds, fd_count);
+        sendmsg(delivery->connection_fd, &packet.header, MSG_NOSIGNAL | MSG_DONTWAIT);
     }
     close(delivery->connection_fd);
 }
@@ -206,11 +233,21 @@ bool channel_is_counted(const struct channel *channel, int tid)
                                       __ATOMIC_ACQUIRE) == tid;
 }
 
+static struct farewell *find_farewell(const struct channel *channel, int tid)
+{
+    for (int probe = 0; channel && probe < FAREWELL_PROBES; probe++) {
+        struct farewell *place = shared_farewell(channel->shared, tid, probe);
+        if (__atomic_load_n(&place->tid, __ATOMIC_ACQUIRE) == tid)
+            return place;
+    }
+    return NULL;
+}
+
 bool channel_take_farewell(struct channel *channel, int tid, struct farewell *farewell)
 {
-    struct farewell *place = channel ? &channel->shared->farewells[tid % CHANNEL_FAREWELLS] : NULL;
+    struct farewell *place = find_farewell(channel, tid);
 
-    if (!place || __atomic_load_n(&place->tid, __ATOMIC_ACQUIRE) != tid)
+    if (!place)
         return false;
     *farewell = *place;
     farewell->name[sizeof farewell->name - 1] = '\0';

@@ -6,14 +6,22 @@
 #include "collect/setup.h"
 #include "preload/protocol.h"
 
+enum { CHANNEL_CONNECTIONS = 64 + CHANNEL_LINES };
+
+struct connection {
+    int fd;
+    bool watched, is_line;
+};
+
 struct channel {
     struct shared *shared;
     int listener_fd;
     int epoll_fd; /* readable when a message may be there */
     struct {
-        int items[64];
+        struct connection items[CHANNEL_CONNECTIONS];
         size_t count;
-    } silent; /* connections whose message has not come yet */
+    } open;        /* oldest first: the lines, and those whose message has not come yet */
+    size_t streak; /* messages since there was none */
     uint64_t secret;
     uint32_t generation; /* of the recipe */
 };
@@ -23,7 +31,7 @@ struct delivery {
     struct message message;
     int fds[CHANNEL_SLOTS_MAX]; /* set `fd_count` to 0 to keep them */
     size_t fd_count;
-    int connection_fd;
+    int connection_fd; /* -1 for a line */
 };
 
 /* Adds what a program needs to find it to `environment`. */

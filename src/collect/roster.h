@@ -37,6 +37,7 @@ struct thread {
     bool watched;
     bool has_lent; /* its markers read its counters too */
     unsigned execs;
+    unsigned hang_ups;     /* that were put off */
     bool name_unsure;      /* it may have been renamed unseen */
     uint64_t found_ns;     /* when it joined the roster */
     bool barred;           /* it may not be counted, so that trying again is futile */
@@ -54,7 +55,7 @@ struct pulse {
     struct thread *thread;
 };
 
-enum { ROSTER_RETIRED = 1024 };
+enum { ROSTER_RETIRED = CHANNEL_THREADS };
 
 struct roster {
     const struct setup *setup;

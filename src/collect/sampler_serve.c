@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 enum { BURST_GAP_NS = 500000 };
+/* Were the rings to wait for long, what is noted of the threads they tell of would be overwritten.
+ */
+enum { MESSAGES_IN_A_TURN = 32, MESSAGES_AT_A_TICK = 1024 };
 
 /* A program turns out to have regions or a collector, which inherited counters cannot split out. */
 static void follow_threads(struct sampler *sampler)
@@ -41,13 +44,12 @@ static void serve_message(struct sampler *sampler, struct delivery *delivery)
     channel_answer(delivery, NULL, 0);
 }
 
-static void serve_channel(struct sampler *sampler)
+static void serve_channel(struct sampler *sampler, int most)
 {
-    enum { MESSAGES_MAX = 1024 };
     struct channel *channel = sampler->roster.channel;
     struct delivery delivery;
 
-    for (int i = 0; channel && i < MESSAGES_MAX && channel_receive(channel, &delivery); i++) {
+    for (int i = 0; channel && i < most && channel_receive(channel, &delivery); i++) {
         const struct message *message = &delivery.message;
         sampler->in_burst = message->kind == MESSAGE_THREAD && !message->waits &&
                             message->born_ns - sampler->last_birth_ns < BURST_GAP_NS;
@@ -56,11 +58,11 @@ static void serve_channel(struct sampler *sampler)
     }
 }
 
-void sampler_stop_expecting(struct sampler *sampler, uint64_t now_ns)
+void sampler_stop_expecting(struct sampler *sampler)
 {
-    serve_channel(sampler);
-    tracker_stop_expecting(&sampler->discovery, now_ns);
-    serve_channel(sampler);
+    serve_channel(sampler, MESSAGES_AT_A_TICK);
+    tracker_stop_expecting(&sampler->discovery, UINT64_MAX);
+    serve_channel(sampler, MESSAGES_AT_A_TICK);
 }
 
 /* Starting to watch a ring consumes the wake-up of any record that was there by then. */
@@ -83,8 +85,10 @@ static enum served serve_one(struct sampler *sampler, int timeout_ms)
     struct epoll_event event;
 
     if (sampler->discovery.expected.count > 0 &&
-        tracker_is_overdue(&sampler->discovery, sampler_now(sampler)))
-        sampler_stop_expecting(sampler, sampler_now(sampler));
+        tracker_is_overdue(&sampler->discovery, sampler_now(sampler))) {
+        serve_channel(sampler, MESSAGES_IN_A_TURN);
+        tracker_stop_expecting(&sampler->discovery, sampler_now(sampler));
+    }
     serve_newly_watched(sampler);
     if (timeout_ms != 0 && sampler->discovery.expected.count > 0)
         timeout_ms = TRACKER_GRACE_MS;
@@ -93,7 +97,7 @@ static enum served serve_one(struct sampler *sampler, int timeout_ms)
     if (!event.data.ptr)
         return SERVED_CALLER;
     if (event.data.ptr == sampler->roster.channel)
-        serve_channel(sampler);
+        serve_channel(sampler, MESSAGES_IN_A_TURN);
     else
         tracker_serve(&sampler->discovery, event.data.ptr, event.events & EPOLLHUP);
     return SERVED_TARGET;
@@ -116,9 +120,9 @@ bool sampler_wait(struct sampler *sampler, int fd)
 
 void sampler_serve(struct sampler *sampler)
 {
+    serve_channel(sampler, MESSAGES_AT_A_TICK);
     /* Bounded, as a target may make threads without pause. */
     size_t most = sampler->roster.pulses.count + 64;
-
     /* Ready descriptors come in turn, so that all have come when the caller's comes again. */
     for (int callers_turns = 0; callers_turns < 2 && most > 0; most--) {
         enum served served = serve_one(sampler, 0);

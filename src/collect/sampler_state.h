@@ -29,7 +29,7 @@ static inline uint64_t sampler_now(const struct sampler *sampler)
     return roster_time(&sampler->roster, clock_now());
 }
 
-/* Follows the threads that should have announced themselves by `now_ns`, and have not. */
-void sampler_stop_expecting(struct sampler *sampler, uint64_t now_ns);
+/* Follows the threads that are expected to announce themselves, and have not. */
+void sampler_stop_expecting(struct sampler *sampler);
 
 #endif

@@ -108,7 +108,7 @@ struct frame *sampler_tick(struct sampler *sampler)
 
     audit_begin(&sampler->audit, sampler_now(sampler));
     sampler_serve(sampler);
-    sampler_stop_expecting(sampler, UINT64_MAX);
+    sampler_stop_expecting(sampler);
     frame->time_ns = sampler_now(sampler);
     sample_threads(sampler, 0, frame->time_ns);
     size_t known = roster->pulses.count;

@@ -149,6 +149,15 @@ static void take_hang_up(struct discovery *discovery, struct thread *thread)
         go_on_detached(discovery, thread, stat.name);
 }
 
+/* Its greeting, which would complete its row, may be in the queue. The hang-up will come again. */
+static bool put_off_hang_up(const struct roster *roster, struct thread *thread)
+{
+    enum { TURNS = 64 }; /* enough for a full queue */
+
+    return (thread->info.flags & TASK_PARTIAL) && roster->channel && roster->channel->streak > 0 &&
+           thread->hang_ups++ < TURNS;
+}
+
 void tracker_serve(struct discovery *discovery, struct thread *thread, bool hung_up)
 {
     struct counters *counters = thread->gauge.counters[SOURCE_PERF];
@@ -157,6 +166,6 @@ void tracker_serve(struct discovery *discovery, struct thread *thread, bool hung
     while (counters->plan->backend->next_record(counters, &record))
         if (!take_record(discovery, thread, &record))
             return;
-    if (hung_up)
+    if (hung_up && !put_off_hang_up(discovery->roster, thread))
         take_hang_up(discovery, thread);
 }

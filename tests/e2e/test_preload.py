@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections import Counter
 
 from harness import AS_USER, PPTOP, ROOT, Case, of_kind, stage, thread_totals, wait_until, workload
 
@@ -88,6 +89,56 @@ class EveryThread(Case):
         )
         self.assertRegex(lines[2], r" top .* 70\d +0$")
         self.assertIn("total", lines[-1])
+
+
+class ManyThreads(Case):
+    """From its 512th thread on, a process stays connected to pptop."""
+
+    PYTHON = """import os, socket, threading
+def churn():
+    for _ in range(600):
+        thread = threading.Thread(); thread.start(); thread.join()
+def show(): print(*sorted(map(int, os.listdir("/proc/self/fd"))), flush=True)
+"""
+
+    def python(self, code, descriptors=1024):
+        limit = ["prlimit", f"--nofile={descriptors}:"]
+        command = [sys.executable, "-c", self.PYTHON + code]
+        return self.pptop("-b", "-o", self.export, "--", *limit, *command).out
+
+    def check_rows(self, script, brief, others):
+        rows = of_kind(self.launch(script, "-e", "page-faults", "-I", "60s"), "thread")
+        self.assertEqual(
+            Counter((row["name"], row["flags"]) for row in rows),
+            {("brief", "exited"): brief, ("workload", "exited"): others},
+        )
+        self.assertGreaterEqual(
+            min(int(r["page-faults"]) for r in rows if r["name"] == "brief"), 10
+        )
+
+    def test_each_has_one_row_when_they_come_faster_than_pptop_takes_them(self):
+        self.check_rows("forks=10 [ serial=800 [ name=brief touch=10 ] ] join", 8000, 11)
+
+    def test_so_has_each_child(self):
+        child = "forks=1 [ name=brief touch=10 ] join"
+        self.check_rows(f"forks=8 [ repeat=200 [ {child} ] ] join", 1600, 9)
+
+    def test_the_program_may_close_it(self):
+        self.check_rows("repeat=3 [ serial=600 [ name=brief touch=10 ] closeall ]", 1800, 1)
+
+    def test_it_takes_one_descriptor_which_no_child_gets(self):
+        shown = self.python("show(); churn(); churn(); show(); os.wait() if os.fork() else show()")
+        self.assertEqual(shown, "0 1 2 3\n0 1 2 3 63\n0 1 2 3\n")
+
+    def test_not_under_a_low_limit(self):
+        self.assertEqual(self.python("churn(); show()", descriptors=1000), "0 1 2 3\n")
+
+    def test_the_program_may_take_its_number(self):
+        code = """churn(); ours, theirs = socket.socketpair(); os.dup2(theirs.fileno(), 63); churn()
+os.wait() if os.fork() else os._exit(os.write(63, b"own"))
+print(ours.recv(999))"""
+        self.assertEqual(self.python(code), "b'own'\n")
+        self.assertEqual(len({row["tid"] for row in of_kind(self.rows(), "thread")}), 1202)
 
 
 class WithoutTheLibrary(Case):

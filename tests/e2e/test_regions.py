@@ -117,6 +117,13 @@ class Regions(Marked):
         self.assertEqual(shared["calls"], 400)
         self.assert_near(shared["page-faults"], 8000, 40)
 
+    def test_threads_that_are_in_a_region_as_soon_as_they_start(self):
+        rows = self.launch("churn", *FAULTS, program="marked")
+        self.assertEqual(self.region_sum(rows, "brief", "calls"), 1200)
+        self.assert_near(self.region_sum(rows, "brief", "page-faults"), 6000, 60)
+        ended = [row["flags"] for row in of_kind(rows, "thread") if "exited" in row["flags"]]
+        self.assertEqual(ended, ["exited"] * 1201)
+
     def test_one_region_alone(self):
         report = self.stat(workload("nested", "marked"), *FAULTS, "--region", "outer/inner")
         self.assertEqual({key[:2] for key in report}, {("region", "outer/inner")})

@@ -71,6 +71,18 @@ static void threads(void)
     on_threads(worker, 8);
 }
 
+static void *brief_worker(void *unused)
+{
+    in_region("brief", 5);
+    return unused;
+}
+
+static void churn(void)
+{
+    for (int i = 0; i < 300; i++)
+        on_threads(brief_worker, 4);
+}
+
 static void instructions(void)
 {
     loop(5000000);
@@ -234,6 +246,7 @@ int main(int argc, char **argv)
     } programs[] = {{"nested", nested},
                     {"spread", spread},
                     {"threads", threads},
+                    {"churn", churn},
                     {"instructions", instructions},
                     {"steady", steady},
                     {"misuse", misuse},
