@@ -125,8 +125,6 @@ void life_greet(enum message_kind kind, uint64_t born_ns)
     asked_ns = born_ns;
     if (kind == MESSAGE_FORK)
         greeters = has_departed = 0;
-    if (shared && kind == MESSAGE_FORK)
-        post_on_fork_child();
     if (shared)
         greet(shared, kind, born_ns);
     errno = saved;

@@ -32,14 +32,21 @@ void link_attach(void)
         shmdt(shared);
 }
 
+bool link_may_call(void)
+{
+    const struct shared *shared = LOAD(link_shared);
+
+    /* A program's own seccomp filter may answer an unexpected call by killing it. */
+    return shared && (shared->filtered || syscall(SYS_prctl, PR_GET_SECCOMP, 0, 0, 0, 0) == 0);
+}
+
 struct shared *link_usable(void)
 {
     struct shared *shared = LOAD(link_shared);
 
     if (!shared || (!shared->follows_children && syscall(SYS_getpid) != shared->root))
         return NULL;
-    /* A program's own seccomp filter may answer an unexpected call by killing it. */
-    return shared->filtered || syscall(SYS_prctl, PR_GET_SECCOMP, 0, 0, 0, 0) == 0 ? shared : NULL;
+    return link_may_call() ? shared : NULL;
 }
 
 int link_tid(void)

@@ -21,7 +21,9 @@
 extern struct shared *link_shared __attribute__((visibility("hidden")));
 
 void link_attach(void);
-/* The segment, if this thread is followed and may make system calls for pptop; else NULL. */
+/* Whether this thread may make system calls for pptop. */
+bool link_may_call(void);
+/* The segment, if it may, and is followed; else NULL. */
 struct shared *link_usable(void);
 int link_tid(void);
 uint64_t link_clock(clockid_t clock);

@@ -14,14 +14,13 @@ enum { PATIENCE_NS = 1000000000, NAP_NS = 200000 };
 
 enum {
     LINE_AFTER_THREADS = 512,
-    LINE_LEAST_LIMIT = 1024,
     LINE_NUMBER = 63, /* the last before the kernel must grow its table, which takes milliseconds */
     LINE_IN_FLIGHT = 256, /* descriptors, on all lines */
 };
 
 /* Connecting is a fifth of what a thread costs, so a process that makes many stays connected. */
 static struct {
-    int pid; /* written last; 0 without a line */
+    int pid; /* written last; 0 without a line, -1 while one is being opened */
     int fd;
     uint64_t cookie;
     unsigned greetings;
@@ -76,8 +75,10 @@ static int dial(struct shared *shared, uint64_t start_ns)
         if (!failure && reaches_pptop(shared, fd))
             return fd;
         /* In a namespace of its own, this process's numbers would be taken for other threads'. */
-        if (failure == ECONNREFUSED || (!failure && peer_of(fd) == 0))
+        if (failure == ECONNREFUSED || (!failure && peer_of(fd) == 0)) {
+            post_close_line();
             link_withdraw(WARNING_UNREACHABLE);
+        }
         if (failure != EBADF && failure != ENOTSOCK && peer_of(fd) >= 0)
             syscall(SYS_close, fd);
         if (failure != EAGAIN || !post_be_patient(shared, start_ns))
@@ -129,42 +130,44 @@ static bool send_on_line(struct shared *shared, struct message *message, const i
 {
     if (LOAD(shared->behind) || !has_line(message->pid))
         return false;
-    if (ADD(shared->on_lines, 1) * fd_count <= LINE_IN_FLIGHT &&
+    if (ADD(shared->on_lines, 1) * (long)fd_count <= LINE_IN_FLIGHT &&
         transmit(line.fd, message, fds, fd_count))
         return true;
     ADD(shared->on_lines, -1);
     return false;
 }
 
-static bool claim_line(struct shared *shared, int pid)
+static bool claim_line(const struct shared *shared, int pid)
 {
-    if (ADD(line.greetings, 1) % LINE_AFTER_THREADS != 0 || has_line(pid) ||
-        link_descriptor_limit() < LINE_LEAST_LIMIT)
-        return false;
-    if (ADD(shared->lines, 1) <= CHANNEL_LINES)
-        return true;
-    ADD(shared->lines, -1);
-    return false;
+    int owner = LOAD(line.pid);
+
+    return ADD(line.greetings, 1) % LINE_AFTER_THREADS == 0 && owner != -1 &&
+           LOAD(shared->takes_lines) && !has_line(pid) &&
+           link_descriptor_limit() >= LINE_LEAST_LIMIT &&
+           __atomic_compare_exchange_n(&line.pid, &owner, -1, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
 }
 
-static void keep_line(const struct shared *shared, int fd, int pid)
+static bool keep_line(const struct shared *shared, int fd)
 {
     uint64_t cookie = cookie_of(fd);
 
     if (cookie == 0 || !reaches_pptop(shared, fd))
-        return;
-    STORE(line.pid, 0);
+        return false;
     line.fd = (int)syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, LINE_NUMBER);
     line.cookie = cookie;
-    STORE(line.pid, pid);
+    return true;
 }
 
-void post_on_fork_child(void)
+void post_close_line(void)
 {
-    if (line.pid && has_line(line.pid))
-        syscall(SYS_close, line.fd);
-    line.pid = 0;
+    int saved = errno;
+
     line.greetings = 0;
+    if (__atomic_exchange_n(&line.pid, 0, __ATOMIC_ACQ_REL) > 0 && link_may_call() &&
+        cookie_of(line.fd) == line.cookie)
+        syscall(SYS_close, line.fd);
+    errno = saved;
 }
 
 int post_send(struct shared *shared, struct message *message, const int *fds, size_t fd_count,
@@ -188,8 +191,8 @@ int post_send(struct shared *shared, struct message *message, const int *fds, si
     message->opens_line = suits_line && claim_line(shared, message->pid);
     if (transmit(fd, message, fds, fd_count))
         answered = message->waits ? receive(shared, fd, start_ns, answer_fds, room) : 0;
-    if (message->opens_line && answered == 0)
-        keep_line(shared, fd, message->pid);
+    if (message->opens_line)
+        STORE(line.pid, answered == 0 && keep_line(shared, fd) ? message->pid : 0);
     if (reaches_pptop(shared, fd))
         syscall(SYS_close, fd);
     return answered;

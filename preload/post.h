@@ -15,6 +15,8 @@ bool post_be_patient(struct shared *shared, uint64_t start_ns);
  */
 int post_send(struct shared *shared, struct message *message, const int *fds, size_t fd_count,
               int *answer_fds, size_t room);
-void post_on_fork_child(void);
+/* Gives up the connection that the process may have kept: in a new child, and before a withdrawal.
+ */
+void post_close_line(void);
 
 #endif

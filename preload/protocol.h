@@ -18,10 +18,10 @@
 
 enum {
     CHANNEL_SLOTS_MAX = 240,
+    LINE_LEAST_LIMIT = 1024, /* on descriptors, in flight too; below it, there are no lines */
     CHANNEL_THREADS = 16384, /* tables by tid hold it modulo this */
     CHANNEL_FAREWELLS = 4096,
     FAREWELL_PROBES = 3,
-    CHANNEL_LINES = 8,
     HEAP_PROBES = 8, /* places after its own that a thread's heap figures may have */
 
     REGIONS_MAX = 256,
@@ -218,11 +218,12 @@ struct shared {
     struct sockaddr_un address;
     uint32_t follows_threads; /* 0 while inherited counters do the counting */
     uint32_t follows_children;
-    uint32_t filtered;  /* pptop runs under seccomp too, so that a filter is no cause for alarm */
-    uint32_t stalled;   /* set by a thread that waited in vain, cleared by pptop */
-    uint64_t served_ns; /* when pptop last took a message, on CLOCK_MONOTONIC */
-    uint32_t lines, on_lines; /* how many are open, and how many messages wait on them */
-    uint32_t behind;          /* lines are served first, so they rest until pptop has caught up */
+    uint32_t filtered;    /* pptop runs under seccomp too, so that a filter is no cause for alarm */
+    uint32_t stalled;     /* set by a thread that waited in vain, cleared by pptop */
+    uint64_t served_ns;   /* when pptop last took a message, on CLOCK_MONOTONIC */
+    uint32_t takes_lines; /* pptop has room for another */
+    int32_t on_lines;     /* the messages that wait on them */
+    uint32_t behind;      /* lines are served first, so they rest until pptop has caught up */
 
     /* Of all but the first thread of the root, while threads are not followed. */
     uint32_t root_attached;

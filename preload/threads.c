@@ -2,6 +2,7 @@
 #include "collectors.h"
 #include "interpose.h"
 #include "life.h"
+#include "post.h"
 #include "regions.h"
 
 #include <errno.h>
@@ -52,6 +53,7 @@ static void on_fork_child(void)
     live_threads = 1;
     own_pid = getpid();
     link_forget_heap();
+    post_close_line();
     regions_on_fork_child();
     life_greet(MESSAGE_FORK, 0);
 }
@@ -195,8 +197,10 @@ int prctl(int option, ...)
         values[i] = va_arg(arguments, unsigned long);
     va_end(arguments);
     /* Either precedes a seccomp filter, under which any call of ours could be fatal. */
-    if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP)
+    if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP) {
+        post_close_line();
         link_withdraw(WARNING_SANDBOX);
+    }
     int result = NEXT(prctl)(option, values[0], values[1], values[2], values[3]);
     if (result == 0 && option == PR_SET_NAME && link_shared) {
         char name[16] = "";

@@ -17,6 +17,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+enum { LINES_MAX = 8, SILENT_MAX = 64 };
+
 static bool watch(const struct channel *channel, int fd)
 {
     return epoll_ctl(channel->epoll_fd, EPOLL_CTL_ADD, fd,
@@ -74,7 +76,19 @@ void channel_free(struct channel *channel)
     close(channel->epoll_fd);
     if (channel->shared)
         shmdt(channel->shared);
+    free(channel->open.items);
     free(channel);
+}
+
+static void set_lines(struct channel *channel, size_t lines)
+{
+    bool has_room = lines < LINES_MAX && launch_descriptor_limit() >= LINE_LEAST_LIMIT;
+
+    channel->lines = lines;
+    __atomic_store_n(&channel->shared->takes_lines, has_room, __ATOMIC_RELAXED);
+    /* A process may have died between counting a message and sending it. */
+    if (lines == 0)
+        __atomic_store_n(&channel->shared->on_lines, 0, __ATOMIC_RELAXED);
 }
 
 void channel_publish(struct channel *channel, const struct setup *setup)
@@ -87,6 +101,7 @@ void channel_publish(struct channel *channel, const struct setup *setup)
     size_t slots = recipe_write(recipe, setup);
     __atomic_store_n(&recipe->generation, ++channel->generation, __ATOMIC_SEQ_CST);
     listen(channel->listener_fd, (int)(in_flight / (slots ? slots : 1)));
+    set_lines(channel, channel->lines);
 }
 
 void channel_set_collectors(struct channel *channel, const char *patterns)
@@ -139,17 +154,32 @@ static int take_out(struct channel *channel, struct connection *connection)
     size_t later = (size_t)(channel->open.items + --channel->open.count - connection);
 
     if (connection->is_line)
-        __atomic_sub_fetch(&channel->shared->lines, 1, __ATOMIC_RELAXED);
+        set_lines(channel, channel->lines - 1);
     memmove(connection, connection + 1, later * sizeof *connection);
     return fd;
 }
 
-/* False if it has been silent and there is no room to wait for it. */
-static bool await(struct channel *channel, struct connection *connection)
+static void await(const struct channel *channel, struct connection *connection)
 {
-    if (!connection->watched && channel->open.count < CHANNEL_CONNECTIONS)
-        connection->watched = watch(channel, connection->fd);
-    return connection->watched;
+    connection->watched = connection->watched || watch(channel, connection->fd);
+}
+
+static void note_arrival(struct channel *channel, struct connection *connection,
+                         struct delivery *delivery)
+{
+    struct connection *newest = &channel->open.items[channel->open.count - 1];
+
+    /* Its turn may not come before the caller waits again. */
+    if (newest != connection)
+        await(channel, newest);
+    if (connection->is_line) {
+        __atomic_sub_fetch(&channel->shared->on_lines, 1, __ATOMIC_RELAXED);
+    } else if (delivery->message.opens_line) {
+        connection->is_line = true;
+        set_lines(channel, channel->lines + 1);
+        await(channel, connection);
+    }
+    delivery->connection_fd = connection->is_line ? -1 : take_out(channel, connection);
 }
 
 /* Oldest first, so that a greeting on a line comes before whatever that thread sends next. */
@@ -159,16 +189,15 @@ static bool receive_from_open(struct channel *channel, struct delivery *delivery
         struct connection *connection = &channel->open.items[i];
         enum arrival arrival = read_message(channel, connection->fd, delivery);
         if (arrival == ARRIVED) {
-            if (connection->is_line)
-                __atomic_sub_fetch(&channel->shared->on_lines, 1, __ATOMIC_RELAXED);
-            connection->is_line |= delivery->message.opens_line && await(channel, connection);
-            delivery->connection_fd = connection->is_line ? -1 : take_out(channel, connection);
+            note_arrival(channel, connection, delivery);
             return true;
         }
-        if (arrival == NOT_YET && await(channel, connection))
+        if (arrival == NOT_YET && (connection->is_line || i < channel->lines + SILENT_MAX)) {
+            await(channel, connection);
             i++;
-        else
+        } else {
             close(take_out(channel, connection));
+        }
     }
     return false;
 }
@@ -177,12 +206,11 @@ static bool receive(struct channel *channel, struct delivery *delivery)
 {
     for (int accepted = 0; !receive_from_open(channel, delivery); accepted++) {
         /* Bounded, as anyone can connect without pause. */
-        int fd = accepted < CHANNEL_CONNECTIONS
-                     ? accept4(channel->listener_fd, NULL, NULL, SOCK_CLOEXEC)
-                     : -1;
+        int fd =
+            accepted < SILENT_MAX ? accept4(channel->listener_fd, NULL, NULL, SOCK_CLOEXEC) : -1;
         if (fd < 0)
             return false;
-        channel->open.items[channel->open.count++] = (struct connection){.fd = fd};
+        *LIST_PUSH(&channel->open) = (struct connection){.fd = fd};
     }
     return true;
 }

@@ -6,8 +6,6 @@
 #include "collect/setup.h"
 #include "preload/protocol.h"
 
-enum { CHANNEL_CONNECTIONS = 64 + CHANNEL_LINES };
-
 struct connection {
     int fd;
     bool watched, is_line;
@@ -18,9 +16,10 @@ struct channel {
     int listener_fd;
     int epoll_fd; /* readable when a message may be there */
     struct {
-        struct connection items[CHANNEL_CONNECTIONS];
-        size_t count;
-    } open;        /* oldest first: the lines, and those whose message has not come yet */
+        struct connection *items;
+        size_t count, capacity;
+    } open; /* oldest first: the lines, and those whose message has not come yet */
+    size_t lines;
     size_t streak; /* messages since there was none */
     uint64_t secret;
     uint32_t generation; /* of the recipe */

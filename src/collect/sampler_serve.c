@@ -85,10 +85,8 @@ static enum served serve_one(struct sampler *sampler, int timeout_ms)
     struct epoll_event event;
 
     if (sampler->discovery.expected.count > 0 &&
-        tracker_is_overdue(&sampler->discovery, sampler_now(sampler))) {
-        serve_channel(sampler, MESSAGES_IN_A_TURN);
+        tracker_is_overdue(&sampler->discovery, sampler_now(sampler)))
         tracker_stop_expecting(&sampler->discovery, sampler_now(sampler));
-    }
     serve_newly_watched(sampler);
     if (timeout_ms != 0 && sampler->discovery.expected.count > 0)
         timeout_ms = TRACKER_GRACE_MS;

@@ -11,7 +11,7 @@ void tracker_serve(struct discovery *discovery, struct thread *thread, bool hung
 enum { TRACKER_GRACE_MS = 2 };
 
 bool tracker_is_overdue(const struct discovery *discovery, uint64_t now_ns);
-/* Follows the expected threads that are overdue at `now_ns`. Take their messages first. */
+/* Follows the expected threads that are overdue at `now_ns`. */
 void tracker_stop_expecting(struct discovery *discovery, uint64_t now_ns);
 
 #endif

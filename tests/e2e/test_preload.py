@@ -94,17 +94,16 @@ class EveryThread(Case):
 class ManyThreads(Case):
     """From its 512th thread on, a process stays connected to pptop."""
 
-    PYTHON = """import os, socket, threading
+    PYTHON = """import os, resource, socket, threading
 def churn():
     for _ in range(600):
         thread = threading.Thread(); thread.start(); thread.join()
 def show(): print(*sorted(map(int, os.listdir("/proc/self/fd"))), flush=True)
 """
 
-    def python(self, code, descriptors=1024):
-        limit = ["prlimit", f"--nofile={descriptors}:"]
+    def python(self, code, *arguments, before=("prlimit", "--nofile=1024:")):
         command = [sys.executable, "-c", self.PYTHON + code]
-        return self.pptop("-b", "-o", self.export, "--", *limit, *command).out
+        return self.pptop("-b", "-o", self.export, *arguments, "--", *command, before=before).out
 
     def check_rows(self, script, brief, others):
         rows = of_kind(self.launch(script, "-e", "page-faults", "-I", "60s"), "thread")
@@ -118,6 +117,7 @@ def show(): print(*sorted(map(int, os.listdir("/proc/self/fd"))), flush=True)
 
     def test_each_has_one_row_when_they_come_faster_than_pptop_takes_them(self):
         self.check_rows("forks=10 [ serial=800 [ name=brief touch=10 ] ] join", 8000, 11)
+        self.check_rows("threads=400 [ serial=50 [ name=brief touch=10 ] ] join", 20000, 401)
 
     def test_so_has_each_child(self):
         child = "forks=1 [ name=brief touch=10 ] join"
@@ -127,11 +127,19 @@ def show(): print(*sorted(map(int, os.listdir("/proc/self/fd"))), flush=True)
         self.check_rows("repeat=3 [ serial=600 [ name=brief touch=10 ] closeall ]", 1800, 1)
 
     def test_it_takes_one_descriptor_which_no_child_gets(self):
-        shown = self.python("show(); churn(); churn(); show(); os.wait() if os.fork() else show()")
-        self.assertEqual(shown, "0 1 2 3\n0 1 2 3 63\n0 1 2 3\n")
+        code = "show(); churn(); churn(); show(); os.wait() if os.fork() else show()"
+        for arguments in ([], ["--no-children"]):
+            self.assertEqual(self.python(code, *arguments), "0 1 2 3\n0 1 2 3 63\n0 1 2 3\n")
 
-    def test_not_under_a_low_limit(self):
-        self.assertEqual(self.python("churn(); show()", descriptors=1000), "0 1 2 3\n")
+    def test_a_sandbox_does_not_get_it(self):
+        no_new_privileges = "import ctypes; ctypes.CDLL(None).prctl(38, 1, 0, 0, 0)"
+        self.assertEqual(self.python(f"churn(); {no_new_privileges}; show()"), "0 1 2 3\n")
+
+    def test_not_under_a_low_limit_of_the_process_or_of_the_launch(self):
+        for launched, own in ((1024, 1000), (1000, 1024)):
+            code = f"resource.setrlimit(resource.RLIMIT_NOFILE, ({own}, 1024)); churn(); show()"
+            before = ["prlimit", f"--nofile={launched}:"]
+            self.assertEqual(self.python(code, before=before), "0 1 2 3\n")
 
     def test_the_program_may_take_its_number(self):
         code = """churn(); ours, theirs = socket.socketpair(); os.dup2(theirs.fileno(), 63); churn()
