@@ -154,7 +154,7 @@ static struct farewell *claim_farewell(struct shared *shared, int tid)
         int32_t owner = 0;
         if (__atomic_compare_exchange_n(&farewell->tid, &owner, -1, false, __ATOMIC_ACQ_REL,
                                         __ATOMIC_ACQUIRE) ||
-            owner == tid)
+            (owner == tid && farewell->born_ns == asked_ns))
             break;
     }
     STORE(farewell->tid, -1);
@@ -169,6 +169,7 @@ static void leave_farewell(struct shared *shared, int tid)
 
     syscall(SYS_prctl, PR_GET_NAME, farewell->name, 0, 0, 0);
     tally_take(&farewell->tallies, (is_brief ? 0 : shared->recipe.tallies) | TALLIES_CHEAP);
+    farewell->born_ns = asked_ns;
     farewell->exit_ns = link_clock(CLOCK_MONOTONIC);
     STORE(farewell->tid, tid);
 }

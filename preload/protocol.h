@@ -156,7 +156,8 @@ static inline size_t packet_unpack(const struct packet *packet, int *fds)
 
 /* What /proc forgets as soon as a thread has exited. */
 struct farewell {
-    int32_t tid; /* written last; 0 once pptop has taken it */
+    int32_t tid;      /* written last; 0 once pptop has taken it */
+    uint64_t born_ns; /* tells the holders of a tid apart; 0 for the first thread of a process */
     uint64_t exit_ns;
     struct tallies tallies;
     char name[16];

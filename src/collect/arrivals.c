@@ -49,8 +49,11 @@ static void take_greeting(struct discovery *discovery, struct delivery *delivery
     struct roster *roster = discovery->roster;
     const struct message *message = &delivery->message;
     struct process *process = process_of(roster, message);
-    struct thread *thread = roster_find_thread(roster, message->tid);
     uint64_t born_ns = roster_time(roster, message->born_ns);
+    /* The first thread of a process only estimates its birth, and may have been found before. */
+    struct thread *thread = message->kind == MESSAGE_THREAD
+                                ? roster_find_born(roster, message->tid, born_ns)
+                                : roster_find_thread(roster, message->tid);
     bool has_counters = has_usable_counters(roster, delivery) ||
                         (!roster->setup->plans[SOURCE_PERF] && delivery->fd_count == 0);
     bool is_gone = false;

@@ -261,19 +261,20 @@ bool channel_is_counted(const struct channel *channel, int tid)
                                       __ATOMIC_ACQUIRE) == tid;
 }
 
-static struct farewell *find_farewell(const struct channel *channel, int tid)
+static struct farewell *find_farewell(const struct channel *channel, int tid, uint64_t born_by_ns)
 {
     for (int probe = 0; channel && probe < FAREWELL_PROBES; probe++) {
         struct farewell *place = shared_farewell(channel->shared, tid, probe);
-        if (__atomic_load_n(&place->tid, __ATOMIC_ACQUIRE) == tid)
+        if (__atomic_load_n(&place->tid, __ATOMIC_ACQUIRE) == tid && place->born_ns <= born_by_ns)
             return place;
     }
     return NULL;
 }
 
-bool channel_take_farewell(struct channel *channel, int tid, struct farewell *farewell)
+bool channel_take_farewell(struct channel *channel, int tid, uint64_t born_by_ns,
+                           struct farewell *farewell)
 {
-    struct farewell *place = find_farewell(channel, tid);
+    struct farewell *place = find_farewell(channel, tid, born_by_ns);
 
     if (!place)
         return false;

@@ -50,8 +50,9 @@ void channel_answer(struct delivery *delivery, const int *fds, size_t fd_count);
 /* Whether the thread need not open counters of its own. Takes a NULL channel. */
 void channel_set_counted(struct channel *channel, int tid, bool counted);
 bool channel_is_counted(const struct channel *channel, int tid);
-/* Takes what the thread left on its way out, if it has. Takes a NULL channel. */
-bool channel_take_farewell(struct channel *channel, int tid, struct farewell *farewell);
+/* Takes what a thread born by that time left on its way out, if it has. Takes a NULL channel. */
+bool channel_take_farewell(struct channel *channel, int tid, uint64_t born_by_ns,
+                           struct farewell *farewell);
 /* False once the program is seen to have written over the segment. */
 bool channel_is_intact(const struct channel *channel);
 

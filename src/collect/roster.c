@@ -184,7 +184,8 @@ static void take_farewell(struct roster *roster, struct thread *thread)
 {
     struct farewell farewell;
 
-    if (!channel_take_farewell(roster->channel, thread->tid, &farewell) ||
+    if (!channel_take_farewell(roster->channel, thread->tid, roster->start_ns + thread->found_ns,
+                               &farewell) ||
         roster_time(roster, farewell.exit_ns) < thread->info.born_ns)
         return;
     thread->last = mem_resize(thread->last, 1, sizeof *thread->last);
@@ -255,8 +256,9 @@ void roster_retire_thread(struct roster *roster, struct thread *thread)
         thread->info.exit_ns = least_ns;
     if (!thread->info.exit_ns || thread->info.exit_ns > now_ns)
         thread->info.exit_ns = now_ns;
-    roster->retired[thread->tid % ROSTER_RETIRED].tid = thread->tid;
-    roster->retired[thread->tid % ROSTER_RETIRED].time_ns = now_ns;
+    struct retired *set = roster->retired[thread->tid % RETIRED_SETS];
+    memmove(set + 1, set, (RETIRED_WAYS - 1) * sizeof *set);
+    *set = (struct retired){thread->tid, thread->info.exit_ns};
     thread->process->suspect = true;
     channel_set_counted(roster->channel, thread->tid, false);
     struct heap *heap = find_heap(roster, thread->tid);
@@ -266,10 +268,28 @@ void roster_retire_thread(struct roster *roster, struct thread *thread)
     roster_remove_thread(roster, thread);
 }
 
+struct thread *roster_find_born(struct roster *roster, int tid, uint64_t born_ns)
+{
+    struct thread *thread = roster_find_thread(roster, tid);
+
+    if (!thread || thread->found_ns >= born_ns || born_ns == 1)
+        return thread;
+    thread->info.exit_ns = born_ns - 1;
+    gauge_close_source(&thread->gauge, SOURCE_PROC);
+    thread->name_unsure = false;
+    roster_read_thread(roster, thread, true);
+    roster_retire_thread(roster, thread);
+    return NULL;
+}
+
 bool roster_has_retired(const struct roster *roster, int tid, uint64_t born_ns)
 {
-    return roster->retired[tid % ROSTER_RETIRED].tid == tid &&
-           roster->retired[tid % ROSTER_RETIRED].time_ns >= born_ns;
+    const struct retired *set = roster->retired[tid % RETIRED_SETS];
+
+    for (size_t way = 0; way < RETIRED_WAYS; way++)
+        if (set[way].tid == tid)
+            return set[way].exit_ns >= born_ns;
+    return false;
 }
 
 void roster_remove_thread(struct roster *roster, struct thread *thread)

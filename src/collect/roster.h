@@ -55,7 +55,12 @@ struct pulse {
     struct thread *thread;
 };
 
-enum { ROSTER_RETIRED = CHANNEL_THREADS };
+enum { RETIRED_SETS = 4096, RETIRED_WAYS = 4 };
+
+struct retired {
+    int tid;
+    uint64_t exit_ns;
+};
 
 struct roster {
     const struct setup *setup;
@@ -74,10 +79,7 @@ struct roster {
         size_t count, capacity;
     } processes;
     void *threads_by_tid, *processes_by_pid;
-    struct {
-        int tid;
-        uint64_t time_ns;
-    } retired[ROSTER_RETIRED];    /* the latest, by tid modulo their number */
+    struct retired retired[RETIRED_SETS][RETIRED_WAYS]; /* the latest, by tid modulo the sets */
     struct id_list newly_watched; /* tids whose rings have not been looked at */
     size_t short_of_counters;     /* threads */
     struct frame *frame;          /* the next one, which threads join as they end */
@@ -92,6 +94,8 @@ struct process *roster_add_process(struct roster *roster, int pid, int ppid);
 void roster_sweep_processes(struct roster *roster);
 
 struct thread *roster_find_thread(const struct roster *roster, int tid);
+/* The one that was born at that time. An earlier holder of the tid has ended, and is retired. */
+struct thread *roster_find_born(struct roster *roster, int tid, uint64_t born_ns);
 /* Its gauge is not open yet. */
 struct thread *roster_add_thread(struct roster *roster, struct process *process, int tid,
                                  const char *name);

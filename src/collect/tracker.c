@@ -12,15 +12,7 @@ static void retire(struct roster *roster, struct thread *thread)
 /* Whether something else has found the thread first. */
 static bool is_old_news(struct roster *roster, int tid, uint64_t born_ns)
 {
-    struct thread *known = roster_find_thread(roster, tid);
-
-    if (!known)
-        return roster_has_retired(roster, tid, born_ns);
-    if (known->found_ns >= born_ns || born_ns == 1)
-        return true;
-    /* The tid has been reused, and the exit of its last holder went unseen. */
-    retire(roster, known);
-    return false;
+    return roster_find_born(roster, tid, born_ns) || roster_has_retired(roster, tid, born_ns);
 }
 
 /* Unless it has counters of its own, in which case its greeting is on the way. */

@@ -117,7 +117,6 @@ def show(): print(*sorted(map(int, os.listdir("/proc/self/fd"))), flush=True)
 
     def test_each_has_one_row_when_they_come_faster_than_pptop_takes_them(self):
         self.check_rows("forks=10 [ serial=800 [ name=brief touch=10 ] ] join", 8000, 11)
-        self.check_rows("threads=400 [ serial=50 [ name=brief touch=10 ] ] join", 20000, 401)
 
     def test_so_has_each_child(self):
         child = "forks=1 [ name=brief touch=10 ] join"

@@ -6,6 +6,7 @@ from lab_harness import LabCase
 CSV = "pptop -b --format csv -o -"
 # What docs/reading.md states: the instructions around a thread's loop that are not its own.
 OVERHEAD = 6000
+REUSE = "serial=1 [ name=old wait touch=100 ] wait serial=1 [ name=new touch=20 ] say=done wait"
 
 
 class Threads(LabCase):
@@ -16,6 +17,13 @@ class Threads(LabCase):
         "static": (
             f"{CSV} -e instructions:u -- workload-static serial=1 [ name=s sleep=50 loop=5000000 ]"
         ),
+        "reused_unseen": f"""mkfifo /tmp/go /tmp/said
+            {CSV} -I 50 -e page-faults -- sh -c 'exec workload {REUSE} </tmp/go >/tmp/said' >/tmp/rows &
+            exec 3>/tmp/go 4</tmp/said
+            until tid=$(grep -m1 ,old, /tmp/rows | cut -d, -f5); [ "$tid" ]; do sleep 0.05; done
+            kill -STOP $!; echo >&3; while [ -d /proc/$tid ]; do :; done
+            echo $((tid - 1)) >/proc/sys/kernel/ns_last_pid; echo >&3; read -r <&4
+            kill -CONT $!; exec 3>&-; wait $!; cat /tmp/rows""",
         "reused": f"""echo 340 >/proc/sys/kernel/pid_max
             {CSV} -e page-faults -- workload serial=200 [ name=r-% touch=20 ]""",
         "reused_unpreloaded": f"""{CSV} --no-preload -e page-faults -- \
@@ -49,3 +57,11 @@ class Threads(LabCase):
             self.assertEqual(len(rows), count + 1)
             self.assertLess(len({row["tid"] for row in rows}), count)
             self.assertEqual(len({row["name"] for row in rows}), count + 1)
+
+    def test_so_it_does_before_pptop_has_seen_its_last_holder_end(self):
+        rows = of_kind(self.result("reused_unseen").rows(), "thread")
+        ended = [row for row in rows if "exited" in row["flags"] and row["tid"] != row["pid"]]
+        old, new = sorted(ended, key=lambda row: row["name"], reverse=True)
+        self.assertEqual((old["name"], new["name"], old["tid"]), ("old", "new", new["tid"]))
+        self.assertAlmostEqual(float(old["page-faults"]), 115, delta=15)
+        self.assertAlmostEqual(float(new["page-faults"]), 35, delta=15)
