@@ -5,6 +5,7 @@ import re
 import shlex
 import signal
 import unittest
+from pathlib import Path
 
 from harness import AS_USER, PPTOP, column_sum, of_kind, parse_csv, wait_until, workload
 from ui.tmux_harness import ScreenCase
@@ -256,6 +257,33 @@ class Launched(ScreenCase):
         self.see("─ total")
         self.keys("q", "y")
         self.see("pptop: 1 thread in all")
+
+    def test_coming_back_from_the_background_after_the_end(self):
+        self.session(["env", "PS1=prompt:", "HISTFILE=", "bash", "--norc"])
+        self.keys(shlex.join([PPTOP, "--", "sh", "-c", "echo $PPID >pid"]), "Enter")
+        self.see("EXITED 0")
+        self.keys("C-z")
+        self.see("Stopped")
+        self.keys("bg; echo sent $?", "Enter")
+        self.see("sent 0")
+        stat = Path(f"/proc/{int(self.text('pid'))}/stat")
+        wait_until(lambda: ") S " in stat.read_text(), "pptop to wait in the background")
+        self.keys("fg", "Enter")
+        self.see("EXITED 0")
+        self.keys("q")
+        self.see("pptop: 1 thread in all")
+
+    def test_output_is_shown_between_distant_ticks(self):
+        self.shell(f"{self.AWAIT_RELEASE}; echo news; exec sleep 600", "-I", "1h")
+        self.see("total")
+        self.release()
+        self.see("output│ news")
+
+    def test_output_is_shown_when_nothing_is_measured(self):
+        self.shell(f"{self.AWAIT_RELEASE}; echo news; exec sleep 600", "-o", "/dev/full")
+        self.see("NOT MEASURING")
+        self.release()
+        self.see("output│ news")
 
     def test_regions_and_collections(self):
         self.open("-e", "page-faults", "--", *workload("nested", "marked"))

@@ -22,7 +22,10 @@ static bool take(struct capture *capture)
 /* One read at a turn, so that a flood starves neither the ticks nor the keys. */
 static void output_ready(void *context)
 {
-    take(context);
+    struct capture *capture = context;
+
+    if (take(capture))
+        capture->on_output(capture->context);
 }
 
 bool capture_open(struct capture *capture, struct loop *loop, struct board *board, int real_fd,
@@ -48,7 +51,11 @@ bool capture_open(struct capture *capture, struct loop *loop, struct board *boar
     tcsetattr(slave, TCSANOW, &modes);
     if (ioctl(real_fd, TIOCGWINSZ, &size) == 0)
         ioctl(slave, TIOCSWINSZ, &size);
-    *capture = (struct capture){master, slave, loop, {output_ready, capture}, board};
+    *capture = (struct capture){.master = master,
+                                .slave = slave,
+                                .loop = loop,
+                                .handler = {output_ready, capture},
+                                .board = board};
     loop_watch(loop, master, &capture->handler);
     return true;
 }

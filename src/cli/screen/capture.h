@@ -13,6 +13,8 @@ struct capture {
     struct loop *loop;
     struct loop_handler handler;
     struct board *board;
+    void (*on_output)(void *context); /* set both after opening */
+    void *context;
 };
 
 /* A terminal rather than a pipe, so that the program buffers and colours as it would alone. */

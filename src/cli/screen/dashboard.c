@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 #define FRAME_NS (40 * NS_PER_MS)
+#define AWAY_NS (250 * NS_PER_MS)
+#define OUTPUT_NS NS_PER_S
 #define MESSAGE_NS (6 * NS_PER_S)
 
 struct dashboard {
@@ -26,6 +28,7 @@ struct dashboard {
     /* A drawing that was put off. */
     int timer_fd;
     struct loop_handler timer;
+    uint64_t due_ns; /* 0 if there is none */
     uint64_t drawn_ns, input_ns;
     uint64_t self_since_ns, self_cpu_ns;
 };
@@ -55,12 +58,25 @@ static void measure_self(struct dashboard *dashboard, uint64_t now_ns)
     dashboard->self_cpu_ns = cpu_ns;
 }
 
+static void draw_at(struct dashboard *dashboard, uint64_t due_ns)
+{
+    if (dashboard->due_ns && dashboard->due_ns <= due_ns)
+        return;
+    dashboard->due_ns = due_ns;
+    timerfd_settime(dashboard->timer_fd, TFD_TIMER_ABSTIME,
+                    &(struct itimerspec){.it_value = clock_timespec(due_ns)}, NULL);
+}
+
 static void draw(void *context)
 {
     struct dashboard *dashboard = context;
     struct board *board = &dashboard->board;
     struct canvas *canvas = terminal_canvas(&dashboard->terminal);
 
+    dashboard->due_ns = 0;
+    /* No signal tells a running job that it is back in the foreground, and no tick may come. */
+    if (!canvas && !dashboard->terminal.lost)
+        draw_at(dashboard, clock_now() + AWAY_NS);
     if (!canvas)
         return;
     dashboard->drawn_ns = clock_now();
@@ -91,8 +107,16 @@ void dashboard_draw(struct dashboard *dashboard)
     if (clock_now() >= due_ns)
         draw(dashboard);
     else
-        timerfd_settime(dashboard->timer_fd, TFD_TIMER_ABSTIME,
-                        &(struct itimerspec){.it_value = clock_timespec(due_ns)}, NULL);
+        draw_at(dashboard, due_ns);
+}
+
+/* Where ticks come often enough, they show the output at no further cost. */
+static void on_output(void *context)
+{
+    struct dashboard *dashboard = context;
+
+    if (*dashboard->board.ended || dashboard->board.interval_ns > OUTPUT_NS)
+        draw_at(dashboard, dashboard->drawn_ns + OUTPUT_NS);
 }
 
 static void change_interval(struct dashboard *dashboard, int direction)
@@ -247,6 +271,8 @@ struct dashboard *dashboard_open(const struct dashboard_request *request, struct
         dashboard_close(dashboard);
         return NULL;
     }
+    dashboard->capture.on_output = on_output;
+    dashboard->capture.context = dashboard;
     keeper_start(&terminal->rescue, launches ? dashboard->capture.master : -1);
     dashboard->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     dashboard->timer = (struct loop_handler){timer_ready, dashboard};
