@@ -48,7 +48,8 @@ void board_add(struct board *board, struct interval *interval)
 
 struct interval *board_reset(struct board *board)
 {
-    board->state.paused = board->figures.valid = false;
+    sheet_thaw(&board->sheet);
+    board->figures.valid = false;
     board->state.shown = board->state.since = 0;
     return history_drain(&board->history);
 }

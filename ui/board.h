@@ -56,7 +56,7 @@ struct tab *board_add_tab(struct board *board, const char *name);
 void board_columns_changed(struct board *board);
 /* Takes over the model's latest interval. */
 void board_add(struct board *board, struct interval *interval);
-/* Returns the newest interval, and frees the rest. */
+/* Returns the newest interval, and frees the rest. A pause goes on at the next that is added. */
 struct interval *board_reset(struct board *board);
 void board_add_output(struct board *board, const char *bytes, size_t size);
 void board_say(struct board *board, bool is_error, const char *format, ...)

@@ -53,7 +53,7 @@ bool sheet_holds(const struct sheet *sheet, const struct model *model, const str
            sheet->threads.event_count == model->schema->count;
 }
 
-static void thaw(struct sheet *sheet)
+void sheet_thaw(struct sheet *sheet)
 {
     while (sheet->frozen) {
         struct frozen_row *next = sheet->frozen->next;
@@ -65,7 +65,7 @@ static void thaw(struct sheet *sheet)
 void sheet_load(struct sheet *sheet, const struct model *model, const struct interval *interval,
                 const struct state *state)
 {
-    thaw(sheet);
+    sheet_thaw(sheet);
     table_build(&sheet->threads, model, interval, options_for(state, ROW_THREAD));
     sheet->sets.count = 0;
     sheet->sets.options.by = ROW_THREAD;
@@ -380,7 +380,7 @@ struct table sheet_as_table(const struct sheet *sheet)
 
 void sheet_free(struct sheet *sheet)
 {
-    thaw(sheet);
+    sheet_thaw(sheet);
     table_free(&sheet->threads);
     table_free(&sheet->sets);
     free(sheet->items);

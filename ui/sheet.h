@@ -40,6 +40,8 @@ void sheet_load(struct sheet *sheet, const struct model *model, const struct int
                 const struct state *state);
 /* Makes them outlast changes of the model, until the next load. */
 void sheet_freeze(struct sheet *sheet);
+/* Drops those copies; the rows are then to be loaded again. */
+void sheet_thaw(struct sheet *sheet);
 /* Makes the lines from the rows. */
 void sheet_arrange(struct sheet *sheet, const struct columns *columns, const struct state *state);
 /* The line of a row, or -1. */

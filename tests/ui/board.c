@@ -199,6 +199,17 @@ TEST(paused_totals_stand_still)
     assert_near(selected()->values[EVENT_TASK_CLOCK].amount, 8 * 0.43e9, 1);
 }
 
+TEST(a_pause_outlasts_the_early_look)
+{
+    type("tt ");
+    interval_free(board_reset(&board));
+    advance(1, false);
+    advance(3, false);
+    assert_true(board.state.paused);
+    assert_int_equal(board_interval(&board)->index, 8);
+    assert_ptr_equal(board.sheet.threads.interval, board_interval(&board));
+}
+
 TEST(history_is_bounded_in_bytes)
 {
     for (int i = 0; i < 100; i++) {
@@ -377,6 +388,7 @@ int main(void)
         ON_A_BOARD(a_mark_splits_the_samples),
         ON_A_BOARD(a_pause_outlasts_the_history),
         ON_A_BOARD(paused_totals_stand_still),
+        ON_A_BOARD(a_pause_outlasts_the_early_look),
         ON_A_BOARD(history_is_bounded_in_bytes),
         ON_A_BOARD(quitting_asks_while_a_program_runs),
         ON_A_BOARD(no_key_is_bound_twice),
