@@ -153,6 +153,9 @@ void board_prepare(struct board *board, const struct canvas *canvas)
 {
     const struct columns *columns = board_columns(board);
 
+    /* Statistics may lag only while more intervals are coming. */
+    if (*board->ended || (board->playback && !board->playback->playing))
+        board->figures.valid = false;
     figures_list(&board->figures, columns);
     board->panes = layout_panes(canvas->width, canvas->height,
                                 (struct pane_needs){.detail = board->state.detail,

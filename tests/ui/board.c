@@ -210,6 +210,22 @@ TEST(a_pause_outlasts_the_early_look)
     assert_ptr_equal(board.sheet.threads.interval, board_interval(&board));
 }
 
+TEST(statistics_catch_up_at_the_end)
+{
+    const struct playback stopped = {.speed = 1};
+
+    advance(60, false);
+    for (size_t replaying = 0; replaying < 2; replaying++) {
+        struct interval *soon = script_next(&script, false, false);
+        soon->end_ns = board_interval(&board)->end_ns + 1;
+        board_add(&board, soon);
+        board.playback = replaying ? &stopped : NULL;
+        text_copy(board.ended, sizeof board.ended, replaying ? "" : "ENDED");
+        repaint();
+        assert_int_equal(board.figures.items[0].all.n, 69 + replaying);
+    }
+}
+
 TEST(history_is_bounded_in_bytes)
 {
     for (int i = 0; i < 100; i++) {
@@ -389,6 +405,7 @@ int main(void)
         ON_A_BOARD(a_pause_outlasts_the_history),
         ON_A_BOARD(paused_totals_stand_still),
         ON_A_BOARD(a_pause_outlasts_the_early_look),
+        ON_A_BOARD(statistics_catch_up_at_the_end),
         ON_A_BOARD(history_is_bounded_in_bytes),
         ON_A_BOARD(quitting_asks_while_a_program_runs),
         ON_A_BOARD(no_key_is_bound_twice),
