@@ -85,23 +85,39 @@ static void paint_shortfall(struct pen *pen, const struct board *board)
         pen_at_end(pen, running.amount < 25 ? STYLE_ALERT : STYLE_WARN, text);
 }
 
+/* The collector's total at the interval shown, which in a pause is not the model's latest. */
+static double collector_total(const struct board *board, size_t event)
+{
+    const struct history *history = &board->history;
+    const struct value *total = &board->model->gc.totals[event];
+    uint64_t later = board->model->intervals - 1 - board_interval(board)->index;
+    double amount = total->amount;
+
+    if (!value_known(total) || later != history->count - 1 - board->state.shown)
+        return NAN;
+    for (size_t i = board->state.shown + 1; i < history->count; i++)
+        amount -= event < history->items[i]->event_count ? history->items[i]->gc[event].amount : 0;
+    return amount;
+}
+
 /* The collector's share of the CPU time shown, and its collections so far. */
 static void paint_collector(struct pen *pen, const struct board *board)
 {
-    const struct model *model = board->model;
-    const struct interval *interval = board_interval(board);
-    bool in_all = rate_is_total(board->state.rate);
-    const struct value *part = in_all ? model->gc.totals : interval->gc;
-    double cpu_ns = (in_all ? model->totals : interval->total)[EVENT_TASK_CLOCK].amount;
-    int calls = schema_find(model->schema, "calls", 0);
+    const struct value *part = &board_interval(board)->gc[EVENT_TASK_CLOCK];
+    double cpu_ns = board->sheet.items[0].row->values[EVENT_TASK_CLOCK].amount;
+    double gc_ns = rate_is_total(board->state.rate) ? collector_total(board, EVENT_TASK_CLOCK)
+                   : value_known(part)              ? part->amount
+                                                    : NAN;
+    int calls = schema_find(board->model->schema, "calls", 0);
+    double collections = calls >= 0 ? collector_total(board, calls) : NAN;
 
     pen_text(pen, STYLE_ACCENT, " GC");
-    if (cpu_ns > 0 && value_known(&part[EVENT_TASK_CLOCK]))
-        pen_format(pen, STYLE_BOLD, " %4.1f%%", 100 * part[EVENT_TASK_CLOCK].amount / cpu_ns);
+    if (cpu_ns > 0 && !isnan(gc_ns))
+        pen_format(pen, STYLE_BOLD, " %4.1f%%", 100 * gc_ns / cpu_ns);
     else
         pen_text(pen, STYLE_DIM, "     -");
-    if (calls >= 0 && value_known(&model->gc.totals[calls]))
-        pen_format(pen, STYLE_PLAIN, " %.0f collections  ", model->gc.totals[calls].amount);
+    if (!isnan(collections))
+        pen_format(pen, STYLE_PLAIN, " %.0f collections  ", collections);
     else
         pen_text(pen, STYLE_DIM, " ? collections  ");
 }

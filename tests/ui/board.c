@@ -83,6 +83,18 @@ static const char *names(void)
     return text;
 }
 
+static const char *line_text(int y)
+{
+    static char text[CANVAS_SIDE_MAX + 1];
+
+    for (int x = 0; x < canvas.width; x++) {
+        wchar_t code = canvas.cells[y * canvas.width + x].code;
+        text[x] = (char)(code >= ' ' && code < 0x7f ? code : '?');
+    }
+    text[canvas.width] = '\0';
+    return text;
+}
+
 static const struct row *selected(void)
 {
     return board.sheet.items[board.state.cursor].row;
@@ -224,6 +236,32 @@ TEST(statistics_catch_up_at_the_end)
         repaint();
         assert_int_equal(board.figures.items[0].all.n, 69 + replaying);
     }
+}
+
+/* A second in which a collector's thread alone runs, up to that much CPU time in all. */
+static void collect(uint64_t cpu_ns)
+{
+    const struct reading readings[EVENTS_MAX] = {{.value = cpu_ns}};
+
+    frame_reset(&script.frame, script.selection.schema.count);
+    script.frame.time_ns = script.model.time_ns + NS_PER_S;
+    frame_add(&script.frame, &(struct task_info){.id = 50, .flags = TASK_COLLECTOR}, readings);
+    board_add(&board, model_apply(&script.model, &script.frame));
+    repaint();
+}
+
+TEST(the_collectors_share_stands_still_in_a_pause)
+{
+    /* As long as all the rest has run. */
+    uint64_t cpu_ns = (uint64_t)script.model.totals[EVENT_TASK_CLOCK].amount;
+
+    collect(cpu_ns);
+    type("tt ");
+    assert_contains(line_text(board.panes.gauges.y), "GC 50.0%");
+    collect(3 * cpu_ns);
+    assert_contains(line_text(board.panes.gauges.y), "GC 50.0%");
+    type(" ");
+    assert_contains(line_text(board.panes.gauges.y), "GC 75.0%");
 }
 
 TEST(history_is_bounded_in_bytes)
@@ -406,6 +444,7 @@ int main(void)
         ON_A_BOARD(paused_totals_stand_still),
         ON_A_BOARD(a_pause_outlasts_the_early_look),
         ON_A_BOARD(statistics_catch_up_at_the_end),
+        ON_A_BOARD(the_collectors_share_stands_still_in_a_pause),
         ON_A_BOARD(history_is_bounded_in_bytes),
         ON_A_BOARD(quitting_asks_while_a_program_runs),
         ON_A_BOARD(no_key_is_bound_twice),
