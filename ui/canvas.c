@@ -96,8 +96,10 @@ struct pen pen_at(struct canvas *canvas, struct box box, int line)
 static void put(struct pen *pen, enum style style, struct glyph glyph)
 {
     struct cell *line = pen->canvas->cells + pen->y * pen->canvas->width;
+    /* Marks of direction have no width either, and would make a terminal reorder the line. */
+    bool is_accent = glyph.width == 0 && (glyph.code < 0x2000 || glyph.code > 0x206f);
 
-    if (glyph.width == 0 && pen->x > 0 && pen->x <= pen->end && line[pen->x - 1].code > ' ')
+    if (is_accent && pen->x > 0 && pen->x <= pen->end && line[pen->x - 1].code > ' ')
         line[pen->x - 1].accent = glyph.code;
     if (glyph.width > pen_room(pen))
         glyph.code = ' ';

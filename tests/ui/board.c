@@ -264,6 +264,17 @@ TEST(the_collectors_share_stands_still_in_a_pause)
     assert_contains(line_text(board.panes.gauges.y), "GC 75.0%");
 }
 
+TEST(accents_are_drawn_but_not_marks_of_direction)
+{
+    struct pen pen = pen_at(&canvas, board.panes.title, 0);
+
+    pen_text(&pen, STYLE_PLAIN, "e\u0301x\u202ey\u202c\u200fz");
+    assert_int_equal(canvas.cells[0].accent, 0x301);
+    assert_int_equal(canvas.cells[1].accent, 0);
+    assert_int_equal(canvas.cells[2].accent, 0);
+    assert_int_equal(canvas.cells[3].code, 'z');
+}
+
 TEST(history_is_bounded_in_bytes)
 {
     for (int i = 0; i < 100; i++) {
@@ -445,6 +456,7 @@ int main(void)
         ON_A_BOARD(a_pause_outlasts_the_early_look),
         ON_A_BOARD(statistics_catch_up_at_the_end),
         ON_A_BOARD(the_collectors_share_stands_still_in_a_pause),
+        ON_A_BOARD(accents_are_drawn_but_not_marks_of_direction),
         ON_A_BOARD(history_is_bounded_in_bytes),
         ON_A_BOARD(quitting_asks_while_a_program_runs),
         ON_A_BOARD(no_key_is_bound_twice),
