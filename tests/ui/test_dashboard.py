@@ -62,6 +62,29 @@ class Attached(ScreenCase):
         self.assertNotIn("major-faults", self.rows()[0])
         self.assert_near(column_sum(of_kind(self.rows(), "total"), "page-faults"), 700, 60)
 
+    def test_the_picker_and_the_regions_keep_the_other_columns(self):
+        events = "cycles,{page-faults,minor-faults},{page-faults,cpu-migrations}"
+        others = ["CYCLES/s", "FAULTS/s", "FAULTS#2/s"]
+        self.watch_threads("-e", events, size=(200, 40))
+        self.keys("e", "kernel_pct", "Enter")
+        self.see("KERNEL%", *others)
+        self.keys("e", "cpu-migrations", "Enter")
+        self.see("KERNEL%", *others, without=["MIGR/s", "Search:"])
+        self.keys("BTab")
+        self.see("REGION", *others)
+        self.quit()
+
+    def test_a_view_with_nothing_to_count_says_why(self):
+        self.watch_threads("--backend", "proc", "--view", "cache")
+        self.see("the view cache has nothing to count: ", "nothing more to show here: ")
+        self.keys("Escape")
+        self.see(without=["has nothing to count"])
+        self.keys("5")
+        self.see("VCSW/s", without=["nothing more to show"])
+        self.keys("3")
+        self.see("nothing more to show here: ", without=["VCSW/s"])
+        self.assertIn("pptop: the view cache has nothing to count: ", self.quit())
+
     def test_sampling_goes_on_during_a_pause(self):
         self.watch_threads("-o", self.export)
         self.keys("Space")

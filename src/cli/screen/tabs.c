@@ -53,15 +53,42 @@ static void drop(const struct tabs *tabs, struct columns *columns)
         columns_free(columns);
 }
 
-/* Frees the list. */
-static struct columns *make_listed(const struct tabs *tabs, struct buffer *list)
+static struct columns *make_listed(const struct tabs *tabs, const char *list)
 {
-    const struct view view = {
-        .name = "picked", .help = "", .columns = buffer_string(list), .fallback = ""};
-    struct columns *columns = make(tabs, &view);
+    return make(tabs, &(struct view){
+                          .name = "picked", .help = "", .columns = (char *)list, .fallback = ""});
+}
 
-    buffer_free(list);
-    return columns;
+/* False if there is no room. */
+static bool copy_column(struct columns *to, const struct column *column, bool optional)
+{
+    if (columns_find(to, column->name) >= 0)
+        return true;
+    if (to->count == COLUMNS_MAX)
+        return false;
+    struct column *copy = &to->items[to->count++];
+    *copy = *column;
+    copy->optional = optional;
+    copy->formula = (struct formula){0};
+    for (size_t i = 0; i < column->formula.count; i++)
+        *LIST_PUSH(&copy->formula) = column->formula.items[i];
+    return true;
+}
+
+/*
+ * All but the one at `removed`. Made anew from their names, they would lose those that cannot be
+ * counted, and the second of an event that is in two groups.
+ */
+static struct columns *copy_columns(const struct columns *from, int removed)
+{
+    struct columns *to = mem_alloc(1, sizeof *to);
+
+    to->schema = from->schema;
+    to->catalog = from->catalog;
+    for (int i = 0; i < (int)from->count; i++)
+        if (i != removed)
+            copy_column(to, &from->items[i], from->items[i].optional);
+    return to;
 }
 
 /* It shows what is being counted anyway, behind the calls and their time. */
@@ -69,16 +96,16 @@ static void open_regions(const struct tabs *tabs, int index)
 {
     const struct columns *current = board_columns(tabs->board);
     struct tab *tab = &tabs->board->tabs.items[index];
-    struct buffer list = {0};
+    struct columns *columns = schema_find(current->schema, "calls", 0) >= 0
+                                  ? make_listed(tabs, "calls,real-time")
+                                  : copy_columns(current, -1);
 
-    if (schema_find(current->schema, "calls", 0) >= 0)
-        buffer_text(&list, "calls,real-time,");
-    columns_write_list(current, &list);
-    struct columns *columns = make_listed(tabs, &list);
     if (!columns)
         return;
-    for (struct column *column = columns->items; column < columns->items + columns->count; column++)
-        column->optional &= columns_find(current, column->name) >= 0;
+    for (size_t i = 0; i < columns->count; i++)
+        columns->items[i].optional = false;
+    for (size_t i = 0; i < current->count; i++)
+        copy_column(columns, &current->items[i], true);
     drop(tabs, tab->columns);
     tab->columns = columns;
     tabs->board->state.tab = index;
@@ -157,19 +184,38 @@ void tabs_check_picker(const struct tabs *tabs)
         check(tabs, menu->matches.items[i]);
 }
 
-/* The columns as a view's list, without the one at `removed` or else with `added`. */
-static void write_edited(const struct columns *columns, int removed, const char *added,
-                         struct buffer *list)
+/* NULL, with the reason on the board, if it cannot be added. */
+static struct columns *with_added(const struct tabs *tabs, const struct columns *old,
+                                  const char *name)
 {
-    struct columns *copy = memcpy(mem_alloc(1, sizeof *copy), columns, sizeof *copy);
+    const struct metric *metric = catalog_metric(old->catalog, name);
+    struct buffer list = {0};
+    struct error error;
+    bool fits = true;
 
-    if (removed >= 0)
-        memmove(&copy->items[removed], &copy->items[removed + 1],
-                (--copy->count - (size_t)removed) * sizeof *copy->items);
-    columns_write_list(copy, list);
-    if (removed < 0)
-        buffer_format(list, ",%s", added);
-    free(copy);
+    if (!tabs->host->can_count(tabs->host->context, name, &error)) {
+        board_say(tabs->board, true, "cannot count %s: %s", name, error.text);
+        return NULL;
+    }
+    /* A metric takes its operands from the columns before it, where it can. */
+    if (metric)
+        columns_write_list(old, &list);
+    buffer_format(&list, "%s%s", metric ? "," : "", name);
+    struct columns *made = make_listed(tabs, buffer_string(&list));
+    buffer_free(&list);
+    if (!made)
+        return NULL;
+    struct columns *columns = copy_columns(old, -1);
+    /* What was picked by hand is not the first to go from a narrow screen. */
+    for (size_t i = 0; i < made->count; i++)
+        if (!metric || made->items[i].metric == metric)
+            fits &= copy_column(columns, &made->items[i], false);
+    columns_free(made);
+    if (fits)
+        return columns;
+    board_say(tabs->board, true, "too many columns: the limit is %d", COLUMNS_MAX);
+    columns_free(columns);
+    return NULL;
 }
 
 void tabs_toggle(const struct tabs *tabs)
@@ -179,24 +225,13 @@ void tabs_toggle(const struct tabs *tabs)
     const char *name = choice ? choice->name : board->picker.query;
     struct columns *old = board_columns(board);
     int removed = columns_find(old, name);
-    struct buffer list = {0};
-    struct error error;
 
     if (removed == COLUMN_CPU)
         return;
-    if (removed < 0 && !tabs->host->can_count(tabs->host->context, name, &error)) {
-        board_say(board, true, "cannot count %s: %s", name, error.text);
-        return;
-    }
-    write_edited(old, removed, name, &list);
-    struct columns *columns = make_listed(tabs, &list);
+    struct columns *columns =
+        removed < 0 ? with_added(tabs, old, name) : copy_columns(old, removed);
     if (!columns)
         return;
-    /* What was picked by hand is not the first to go from a narrow screen. */
-    for (size_t i = 0; i < columns->count; i++) {
-        int before = columns_find(old, columns->items[i].name);
-        columns->items[i].optional = before >= 0 && old->items[before].optional;
-    }
     board->tabs.items[board->state.tab].columns = columns;
     board->state.focus = FOCUS_TABLE;
     board_say(board, false, "%s %s", removed < 0 ? "Added" : "Removed", name);
