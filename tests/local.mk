@@ -44,7 +44,7 @@ tests_unit_runs_LDADD = $(UNIT_LIBS)
 EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \
 	tests/harness.py tests/lab_harness.py tests/run.py tests/runs_harness.py \
 	tests/ui/golden tests/ui/scripted.h tests/ui/test_dashboard.py tests/ui/test_golden.py \
-	tests/ui/tmux_harness.py tests/unit/testing.h \
+	tests/ui/test_viewer.py tests/ui/tmux_harness.py tests/unit/testing.h \
 	tests/workloads/Garbage.java tests/workloads/boehm.c tests/workloads/known.h
 
 dist-hook:

@@ -19,7 +19,7 @@ struct viewer {
     struct dashboard *dashboard;
     struct playback playback;
     uint64_t mean_interval_ns, steps_per_tick;
-    bool was_playing, done, failed;
+    bool done, failed;
     struct error *error;
 };
 
@@ -105,10 +105,7 @@ static void pace(void *context)
     struct viewer *viewer = context;
     double step_ns = fmax((double)viewer->mean_interval_ns / viewer->playback.speed, 1000);
 
-    /* Starting to play at the end starts over; arriving there while playing does not. */
-    if (viewer->playback.playing && !viewer->was_playing && at_end(viewer))
-        seek(viewer, 0);
-    viewer->was_playing = viewer->playback.playing;
+    viewer->playback.playing &= !at_end(viewer);
     viewer->steps_per_tick = (uint64_t)ceil(TICK_MS_MIN * NS_PER_MS / step_ns);
     uint64_t tick_ns = (uint64_t)fmin(step_ns * (double)viewer->steps_per_tick, 1e15);
     loop_set_timer(&viewer->loop, viewer->playback.playing ? tick_ns : 0, tick_ns);
@@ -122,10 +119,8 @@ static void on_tick(void *context)
     for (uint64_t i = 0;
          i < viewer->steps_per_tick && viewer->player->reader.at.place.offset < limit; i++)
         advance(viewer, 0);
-    if (at_end(viewer)) {
-        viewer->playback.playing = false;
+    if (at_end(viewer))
         pace(viewer);
-    }
     dashboard_draw(viewer->dashboard);
 }
 
@@ -138,11 +133,29 @@ static void on_signal(void *context, const struct signalfd_siginfo *signal)
 static void show(struct viewer *viewer, uint64_t from_ns)
 {
     seek(viewer, from_ns);
-    viewer->playback.playing = !at_end(viewer);
     pace(viewer);
     dashboard_draw(viewer->dashboard);
     while (!viewer->done)
         loop_step(&viewer->loop);
+}
+
+/* The end of the last interval that ends by `to_ns`, or 0. */
+static uint64_t last_end(struct player *player, uint64_t to_ns)
+{
+    struct interval *interval;
+    struct error ignored; /* playing meets it again */
+
+    if (player->end_ns <= to_ns)
+        return player->end_ns;
+    player_seek_before(player, to_ns);
+    uint64_t end_ns = player->model.time_ns;
+    while (player_next(player, &interval, &ignored) == READER_FRAME) {
+        interval_free(interval);
+        if (player->model.time_ns > to_ns)
+            break;
+        end_ns = player->model.time_ns;
+    }
+    return end_ns;
 }
 
 bool viewer_run(struct tape *tape, const struct outputs *outputs, uint64_t from_ns, uint64_t to_ns,
@@ -153,7 +166,7 @@ bool viewer_run(struct tape *tape, const struct outputs *outputs, uint64_t from_
         .tape = tape,
         .player = player,
         .loop = {.on_tick = on_tick, .on_signal = on_signal, .context = &viewer},
-        .playback = {.speed = 1, .length_ns = player->end_ns < to_ns ? player->end_ns : to_ns},
+        .playback = {.playing = true, .speed = 1, .length_ns = last_end(player, to_ns)},
         .mean_interval_ns = player->end_ns / player->frames,
         .error = error,
     };
