@@ -96,16 +96,16 @@ static void open_regions(const struct tabs *tabs, int index)
 {
     const struct columns *current = board_columns(tabs->board);
     struct tab *tab = &tabs->board->tabs.items[index];
-    struct columns *columns = schema_find(current->schema, "calls", 0) >= 0
-                                  ? make_listed(tabs, "calls,real-time")
-                                  : copy_columns(current, -1);
+    bool has_calls = schema_find(current->schema, "calls", 0) >= 0;
+    struct columns *columns =
+        has_calls ? make_listed(tabs, "calls,real-time") : copy_columns(current, -1);
 
     if (!columns)
         return;
-    for (size_t i = 0; i < columns->count; i++)
+    for (size_t i = 0; has_calls && i < columns->count; i++)
         columns->items[i].optional = false;
     for (size_t i = 0; i < current->count; i++)
-        copy_column(columns, &current->items[i], true);
+        copy_column(columns, &current->items[i], current->items[i].optional);
     drop(tabs, tab->columns);
     tab->columns = columns;
     tabs->board->state.tab = index;
