@@ -303,10 +303,13 @@ class Launched(ScreenCase):
         self.see("output│ news")
 
     def test_output_is_shown_when_nothing_is_measured(self):
-        self.shell(f"{self.AWAIT_RELEASE}; echo news; exec sleep 600", "-o", "/dev/full")
+        news = f"for n in 1 2; do {self.AWAIT_RELEASE}; rm go; echo news $n; done"
+        self.shell(f"{news}; exec sleep 600", "-o", "/dev/full")
         self.see("NOT MEASURING")
-        self.release()
-        self.see("output│ news")
+        # The last tick's drawing may still show the first line.
+        for number in (1, 2):
+            self.release()
+            self.see(f"news {number}")
 
     def test_regions_and_collections(self):
         self.open("-e", "page-faults", "--", *workload("nested", "marked"))
