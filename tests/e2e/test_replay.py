@@ -8,6 +8,7 @@ import re
 import signal
 
 from harness import PPTOP, ROOT, Case, of_kind, parse_csv, wait_until, workload
+from runs_harness import recording
 
 SAMPLE = ROOT / "tests/data/version1.rec"
 # Worked out by hand: half of the first interval is counted, and none of the second.
@@ -107,6 +108,20 @@ class Sample(Replay):
         self.pptop("stat", "-r", "2", "-e", "page-faults", "--record", "r", "--", *command)
         rows = of_kind(parse_csv(self.replay(file="r")), "region")
         self.assertEqual([row["calls"] for row in rows], ["5", "10", "5", "10"])
+
+    def test_windows_of_stat_on_a_running_process(self):
+        busy, idle, rest = ("thread", "busy"), ("thread", "idle"), ("unattributed", "")
+        window = [
+            {busy: [100], idle: [], rest: [1]},
+            {busy: [300], rest: [3]},
+            {busy: [600], rest: [6]},
+        ]
+        rows = parse_csv(self.replay(file=self.saved(recording(["task-clock"], [window] * 2))))
+        totals = [(row["time"], row["task-clock"]) for row in of_kind(rows, "total")]
+        self.assertEqual(totals, list(zip("123456", ["101", "202", "303"] * 2, strict=True)))
+        for name in ("busy", "idle"):
+            flags = [row["flags"] for row in rows if row["name"] == name]
+            self.assertEqual(flags, ["", "", "exited"] * 2)
 
     def test_a_metric_defined_anew(self):
         self.assertEqual(parse_csv(self.replay("-M", "cpi=instructions"))[-1]["cpi"], "600")

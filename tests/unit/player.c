@@ -31,8 +31,10 @@ static void record(size_t frames, bool as_runs)
     for (size_t f = 0; f < frames; f++) {
         if (f == frames / 2)
             schema_want_unseen(&schema, "page-faults", &error);
-        if (as_runs)
+        if (as_runs) {
             recorder_run(&recorder, f + 1, 1);
+            recorder_measure(&recorder, &(struct recorded_measure){MEASURE_PASSES, 1});
+        }
         frame_reset(&frame, schema.count);
         frame.time_ns = (as_runs ? 1 : f + 1) * TICK_NS;
         for (size_t i = 0; i < SLOTS; i++) {

@@ -16,6 +16,7 @@ enum {
 struct checkpoint {
     struct reader_position at;
     uint64_t highest_id;
+    struct run_origin run;
     struct model model;
     struct event events[];
 };
@@ -42,20 +43,36 @@ bool player_open(struct player *player, const char *path, struct schema *schema,
     return true;
 }
 
-/* A region, or the like, goes on from the run before as the same task. */
-static bool continue_task(const struct model *model, struct frame *frame, size_t entry)
+static void start_run(struct player *player)
 {
+    const struct model *model = &player->model;
+
+    player->run = (struct run_origin){.time_ns = model->time_ns, .highest_id = player->highest_id};
+    for (size_t t = 0; t < model->tasks.count; t++) {
+        const struct task *task = model->tasks.items[t];
+        for (size_t i = 0; task->info.kind == TASK_UNATTRIBUTED && i < task->event_count; i++)
+            player->run.unattributed[i] = task->readings[i];
+    }
+}
+
+/* A region, or the like, goes on from the run before as the same task. */
+static bool continue_task(const struct player *player, struct frame *frame, size_t entry)
+{
+    const struct model *model = &player->model;
     struct task_info *info = &frame->items[entry].info;
 
     for (size_t t = 0; t < model->tasks.count; t++) {
         const struct task *task = model->tasks.items[t];
         if (task->info.kind != info->kind || strcmp(task->info.name, info->name) != 0)
             continue;
+        /* Only a run of stat -p has several frames, and it has no regions. */
+        const struct reading *before =
+            info->kind == TASK_UNATTRIBUTED ? player->run.unattributed : task->readings;
         for (size_t i = 0; frame->items[entry].has_readings && i < task->event_count; i++) {
             struct reading *reading = &frame->readings[entry * frame->event_count + i];
-            reading->value += task->readings[i].value;
-            reading->enabled += task->readings[i].enabled;
-            reading->running += task->readings[i].running;
+            reading->value += before[i].value;
+            reading->enabled += before[i].enabled;
+            reading->running += before[i].running;
         }
         info->id = task->info.id;
         return true;
@@ -63,27 +80,70 @@ static bool continue_task(const struct model *model, struct frame *frame, size_t
     return false;
 }
 
+static bool ends_run(const struct reader *reader)
+{
+    for (size_t i = 0; i < reader->measures.count; i++)
+        if (strcmp(reader->measures.items[i].name, MEASURE_PASSES) == 0)
+            return true;
+    return false;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+
+    return (first > second) - (first < second);
+}
+
+/* The next run gives its threads new ids, so these end here: the idle ones too. */
+static void end_threads(const struct model *model, struct frame *frame)
+{
+    size_t count = frame->count;
+    uint64_t *ids = mem_alloc(count + 1, sizeof *ids);
+
+    for (size_t i = 0; i < count; i++)
+        ids[i] = frame->items[i].info.id;
+    qsort(ids, count, sizeof *ids, compare_ids);
+    for (size_t t = 0; t < model->tasks.count; t++) {
+        const struct task_info *info = &model->tasks.items[t]->info;
+        if (info->kind == TASK_THREAD && !(info->flags & TASK_EXITED) &&
+            !bsearch(&info->id, ids, count, sizeof *ids, compare_ids))
+            frame_add(frame, info, NULL);
+    }
+    free(ids);
+    for (size_t i = 0; i < frame->count; i++) {
+        struct task_info *info = &frame->items[i].info;
+        if (info->kind == TASK_THREAD) {
+            info->exit_ns = info->exit_ns ? info->exit_ns : frame->time_ns;
+            info->flags |= TASK_EXITED;
+        }
+    }
+}
+
 /* Gives a run ids of its own, and the time after the run before. */
 static void place_run(struct player *player)
 {
     struct frame *frame = &player->reader.frame;
-    uint64_t start_ns = player->model.time_ns;
+    const struct run_origin *run = &player->run;
     size_t searches = 0;
 
+    if (player->reader.starts_run)
+        start_run(player);
     for (size_t i = 0; i < frame->count; i++) {
         struct task_info *info = &frame->items[i].info;
         if (info->kind == TASK_THREAD) {
-            info->born_ns += start_ns;
-            info->exit_ns = start_ns + (info->exit_ns ? info->exit_ns : frame->time_ns);
-            info->flags |= TASK_EXITED;
-        } else if (searches++ < SEARCHES_MAX && continue_task(&player->model, frame, i)) {
+            info->born_ns += run->time_ns;
+            info->exit_ns += info->exit_ns ? run->time_ns : 0;
+        } else if (searches++ < SEARCHES_MAX && continue_task(player, frame, i)) {
             continue;
         }
-        info->id += player->highest_id;
+        info->id += run->highest_id;
     }
     /* They are of one run's calls, and the task now has those of all. */
     frame->spreads.count = 0;
-    frame->time_ns += start_ns;
+    frame->time_ns += run->time_ns;
+    if (ends_run(&player->reader))
+        end_threads(&player->model, frame);
 }
 
 static bool check_ids(struct player *player, struct error *error)
@@ -133,6 +193,7 @@ static uint64_t add_checkpoint(struct player *player)
 
     checkpoint->at = reader->at;
     checkpoint->highest_id = player->highest_id;
+    checkpoint->run = player->run;
     memcpy(checkpoint->events, reader->schema->events, events_size);
     size_t spacing =
         CHECKPOINT_SHARE * (events_size + model_copy(&checkpoint->model, &player->model));
@@ -178,6 +239,7 @@ void player_seek_before(struct player *player, uint64_t time_ns)
     const struct checkpoint *checkpoint = player->checkpoints.items[count - 1];
     model_copy(&player->model, &checkpoint->model);
     player->highest_id = checkpoint->highest_id;
+    player->run = checkpoint->run;
     memcpy(schema->events, checkpoint->events, checkpoint->at.event_count * sizeof(struct event));
     reader_seek(&player->reader, &checkpoint->at);
 }

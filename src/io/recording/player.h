@@ -1,14 +1,21 @@
-/* Plays a recording into a model. The runs of `stat` follow each other, an interval each. */
+/* Plays a recording into a model. The runs of `stat` follow each other. */
 #ifndef PPTOP_IO_PLAYER_H
 #define PPTOP_IO_PLAYER_H
 
 #include "core/model.h"
 #include "io/recording/reader.h"
 
+/* How far the model was when the run under way began. */
+struct run_origin {
+    uint64_t time_ns, highest_id;
+    struct reading unattributed[EVENTS_MAX];
+};
+
 struct player {
     struct reader reader;
     struct model model;
     uint64_t highest_id;
+    struct run_origin run;
     bool pending; /* the reader's frame has not been played yet */
     struct reader_position start;
     bool recorded[EVENTS_MAX]; /* events that were counted at some time */

@@ -32,6 +32,9 @@ enum field {
     FIELDS
 };
 
+/* The last frame of a pass has this measure: how many passes its run has. */
+#define MEASURE_PASSES "passes"
+
 /* A named integer of a whole frame or run. */
 struct recorded_measure {
     char name[RECORDING_KEY_MAX];

@@ -5,9 +5,6 @@
 #include "core/runs/results.h"
 #include "io/recording/recorder.h"
 
-/* The last frame of a pass has this measure: how many passes its run has. */
-#define MEASURE_PASSES "passes"
-
 /* Start from all zeroes, and set the first three. */
 struct intake {
     struct results *results;
