@@ -138,8 +138,11 @@ static void add_row(struct digest *digest, const struct table *table, const stru
     for (size_t i = 0; i < digest->columns->count; i++) {
         const struct column *column = &digest->columns->items[i];
         struct value value = row_value(row, column);
-        if (value_known(&value))
-            series_add(&line->series[i], value.amount / (column->metric ? 1 : row->seconds));
+        if (!value_known(&value))
+            continue;
+        series_add(&line->series[i], value.amount / (column->metric ? 1 : row->seconds));
+        if (value.state > line->series[i].state)
+            line->series[i].state = value.state;
     }
 }
 

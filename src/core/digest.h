@@ -19,6 +19,7 @@ struct histogram {
 struct series {
     struct moments moments;
     struct histogram histogram;
+    enum value_state state; /* the worst of the samples */
 };
 
 struct digest_line {

@@ -8,7 +8,7 @@
 
 static struct recap_cell empty_cell(enum value_state state)
 {
-    return (struct recap_cell){{.state = state}, NAN, moments_summary(&(struct moments){0})};
+    return (struct recap_cell){{.state = state}, NAN, moments_summary(&(struct moments){0}), state};
 }
 
 static void add_line(struct recap *recap, const struct digest *digest,
@@ -35,6 +35,8 @@ static void add_line(struct recap *recap, const struct digest *digest,
         if (!digest->columns->items[own].metric && value_known(&cell->total))
             cell->per_s = cell->total.amount / row->seconds;
         cell->samples = series_summary(&from->series[own]);
+        if (cell->samples.n > 0)
+            cell->samples_state = from->series[own].state;
     }
 }
 
@@ -73,6 +75,7 @@ void recap_find_spread(struct recap *recap)
         if (known == 0)
             spread->total.state = VALUE_NOT_COUNTED;
         spread->samples = statistics_summary(totals, known);
+        spread->samples_state = spread->total.state;
     }
     free(totals);
 }

@@ -8,6 +8,7 @@ struct recap_cell {
     struct value total; /* an event's count, or a metric of the totals */
     double per_s;       /* NAN for a metric, or an unknown count */
     struct summary samples;
+    enum value_state samples_state; /* the worst of them */
 };
 
 struct recap_line {

@@ -4,7 +4,7 @@ import json
 import re
 
 from harness import workload
-from runs_harness import RunsCase, by_measure, line
+from runs_harness import RunsCase, by_measure, line, recording
 
 FAULTS = ["-e", "page-faults"]
 
@@ -12,6 +12,13 @@ FAULTS = ["-e", "page-faults"]
 class Recorded(RunsCase):
     def record(self, name, script, *arguments, **options):
         return self.stat(script, "-r", "3", "--record", name, *arguments, **options)
+
+    def known(self, name, *faults):
+        """A recording with a run for each count of page faults."""
+        events = ["task-clock", "page-faults", "minor-faults"]
+        runs = [[{("thread", "t"): [10**9, count, 100]}] for count in faults]
+        metrics = [("share", "minor-faults / page-faults")]
+        (self.folder / name).write_text(recording(events, runs, metrics))
 
 
 class Compare(Recorded):
@@ -50,6 +57,14 @@ class Compare(Recorded):
         self.assertEqual(replayed, {name: row["mean"] for name, row in by_measure(live).items()})
         text = self.pptop("compare", "-r", "2", "a.pptop", "b.pptop", line("touch=1000")).out
         self.assertRegex(text, r"(?s)\[old, k=v\].*page-faults[^\n]*higher.*page-faults[^\n]*lower")
+
+    def test_what_is_made_of_lower_bounds_is_marked(self):
+        self.known("a.pptop", 100, 100)
+        self.known("b.pptop", (200, "partial"), 200)
+        text = self.pptop("compare", "a.pptop", "b.pptop").out
+        self.assertRegex(text, r"page-faults +100 +>200 +!\+100% +!\+100% to \+100%")
+        self.assertRegex(text, r"share +1 +!0.500 +!-50.0%")
+        self.assertRegex(text, r"minor-faults +100 +100 +0%")
 
 
 class Baseline(Recorded):
@@ -92,6 +107,11 @@ class Baseline(Recorded):
         done = self.pptop("stat", "-r", "3", *FAULTS, "--baseline", "base", "--", *command)
         self.assertIn("within the noise", done.err)
 
+    def test_a_partial_baseline_is_pointed_out(self):
+        self.known("base", (10**6, "partial"), 10**6)
+        self.gate("touch=1", *FAULTS)
+        self.assertIn("some of page-faults was not counted", self.done.err)
+
     def test_row_by_row(self):
         script = "touch=9000 threads=1 [ name={} touch=500 ] threads=1 [ name=w touch={} ] join"
         self.record("base", script.format("old", 1000), *FAULTS, "--per-thread")
@@ -129,7 +149,7 @@ class Fit(RunsCase):
 
     def test_linear_behind_a_start_up_cost(self):
         row = self.fit("500,1k,2k,4k,8k", "touch=3000 touch={n} touch={n}")
-        self.assertEqual((row["order"], row["rivals"]), ("n", ""))
+        self.assertEqual((row["order"], row["rivals"], row["state"]), ("n", "", "exact"))
         self.assert_near(row["factor"], 2, 0.01)
         self.assert_near(row["constant"], 3100, 100)
 

@@ -153,6 +153,21 @@ class Sample(Replay):
         self.assert_near(int(second["total"]) - int(first["total"]), 10000, 50)
         self.assertEqual((spread["min"], spread["max"]), (first["total"], second["total"]))
 
+    def test_the_deviation_of_lower_bounds_is_no_lower_bound(self):
+        def saved(name, *faults):
+            frames = [{("thread", "t"): [i * 10**9, n]} for i, n in enumerate(faults, 1)]
+            return self.saved(recording(["task-clock", "page-faults"], [frames]), name)
+
+        files = saved("a", (100, "partial")), saved("b", 200), saved("c", 300)
+        text = self.pptop("replay", "--summary", *files).out
+        for row, cell in [("min", ">100"), ("stddev", "!100"), ("max over mean", r"!\+50.0%")]:
+            self.assertRegex(text, rf"\({row}\) .* {cell}\n")
+        text = self.pptop("replay", "--summary", saved("d", (100, "partial"), 300, 600)).out
+        self.assertRegex(text, r"FAULTS/s +3 +>100 +>200 +>200 +>290 +>300 +!100\n")
+        # An interval that was not counted is no sample, and may have been the lowest.
+        text = self.pptop("replay", "--summary", saved("e", (0, "not-counted"), 100, 300)).out
+        self.assertRegex(text, r"(?s)>300\n.*FAULTS/s +2 +100 +150 ")
+
     def test_json_has_states_and_nulls(self):
         lines = self.pptop("replay", "--format", "json", SAMPLE).out.splitlines()
         events = json.loads(lines[1])["events"]

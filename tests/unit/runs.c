@@ -3,7 +3,11 @@
 #include "core/runs/growth.h"
 #include "core/runs/passes.h"
 #include "core/runs/verdict.h"
+#include "io/config.h"
 #include "io/runs/figure.h"
+#include "io/runs/fit_report.h"
+#include "io/runs/intake.h"
+#include "io/runs/stat_report.h"
 #include "testing.h"
 
 #define SUMMARY(...)                                                                               \
@@ -225,6 +229,119 @@ TEST(figures)
     assert_string_equal(figure_amount(NAN, &count).text, "-");
 }
 
+/* Results that are made of scripted readings of cycles and instructions, in two groups. */
+static struct {
+    struct schema schema;
+    struct catalog catalog;
+    struct columns *columns;
+    struct results results[3];
+    struct buffer text;
+} scripted;
+
+static int start_script(void **state __attribute__((unused)))
+{
+    const struct column_request request = {.events = (const char *const[]){"cycles,instructions"},
+                                           .event_count = 1};
+    struct error error;
+
+    memset(&scripted, 0, sizeof scripted);
+    schema_init(&scripted.schema);
+    assert_true(config_load(&scripted.catalog, "/dev/null", &error));
+    scripted.columns = columns_create(&scripted.schema, &scripted.catalog, &request, &error);
+    for (int i = 0; i < 3; i++) {
+        scripted.schema.events[i].state = VALUE_EXACT;
+        scripted.schema.events[i].group = i;
+    }
+    for (size_t i = 0; i < COUNT_OF(scripted.results); i++)
+        results_init(&scripted.results[i], scripted.columns);
+    return 0;
+}
+
+static int end_script(void **state __attribute__((unused)))
+{
+    for (size_t i = 0; i < COUNT_OF(scripted.results); i++)
+        results_free(&scripted.results[i]);
+    columns_free(scripted.columns);
+    catalog_free(&scripted.catalog);
+    buffer_free(&scripted.text);
+    return 0;
+}
+
+static void run_pass(struct results *results, int pass, int passes, struct reading cycles,
+                     struct reading instructions)
+{
+    struct intake intake = {.results = results, .columns = scripted.columns};
+    struct frame frame = {0};
+
+    frame_reset(&frame, 3);
+    frame.time_ns = 1000;
+    frame_add(&frame, &(struct task_info){.id = 1, .pid = 1, .tid = 1},
+              (struct reading[]){{.value = 1000}, cycles, instructions});
+    intake_frame(&intake, &frame, (uint64_t)pass,
+                 &(struct recorded_measure){MEASURE_PASSES, passes}, 1);
+    frame_free(&frame);
+}
+
+/* With each stretch of blanks as one. */
+static const char *squeezed(struct buffer *text)
+{
+    char *start = buffer_string(text), *to = start;
+
+    for (const char *from = start; *from; from++)
+        if (from[0] != ' ' || from[1] != ' ')
+            *to++ = *from;
+    *to = '\0';
+    return start;
+}
+
+static const char *scripted_stat(void)
+{
+    struct results *results = scripted.results;
+
+    results_finish(results);
+    stat_text(&scripted.text,
+              &(struct stat_report){results, results_total(results), {10, "item"}, NULL});
+    return squeezed(&scripted.text);
+}
+
+TEST(every_statistic_of_partial_counts_is_marked)
+{
+    for (uint64_t i = 1; i <= 3; i++)
+        run_pass(scripted.results, 1, 1, (struct reading){.value = 100 * i, .state = VALUE_PARTIAL},
+                 (struct reading){.value = 200 * i});
+    const char *text = scripted_stat();
+    assert_contains(text, "cycles >200 !124% 100 >20/item");
+    assert_contains(text, "cycles 3 >100 >120 >200 >200 >182 >300 !100 !50.0%");
+    assert_contains(text, "instructions 3 200 240 400 400 363 600 200 50.0%");
+    assert_contains(text, "!2.00 insns per cycle");
+}
+
+TEST(a_ratio_of_events_from_two_passes_is_marked)
+{
+    const struct reading unwanted = {.state = VALUE_NOT_COUNTED};
+
+    run_pass(scripted.results, 1, 2, (struct reading){.value = 100}, unwanted);
+    run_pass(scripted.results, 2, 2, unwanted, (struct reading){.value = 300});
+    assert_contains(scripted_stat(), "*3.00 insns per cycle");
+}
+
+TEST(a_fit_to_a_partial_count_is_marked)
+{
+    struct scaling scaling = {.sizes = {10, 20, 40}, .count = 3};
+
+    for (size_t i = 0; i < 3; i++) {
+        struct reading count = {.value = 50 + (20 << i)}, doubtful = count;
+        doubtful.state = i == 0 ? VALUE_PARTIAL : VALUE_EXACT;
+        run_pass(&scripted.results[i], 1, 1, doubtful, count);
+        results_finish(&scripted.results[i]);
+        scaling.results[i] = &scripted.results[i];
+    }
+    fit_text(&scripted.text, &scaling);
+    const char *text = squeezed(&scripted.text);
+    assert_contains(text, "cycles n !2");
+    assert_contains(text, "instructions n 2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +357,12 @@ int main(void)
         cmocka_unit_test(under_noise_the_true_order_is_named_or_among_the_rivals),
         cmocka_unit_test(passes_keep_groups_together_and_the_anchors_everywhere),
         cmocka_unit_test(figures),
+        cmocka_unit_test_setup_teardown(every_statistic_of_partial_counts_is_marked, start_script,
+                                        end_script),
+        cmocka_unit_test_setup_teardown(a_ratio_of_events_from_two_passes_is_marked, start_script,
+                                        end_script),
+        cmocka_unit_test_setup_teardown(a_fit_to_a_partial_count_is_marked, start_script,
+                                        end_script),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

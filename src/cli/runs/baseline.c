@@ -104,6 +104,23 @@ static void say_what_is_missing(const struct baseline *baseline, struct notices 
     }
 }
 
+/* The report's CSV has no place for the baseline's state, and a log may have only the notices. */
+static void say_what_is_partial(const struct gate *gate, struct notices *notices)
+{
+    size_t position = 0;
+
+    for (const struct subject *subject; (subject = gate_next_subject(gate, &position));) {
+        for (int i = 0; i < (int)gate->current->measures.count; i++) {
+            struct judgement judgement = gate_find(gate, subject, i);
+            if (judgement.grade && judgement.change.state == VALUE_PARTIAL)
+                notices_add(
+                    notices,
+                    "some of %s was not counted, now or in the baseline, so its grade may be wrong",
+                    gate->current->measures.items[i].name);
+        }
+    }
+}
+
 int baseline_judge(struct baseline *baseline, struct study *study)
 {
     struct gate *gate = &baseline->gate;
@@ -114,6 +131,7 @@ int baseline_judge(struct baseline *baseline, struct study *study)
     bool compared = gate_judge(gate);
     study_check_alike(study, gate->baseline, gate->current, "the baseline");
     say_what_is_missing(baseline, notices);
+    say_what_is_partial(gate, notices);
     if (!compared) {
         notices_add(notices, "nothing could be compared with the baseline");
         return ERROR_USAGE;

@@ -73,11 +73,18 @@ static int measure_of_event(const struct results *results, int event)
     return -1;
 }
 
-static void add_metric(struct results *results, const struct column *column, bool is_cpu_share)
+static void add_metric(struct results *results, const struct columns *columns, size_t index)
 {
+    const struct column *column = &columns->items[index];
     const struct metric *metric = column->metric;
     struct measure *measure = add_measure(results, metric->name, metric->heading, "", metric->note);
+    bool is_cpu_share = index == COLUMN_CPU;
+    char partial[CELL_MAX];
 
+    present_cell(&(struct value){.state = VALUE_PARTIAL}, column, columns->schema, RATE_NONE,
+                 partial);
+    measure->is_ratio = *partial == '!';
+    measure->crossed = column_crosses_groups(column, columns->schema);
     measure->is_metric = true;
     measure->section = is_cpu_share ? SECTION_RESOURCES : SECTION_METRICS;
     measure->better = metric->better;
@@ -122,8 +129,13 @@ static struct subject *subject_named(struct results *results, struct subject_lis
                          .name = mem_string(name),
                          .series = mem_alloc(results->measures.count, sizeof(struct run_series)),
                          .series_count = results->measures.count};
+    /* The mutator is a difference, in which the collector's lower bound counts the other way. */
     for (size_t i = 0; i < subject->series_count; i++)
-        subject->series[i] = (struct run_series){.state = absent.state, .pending = absent};
+        subject->series[i] = (struct run_series){.state = absent.state,
+                                                 .crossed = results->measures.items[i].crossed,
+                                                 .unbounded = results->measures.items[i].is_ratio ||
+                                                              kind == ROW_MUTATOR,
+                                                 .pending = absent};
     if (!tsearch(subject, &results->index, compare_subjects))
         abort();
     return subject;
@@ -140,12 +152,12 @@ void results_init(struct results *results, const struct columns *columns)
             add_event(results, columns, i);
     for (size_t i = COLUMN_CPU + 1; i < columns->count; i++)
         if (columns->items[i].metric)
-            add_metric(results, &columns->items[i], false);
+            add_metric(results, columns, i);
     if (real_time >= 0)
         add_event(results, columns, real_time)->section = SECTION_RESOURCES;
     else
         add_measure(results, MEASURE_REAL_TIME, "REAL", "ns", "")->additive = true;
-    add_metric(results, &columns->items[COLUMN_CPU], true);
+    add_metric(results, columns, COLUMN_CPU);
     for (int i = 0; i < (int)schema->count; i++)
         if (!is_operand(columns, i) && i != real_time && schema->events[i].state == VALUE_EXACT)
             add_event(results, columns, i);
@@ -304,10 +316,15 @@ static void derive_across_passes(const struct results *results, const struct col
         if (results->measures.items[i].event >= 0)
             events[results->measures.items[i].event] = subject->series[i].pending;
     for (const struct column *column = columns->items; column < columns->items + columns->count;
-         column++)
-        if (column->metric)
-            offer(subject, results_find_measure(results, column->name),
-                  formula_evaluate(&column->formula, events, real->pending.amount / 1e9));
+         column++) {
+        if (!column->metric)
+            continue;
+        struct value value = formula_evaluate(&column->formula, events, real->pending.amount / 1e9);
+        /* Its operands are of different executions of the program. */
+        if (value.state == VALUE_EXACT)
+            value.state = VALUE_SCALED;
+        offer(subject, results_find_measure(results, column->name), value);
+    }
 }
 
 static void keep_pending(struct run_series *series)

@@ -36,6 +36,8 @@ struct measure {
     bool narrowed; /* counted in user mode only, for lack of privilege */
     bool named;    /* the user asked for it by name */
     bool additive; /* twice the work makes twice as much */
+    bool crossed;  /* a metric of events that take turns on the PMU, or are in different passes */
+    bool is_ratio; /* a metric that partial counts may make too high as well as too low */
 };
 
 /* Over a region's calls: the least and the most of any run, and the runs' mean of the others. */
@@ -51,6 +53,7 @@ struct run_series {
     size_t count, capacity;
     struct summary summary;    /* from results_finish, which also sorts the numbers */
     enum value_state state;    /* the worst of the numbers; without any, why there is none */
+    bool crossed, unbounded;   /* for its marks: '*' if it is scaled, and '!' if partial */
     double at_most;            /* a bound that stands in for the numbers, or 0 */
     struct value sum;          /* for its running time */
     struct call_spread *calls; /* or NULL */
@@ -122,6 +125,8 @@ const struct run_series *subject_counted(const struct subject *subject, int meas
 void results_mark_main(const struct results *results, const struct results *other, bool *marks);
 /* The mean; NAN for no series, or an empty one. */
 double series_mean(const struct run_series *series);
+/* The worse state of the numbers of two series, which may be NULL or empty. */
+enum value_state series_worse_state(const struct run_series *a, const struct run_series *b);
 /* The share of its time that an event was counted; NAN if that is not known. */
 double series_running_pct(const struct run_series *series, const struct measure *measure);
 /* By the units that a region has declared, or else by `units`; NAN without any. */

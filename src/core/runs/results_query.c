@@ -40,6 +40,13 @@ double series_mean(const struct run_series *series)
     return series ? series->summary.mean : NAN;
 }
 
+enum value_state series_worse_state(const struct run_series *a, const struct run_series *b)
+{
+    enum value_state first = a && a->count > 0 ? a->state : VALUE_EXACT;
+
+    return b && b->count > 0 && b->state > first ? b->state : first;
+}
+
 double series_running_pct(const struct run_series *series, const struct measure *measure)
 {
     double pct;

@@ -17,8 +17,9 @@ struct curve {
     const struct measure *measure;
     struct growth_point points[GROWTH_SIZES_MAX];
     size_t count;
-    struct growth growth; /* only if `fitted` */
-    bool fitted;          /* it was counted at enough sizes */
+    enum value_state state; /* the worst of the points; without any, why there is none */
+    struct growth growth;   /* only if `fitted` */
+    bool fitted;            /* it was counted at enough sizes */
 };
 
 /* Fits the next subject and measure; false after the last. `position` starts at 0. */

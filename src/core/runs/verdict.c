@@ -25,8 +25,11 @@ struct change change_between(const struct summary *reference, const struct summa
 
 struct change change_of_series(const struct run_series *reference, const struct run_series *other)
 {
-    return reference && other ? change_between(&reference->summary, &other->summary)
-                              : (struct change){NAN, NAN, NAN, VERDICT_UNKNOWN};
+    if (!reference || !other)
+        return (struct change){.pct = NAN, .low_pct = NAN, .high_pct = NAN};
+    struct change change = change_between(&reference->summary, &other->summary);
+    change.state = series_worse_state(reference, other);
+    return change;
 }
 
 const char *verdict_name(enum verdict verdict)

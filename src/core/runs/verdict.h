@@ -11,6 +11,7 @@ struct change {
     double pct;
     double low_pct, high_pct; /* the 95% interval */
     enum verdict verdict;     /* the same, unless the whole interval lies beyond 1% */
+    enum value_state state;   /* the worse of the two sides' */
 };
 
 struct change change_between(const struct summary *reference, const struct summary *other);

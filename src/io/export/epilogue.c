@@ -32,7 +32,8 @@ static void add_row(struct grid *grid, const struct schema *schema, const struct
     present_duration(row->seconds * 1e9, text);
     grid_cell(grid, "%s", text);
     if (value_known(cpu))
-        grid_cell(grid, "%.1f", cpu->amount / (row->seconds * 1e7));
+        grid_cell(grid, "%s%.1f", cpu->state == VALUE_PARTIAL ? ">" : "",
+                  cpu->amount / (row->seconds * 1e7));
     else
         grid_cell(grid, "?");
     for (size_t i = 0; i < COUNT_OF(shown_events); i++) {

@@ -5,11 +5,12 @@
 #include "io/export/interval_csv.h"
 #include "io/export/interval_json.h"
 #include "io/grid.h"
+#include "io/runs/figure.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { STATISTICS = 6, DETAILED_LINES = 10 };
+enum { STATISTICS = 6, STDDEV = 5, DETAILED_LINES = 10 };
 
 static const char *const statistic_names[STATISTICS] = {"min", "median", "mean",
                                                         "p95", "max",    "stddev"};
@@ -19,15 +20,33 @@ static double statistic(const struct summary *s, size_t index)
     return (const double[STATISTICS]){s->min, s->median, s->mean, s->p95, s->max, s->stddev}[index];
 }
 
+/* Of lower bounds, a deviation or a difference may be too high as well as too low. */
 static void put_cell(struct grid *grid, const struct recap *recap, size_t column,
-                     struct value value, enum rate rate)
+                     struct value value, enum rate rate, bool is_difference)
 {
     char text[CELL_MAX];
 
     if (isnan(value.amount))
         value.state = VALUE_UNDEFINED;
     present_cell(&value, &recap->columns->items[column], recap->columns->schema, rate, text);
+    if (is_difference && value.state == VALUE_PARTIAL)
+        *text = '!';
     grid_cell(grid, "%s", text);
+}
+
+static bool is_mutator(const struct recap_line *line)
+{
+    return strcmp(line->kind, row_kind_name(ROW_MUTATOR)) == 0;
+}
+
+static void put_imbalance(struct grid *grid, const struct recap_cell *cell)
+{
+    double pct = recap_imbalance_pct(&cell->samples);
+
+    if (isnan(pct))
+        grid_cell(grid, "-");
+    else
+        grid_cell(grid, "%s+%.1f%%", figure_derived_mark(cell->samples_state), pct);
 }
 
 static void put_spread(struct grid *grid, const struct recap *recap)
@@ -38,14 +57,13 @@ static void put_spread(struct grid *grid, const struct recap *recap)
         grid_cell(grid, "%s", "");
         for (size_t i = 0; i < recap->columns->count; i++) {
             const struct recap_cell *cell = &recap->spread[i];
-            double pct = recap_imbalance_pct(&cell->samples);
             if (s < STATISTICS)
                 put_cell(grid, recap, i,
                          (struct value){.amount = statistic(&cell->samples, s),
-                                        .state = cell->total.state},
-                         RATE_NONE);
+                                        .state = cell->samples_state},
+                         RATE_NONE, s == STDDEV);
             else
-                grid_cell(grid, isnan(pct) ? "-" : "+%.1f%%", pct);
+                put_imbalance(grid, cell);
         }
     }
 }
@@ -75,7 +93,7 @@ static void put_totals(struct buffer *out, const struct recap *recap)
         present_duration(line->seconds * 1e9, text);
         grid_cell(grid, "%s", text);
         for (size_t i = 0; i < recap->columns->count; i++)
-            put_cell(grid, recap, i, line->cells[i].total, RATE_NONE);
+            put_cell(grid, recap, i, line->cells[i].total, RATE_NONE, is_mutator(line));
     }
     if (recap->spread)
         put_spread(grid, recap);
@@ -87,6 +105,7 @@ static void put_samples_of(struct grid *grid, const struct recap *recap,
 {
     const struct schema *schema = recap->columns->schema;
     char heading[HEADING_MAX];
+    bool is_first = true;
 
     for (size_t i = 0; i < recap->columns->count; i++) {
         const struct column *column = &recap->columns->items[i];
@@ -96,16 +115,17 @@ static void put_samples_of(struct grid *grid, const struct recap *recap,
         if (samples->n == 0)
             continue;
         grid_row(grid);
-        grid_cell(grid, "%.0d", i == 0 ? line->tid : 0);
-        grid_cell(grid, "%s", i == 0 ? line->name : "");
+        grid_cell(grid, "%.0d", is_first ? line->tid : 0);
+        grid_cell(grid, "%s", is_first ? line->name : "");
+        is_first = false;
         present_heading(column, schema, RATE_WALL, heading);
         grid_cell(grid, "%s", heading);
         grid_cell(grid, "%zu", samples->n);
         for (size_t s = 0; s < STATISTICS; s++)
             put_cell(grid, recap, i,
                      (struct value){.amount = statistic(samples, s) / unit,
-                                    .state = line->cells[i].total.state},
-                     RATE_WALL);
+                                    .state = line->cells[i].samples_state},
+                     RATE_WALL, s == STDDEV || is_mutator(line));
     }
 }
 

@@ -33,7 +33,7 @@ static void put_subject(struct grid *grid, const struct results *reference,
         grid_cell(grid, "  %s", measure->name);
         grid_cell(grid, "%s", figure_mean(before, measure, false).text);
         grid_cell(grid, "%s", figure_mean(after, measure, false).text);
-        grid_cell(grid, "%s", figure_percent(change.pct, true).text);
+        grid_cell(grid, "%s", figure_change(&change).text);
         grid_cell(grid, "%s", figure_interval(&change).text);
         grid_cell(grid, "%s", change.verdict ? verdict_name(change.verdict) : "-");
     }

@@ -67,26 +67,47 @@ struct figure figure_short(double amount, const struct measure *measure)
     return figure_of(amount, measure, 999500);
 }
 
+static struct figure with_mark(const char *mark, struct figure figure)
+{
+    struct figure marked;
+
+    if (!*figure.text || strcmp(figure.text, "-") == 0)
+        return figure;
+    snprintf(marked.text, sizeof marked.text, "%.3s%.127s", mark, figure.text);
+    return marked;
+}
+
+const char *figure_derived_mark(enum value_state state)
+{
+    return state == VALUE_SCALED ? "~" : state == VALUE_PARTIAL ? "!" : "";
+}
+
+struct figure figure_derived(enum value_state state, struct figure figure)
+{
+    return with_mark(figure_derived_mark(state), figure);
+}
+
+struct figure figure_level(const struct run_series *series, struct figure figure)
+{
+    if (series->state == VALUE_SCALED && series->crossed)
+        return with_mark("*", figure);
+    if (series->state == VALUE_PARTIAL && !series->unbounded)
+        return with_mark(">", figure);
+    return figure_derived(series->state, figure);
+}
+
 struct figure figure_mean(const struct run_series *series, const struct measure *measure,
                           bool brief)
 {
-    /* A cell without an amount is its mark alone; one with an amount starts with its mark. */
-    const struct metric plain = {.decimals = 0};
-    struct value value = {.state = series ? series->state : VALUE_UNDEFINED};
+    const struct value unknown = {.state = series ? series->state : VALUE_UNDEFINED};
     struct figure figure;
-    char mark[CELL_MAX];
 
-    if (series && series->at_most > 0) {
-        snprintf(figure.text, sizeof figure.text, "%s%.31s", figure_glyph("≤", "<="),
-                 figure_amount(series->at_most, measure).text);
-        return figure;
-    }
-    present_cell(&value, &(struct column){.metric = &plain}, NULL, RATE_NONE, mark);
-    mark[strcspn(mark, "0")] = '\0';
-    snprintf(figure.text, sizeof figure.text, "%s%.31s", mark,
-             value_known(&value)
-                 ? (brief ? figure_short : figure_amount)(series_mean(series), measure).text
-                 : "");
+    if (series && series->at_most > 0)
+        return with_mark(figure_glyph("≤", "<="), figure_amount(series->at_most, measure));
+    if (series && series->count > 0)
+        return figure_level(series,
+                            (brief ? figure_short : figure_amount)(series_mean(series), measure));
+    present_cell(&unknown, &(struct column){0}, NULL, RATE_NONE, figure.text);
     return figure;
 }
 
@@ -118,6 +139,11 @@ struct figure figure_percent(double pct, bool sign)
     return figure;
 }
 
+struct figure figure_change(const struct change *change)
+{
+    return figure_derived(change->state, figure_percent(change->pct, true));
+}
+
 struct figure figure_interval(const struct change *change)
 {
     struct figure figure = {"-"};
@@ -126,7 +152,7 @@ struct figure figure_interval(const struct change *change)
         snprintf(figure.text, sizeof figure.text, "%.28s to %.28s",
                  figure_percent(change->low_pct, true).text,
                  figure_percent(change->high_pct, true).text);
-    return figure;
+    return figure_derived(change->state, figure);
 }
 
 struct figure figure_subject(const struct subject *subject)

@@ -13,6 +13,12 @@ struct figure {
 struct figure figure_amount(double amount, const struct measure *measure);
 /* The same in at most 7 characters, for wide tables. */
 struct figure figure_short(double amount, const struct measure *measure);
+/* Marks what rises with each number of the series, such as its median or its mean per call. */
+struct figure figure_level(const struct run_series *series, struct figure figure);
+/* Marks what a lower bound does not bound: a deviation, a difference, a share or a fit. */
+struct figure figure_derived(enum value_state state, struct figure figure);
+/* That mark alone: "", "~" or "!". */
+const char *figure_derived_mark(enum value_state state);
 /* The mean behind the mark of its quality, or the mark for why there is none; takes NULL. */
 struct figure figure_mean(const struct run_series *series, const struct measure *measure,
                           bool brief);
@@ -20,7 +26,8 @@ struct figure figure_mean(const struct run_series *series, const struct measure 
 struct figure figure_per_unit(double amount, const struct measure *measure, const char *unit);
 /* "3.2%", with `sign` "+3.2%"; "-" for NAN. */
 struct figure figure_percent(double pct, bool sign);
-/* "+1.2% to +3.4%". */
+/* "+2.3%" and "+1.2% to +3.4%", with their marks. */
+struct figure figure_change(const struct change *change);
 struct figure figure_interval(const struct change *change);
 /* "total", "thread worker-1". */
 struct figure figure_subject(const struct subject *subject);

@@ -37,6 +37,7 @@ static void put_curve(struct grid *grid, const struct curve *curve, bool is_tota
 {
     const struct growth *growth = &curve->growth;
     struct figure factor = figure_short(growth->factor, curve->measure);
+    const char *mark = figure_derived_mark(curve->state);
 
     grid_row(grid);
     grid_cell(grid, "  %s%s%s", is_total ? "" : figure_subject(curve->subject).text,
@@ -46,13 +47,13 @@ static void put_curve(struct grid *grid, const struct curve *curve, bool is_tota
         return;
     /* A factor is often far below one nanosecond or byte. */
     if (*curve->measure->unit && growth->factor < 10)
-        grid_cell(grid, "%.3g%s", growth->factor,
+        grid_cell(grid, "%s%.3g%s", mark, growth->factor,
                   growth->factor > 0
                       ? strcmp(curve->measure->unit, "bytes") ? curve->measure->unit : "B"
                       : "");
     else
-        grid_cell(grid, "%s", factor.text);
-    grid_cell(grid, "%s", figure_short(growth->constant, curve->measure).text);
+        grid_cell(grid, "%s%s", mark, factor.text);
+    grid_cell(grid, "%s%s", mark, figure_short(growth->constant, curve->measure).text);
     grid_cell(grid, "%s", figure_percent(100 * growth->error, false).text);
     put_remark(grid, growth);
 }
@@ -88,9 +89,10 @@ static void put_plot(struct buffer *out, const struct curve *curve)
         while (width > 0 && !marks[y][width - 1])
             width--;
         buffer_format(out, "%10s %s",
-                      y == PLOT_ROWS - 1 ? figure_short(top, curve->measure).text
-                      : y == 0           ? "0"
-                                         : "",
+                      y == PLOT_ROWS - 1
+                          ? figure_derived(curve->state, figure_short(top, curve->measure)).text
+                      : y == 0 ? "0"
+                               : "",
                       figure_glyph("│", "|"));
         for (int x = 0; x < width; x++)
             buffer_text(out, marks[y][x] ? marks[y][x] : " ");
@@ -149,6 +151,7 @@ void fit_rowset(struct rowset *rowset, const struct scaling *scaling, const stru
         rowset_text(rowset, "kind", subject_kind_name(curve.subject));
         rowset_text(rowset, "name", curve.subject->name);
         rowset_text(rowset, "unit", curve.measure->unit);
+        rowset_text(rowset, "state", value_state_name(curve.state));
         rowset_provenance(rowset, &largest->about);
         rowset_end_row(rowset);
     }

@@ -18,7 +18,7 @@ static void put_judgement(struct grid *grid, const struct subject *subject,
     grid_cell(grid, "%s", measure->name);
     grid_cell(grid, "%s", figure_mean(judgement->before, measure, false).text);
     grid_cell(grid, "%s", figure_mean(judgement->now, measure, false).text);
-    grid_cell(grid, "%s", figure_percent(judgement->change.pct, true).text);
+    grid_cell(grid, "%s", figure_change(&judgement->change).text);
     grid_cell(grid, "%s", figure_interval(&judgement->change).text);
     grid_cell(grid, "%s",
               words[judgement->grade] ? words[judgement->grade] : grade_name(judgement->grade));

@@ -114,11 +114,10 @@ static bool put_call(struct grid *grid, const struct stat_report *report,
     grid_cell(grid, "  %s", is_first ? subject->name : "");
     grid_cell(grid, "%s", measure->name);
     for (size_t i = 0; i < CALL_FIGURES; i++)
-        grid_cell(grid, "%s", figure_short(figures[i], measure).text);
+        grid_cell(grid, "%s", figure_level(series, figure_short(figures[i], measure)).text);
+    double per_unit = results_per_unit(report->results, subject, index, &report->units);
     grid_cell(grid, "%s",
-              figure_per_unit(results_per_unit(report->results, subject, index, &report->units),
-                              measure, report->units.name)
-                  .text);
+              figure_level(series, figure_per_unit(per_unit, measure, report->units.name)).text);
     return true;
 }
 
@@ -174,11 +173,11 @@ static void put_collector(struct buffer *out, const struct results *results)
             const struct run_series *series = subject_series(parts[part], i);
             grid_cell(grid, "%s", series ? figure_mean(series, measure, false).text : "");
         }
+        double share = statistics_part_pct(series_mean(gc), series_mean(total));
         if (measure->additive && !is_calls)
             grid_cell(
                 grid, "%s",
-                figure_percent(statistics_part_pct(series_mean(gc), series_mean(total)), false)
-                    .text);
+                figure_derived(series_worse_state(gc, total), figure_percent(share, false)).text);
     }
     buffer_char(out, '\n');
     grid_finish(grid, out);

@@ -39,12 +39,16 @@ static void put_mean(const struct means *means, int index, const char *bracket)
     struct grid *grid = means->grid;
     double running = series_running_pct(series, measure);
     double margin = statistics_part_pct(statistics_margin(&series->summary), series->summary.mean);
+    double per_unit = results_per_unit(report->results, report->focus, index, &report->units);
 
     grid_row(grid);
     grid_cell(grid, "%s %s", bracket, measure->name);
     grid_cell(grid, "%s", figure_mean(series, measure, false).text);
     if (means->with_margin)
-        grid_cell(grid, "%s", isfinite(margin) ? figure_percent(margin, false).text : "");
+        grid_cell(grid, "%s",
+                  isfinite(margin)
+                      ? figure_derived(series->state, figure_percent(margin, false)).text
+                      : "");
     if (means->with_running && measure->section == SECTION_EVENTS && !isnan(running))
         grid_cell(grid, "%.0f", floor(running));
     else if (means->with_running)
@@ -52,9 +56,7 @@ static void put_mean(const struct means *means, int index, const char *bracket)
     if (means->with_units)
         grid_cell(
             grid, "%s",
-            figure_per_unit(results_per_unit(report->results, report->focus, index, &report->units),
-                            measure, report->units.name)
-                .text);
+            figure_level(series, figure_per_unit(per_unit, measure, report->units.name)).text);
     put_notes(means, index);
 }
 
@@ -132,14 +134,17 @@ static void put_spread(struct buffer *out, const struct stat_report *report)
         if (!series || series->count == 0 || figure_is_zero(series))
             continue;
         const struct summary *s = &series->summary;
-        const double numbers[] = {s->min,     s->p10, s->median, s->mean,
-                                  s->geomean, s->max, s->stddev};
+        const struct measure *measure = &results->measures.items[i];
+        const double numbers[] = {s->min, s->p10, s->median, s->mean, s->geomean, s->max};
+        double stddev_pct = statistics_part_pct(s->stddev, s->mean);
         grid_row(grid);
-        grid_cell(grid, "  %s", results->measures.items[i].name);
+        grid_cell(grid, "  %s", measure->name);
         grid_cell(grid, "%zu", s->n);
         for (size_t n = 0; n < COUNT_OF(numbers); n++)
-            grid_cell(grid, "%s", figure_short(numbers[n], &results->measures.items[i]).text);
-        grid_cell(grid, "%s", figure_percent(statistics_part_pct(s->stddev, s->mean), false).text);
+            grid_cell(grid, "%s", figure_level(series, figure_short(numbers[n], measure)).text);
+        grid_cell(grid, "%s", figure_derived(series->state, figure_short(s->stddev, measure)).text);
+        grid_cell(grid, "%s",
+                  figure_derived(series->state, figure_percent(stddev_pct, false)).text);
     }
     buffer_char(out, '\n');
     grid_finish(grid, out);
@@ -161,10 +166,13 @@ static void put_drift(struct buffer *out, const struct results *results)
             const struct measure *measure = &results->measures.items[i];
             const struct run_series *series = subject_series(first, i);
             double drift = results_drift(results, pass, i);
+            enum value_state state =
+                series_worse_state(series, subject_series(results->passes.items[pass], i));
             if (series && pass == 0)
                 grid_cell(grid, "%s", figure_mean(series, measure, false).text);
             else if (series)
-                grid_cell(grid, "%s%s", drift >= 0 ? "+" : "", figure_amount(drift, measure).text);
+                grid_cell(grid, "%s%s%s", isnan(drift) ? "" : figure_derived_mark(state),
+                          drift >= 0 ? "+" : "", figure_amount(drift, measure).text);
         }
     }
     buffer_char(out, '\n');
