@@ -2,8 +2,9 @@
 
 import json
 import re
+import signal
 
-from harness import workload
+from harness import PPTOP, workload
 from runs_harness import RunsCase, by_measure, line, recording
 
 FAULTS = ["-e", "page-faults"]
@@ -111,6 +112,28 @@ class Baseline(Recorded):
         self.known("base", (10**6, "partial"), 10**6)
         self.gate("touch=1", *FAULTS)
         self.assertIn("some of page-faults was not counted", self.done.err)
+
+    def test_a_peak_that_outgrows_the_baselines_bound(self):
+        self.known("base", 1)
+        base = self.folder / "base"
+        known = base.read_text()
+        for measure, script, status, grade in [
+            ("max-rss-at-most,2000000", "touch=10000", 1, "degraded"),
+            ("max-rss-at-most,2000000000", "touch=10000", 2, "new"),
+            ("max-rss,2000000000", "touch=1", 0, "improved"),
+        ]:
+            base.write_text(known.replace("measure,,,", f"measure,,,{measure}\nmeasure,,,"))
+            arguments = ["--gate", "max-rss", "--baseline", "base"]
+            rows = self.stat(script, *arguments, status=status, program="workload-static")
+            self.assertEqual(by_measure(rows)["max-rss"]["gate"], grade)
+
+    def test_an_interrupted_run_does_not_pass(self):
+        self.known("base", 1)
+        script = "trap 'exit 0' TERM; echo ready; while :; do sleep 0.05; done"
+        pptop = self.start([PPTOP, "stat", "--baseline", self.folder / "base", "sh", "-c", script])
+        self.assertEqual(pptop.stdout.readline(), "ready\n")
+        pptop.send_signal(signal.SIGTERM)
+        self.assertIn("nothing was compared", self.finish(pptop, 2).err)
 
     def test_row_by_row(self):
         script = "touch=9000 threads=1 [ name={} touch=500 ] threads=1 [ name=w touch={} ] join"

@@ -178,6 +178,15 @@ static const struct subject *find_region(const struct results *results, const ch
     return matches == 1 ? found : NULL;
 }
 
+/* Without a time limit, a signal is how measuring a running process ends. */
+static bool is_cut_short(const struct stat_command *stat)
+{
+    const struct runner *runner = &stat->study.runner;
+
+    return stat->trial.results.runs == 0 ||
+           (runner->signal && (runner->pids.count == 0 || runner->timeout_ns));
+}
+
 static int run(struct stat_command *stat)
 {
     struct study *study = &stat->study;
@@ -193,7 +202,11 @@ static int run(struct stat_command *stat)
             return study_finish(study, status ? status : failure);
         }
     }
-    if (stat->baseline.path && status == 0 && !study->runner.signal && results->runs > 0) {
+    if (stat->baseline.path && status == 0 && is_cut_short(stat)) {
+        notices_add(&study->selection.notices,
+                    "no run was finished, so nothing was compared with the baseline");
+        status = ERROR_USAGE;
+    } else if (stat->baseline.path && status == 0) {
         status = baseline_judge(&stat->baseline, study);
         report.gate = &stat->baseline.gate;
     }

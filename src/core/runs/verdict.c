@@ -58,16 +58,31 @@ const char *grade_name(enum grade grade)
     return names[grade];
 }
 
+/* Only by how far the other side exceeds a bound is it certain to differ. */
+static enum grade grade_beyond_bound(const struct run_series *before, const struct run_series *now,
+                                     const struct thresholds *thresholds)
+{
+    if (!before || !now || (before->at_most > 0) == (now->at_most > 0))
+        return GRADE_UNGATED;
+    bool grew = before->at_most > 0;
+    double bound = grew ? before->at_most : now->at_most;
+    const struct summary most = statistics_summary(&bound, 1);
+    struct change change =
+        change_between(grew ? &most : &before->summary, grew ? &now->summary : &most);
+    enum grade grade = grade_change(&change, BETTER_LOWER, thresholds);
+    return (grew ? grade >= GRADE_WARNING : grade == GRADE_IMPROVED) ? grade : GRADE_UNGATED;
+}
+
 struct judgement gate_find(const struct gate *gate, const struct subject *subject, int measure)
 {
     const struct measure *about = &gate->current->measures.items[measure];
-    struct judgement judgement = {
-        .before =
-            subject_counted(results_find_subject(gate->baseline, subject->kind, subject->name),
-                            results_find_measure(gate->baseline, about->name)),
-        .now = subject_counted(results_find_subject(gate->current, subject->kind, subject->name),
-                               measure),
-    };
+    const struct run_series *before =
+        subject_series(results_find_subject(gate->baseline, subject->kind, subject->name),
+                       results_find_measure(gate->baseline, about->name));
+    const struct run_series *now =
+        subject_series(results_find_subject(gate->current, subject->kind, subject->name), measure);
+    struct judgement judgement = {.before = before && before->count > 0 ? before : NULL,
+                                  .now = now && now->count > 0 ? now : NULL};
 
     judgement.change = change_of_series(judgement.before, judgement.now);
     /* What goes unattributed depends on pptop's luck, not on the program. */
@@ -75,6 +90,9 @@ struct judgement gate_find(const struct gate *gate, const struct subject *subjec
         (gate->only &&
          (subject->kind != gate->only->kind || strcmp(subject->name, gate->only->name) != 0)))
         return judgement;
+    enum grade by_bound = grade_beyond_bound(before, now, &gate->thresholds);
+    if (by_bound)
+        return (struct judgement){before, now, judgement.change, by_bound};
     if (judgement.before && judgement.now)
         judgement.grade = grade_change(&judgement.change, about->better, &gate->thresholds);
     else if (judgement.now)

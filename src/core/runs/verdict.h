@@ -51,7 +51,7 @@ struct gate {
     size_t tally[GRADES];
 };
 
-/* One subject's measure, in the baseline and now. Each series is NULL if it has no numbers. */
+/* One subject's measure, in the baseline and now. A series with nothing to compare is NULL. */
 struct judgement {
     const struct run_series *before, *now;
     struct change change;
