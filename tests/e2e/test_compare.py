@@ -67,6 +67,18 @@ class Compare(Recorded):
         self.assertRegex(text, r"share +1 +!0.500 +!-50.0%")
         self.assertRegex(text, r"minor-faults +100 +100 +0%")
 
+    def test_what_only_the_first_has_is_shown(self):
+        thread, rest = ("thread", "t"), ("unattributed", "")
+        before = [{thread: [900, 70], ("region", "gone"): [500, 30], rest: [800, 0]}]
+        after = [{thread: [900], rest: [8]}]
+        (self.folder / "a.pptop").write_text(recording(["task-clock", "page-faults"], [before] * 2))
+        (self.folder / "b.pptop").write_text(recording(["task-clock"], [after] * 2))
+        done = self.pptop("compare", "--per-thread", *FAULTS, "a.pptop", "b.pptop")
+        self.assertRegex(done.out, r"page-faults +70 +- ")
+        self.assertRegex(done.out, r"region gone\n +task-clock +500ns +- ")
+        self.assertRegex(done.out, r"\(unattributed\)\n +task-clock +800ns +8ns +- +- +-\n")
+        self.assertIn("no effect", done.err)
+
 
 class Baseline(Recorded):
     def gate(self, script, *arguments, status=0, **options):

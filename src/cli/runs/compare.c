@@ -82,6 +82,7 @@ static bool is_recording(const char *operand)
 static bool start(struct compare *compare, struct error *error)
 {
     struct study *study = &compare->study;
+    const struct selection *selection = &study->selection;
     bool by_shell = false;
 
     if (!study_open_report(study, STDOUT_FILENO, error))
@@ -100,6 +101,11 @@ static bool start(struct compare *compare, struct error *error)
     }
     if (compare->command_count > 0 && !study_plan(study, error))
         return false;
+    if (compare->command_count == 0 &&
+        (selection->events.count > 0 || selection->metric_options.count > 0 ||
+         selection->view_name))
+        notices_add(&study->selection.notices, "-e, -M and --view have no effect here: a recording "
+                                               "keeps the measures it was made with");
     /* All or none, or the shell's own cost would pass for a difference. */
     for (size_t i = 0; i < compare->command_count; i++) {
         struct trial *trial = compare->commands[i];

@@ -5,15 +5,46 @@
 
 #include <string.h>
 
-/* The reference's numbers for another's subject and measure, or NULL. */
-static const struct run_series *counterpart(const struct results *reference,
+/* One side's numbers for a subject and measure of either side, or NULL. */
+static const struct run_series *counterpart(const struct results *side,
                                             const struct subject *subject,
                                             const struct measure *measure)
 {
-    return subject_series(results_find_subject(reference, subject->kind, subject->name),
-                          results_find_measure(reference, measure->name));
+    return subject_series(results_find_subject(side, subject->kind, subject->name),
+                          results_find_measure(side, measure->name));
 }
 
+/* What goes unattributed depends on pptop's luck and options, not on the program. */
+static struct change change_of(const struct subject *subject, const struct run_series *before,
+                               const struct run_series *after)
+{
+    return change_of_series(subject->kind == ROW_UNATTRIBUTED ? NULL : before, after);
+}
+
+static bool says_something(const struct run_series *series)
+{
+    return series && (series->at_most > 0 || (series->count > 0 && !figure_is_zero(series)));
+}
+
+/* Either series may be NULL. */
+static void put_measure(struct grid *grid, const struct subject *subject,
+                        const struct measure *measure, const struct run_series *before,
+                        const struct run_series *after)
+{
+    struct change change = change_of(subject, before, after);
+
+    if (measure->named ? !before && !after : !says_something(before) && !says_something(after))
+        return;
+    grid_row(grid);
+    grid_cell(grid, "  %s", measure->name);
+    grid_cell(grid, "%s", figure_mean(before, measure, false).text);
+    grid_cell(grid, "%s", figure_mean(after, measure, false).text);
+    grid_cell(grid, "%s", figure_change(&change).text);
+    grid_cell(grid, "%s", figure_interval(&change).text);
+    grid_cell(grid, "%s", change.verdict ? verdict_name(change.verdict) : "-");
+}
+
+/* `subject` is of either side. */
 static void put_subject(struct grid *grid, const struct results *reference,
                         const struct results *results, const struct subject *subject)
 {
@@ -22,20 +53,15 @@ static void put_subject(struct grid *grid, const struct results *reference,
         grid_row(grid);
         grid_cell(grid, "  %s", figure_subject(subject).text);
     }
-    for (int i = 0; i < (int)results->measures.count; i++) {
+    for (size_t i = 0; i < results->measures.count; i++) {
         const struct measure *measure = &results->measures.items[i];
-        const struct run_series *before = counterpart(reference, subject, measure);
-        const struct run_series *after = subject_series(subject, i);
-        struct change change = change_of_series(before, after);
-        if (!after || (!measure->named && figure_is_zero(after) && change.pct == 0))
-            continue;
-        grid_row(grid);
-        grid_cell(grid, "  %s", measure->name);
-        grid_cell(grid, "%s", figure_mean(before, measure, false).text);
-        grid_cell(grid, "%s", figure_mean(after, measure, false).text);
-        grid_cell(grid, "%s", figure_change(&change).text);
-        grid_cell(grid, "%s", figure_interval(&change).text);
-        grid_cell(grid, "%s", change.verdict ? verdict_name(change.verdict) : "-");
+        put_measure(grid, subject, measure, counterpart(reference, subject, measure),
+                    counterpart(results, subject, measure));
+    }
+    for (size_t i = 0; i < reference->measures.count; i++) {
+        const struct measure *measure = &reference->measures.items[i];
+        if (results_find_measure(results, measure->name) < 0)
+            put_measure(grid, subject, measure, counterpart(reference, subject, measure), NULL);
     }
 }
 
@@ -54,8 +80,10 @@ void compare_text(struct buffer *out, const struct contender *contenders, size_t
         char layout[] = "<  MEASURE|>A|>?|>CHANGE|>95% INTERVAL|<VERDICT";
         *strchr(layout, '?') = (char)('A' + i);
         struct grid *grid = grid_create_with(layout);
-        for (size_t s = 0; s < results->subjects.count; s++)
-            put_subject(grid, contenders[0].results, results, results->subjects.items[s]);
+        const struct gate both = {.baseline = contenders[0].results, .current = results};
+        size_t position = 0;
+        for (const struct subject *subject; (subject = gate_next_subject(&both, &position));)
+            put_subject(grid, both.baseline, results, subject);
         buffer_char(out, '\n');
         grid_finish(grid, out);
     }
@@ -71,8 +99,8 @@ static void put_rows(struct rowset *rowset, const struct contender *contenders, 
         const struct run_series *series = subject_series(subject, i);
         if (!series)
             continue;
-        struct change change = change_of_series(
-            index ? counterpart(contenders[0].results, subject, measure) : NULL, series);
+        struct change change = change_of(
+            subject, index ? counterpart(contenders[0].results, subject, measure) : NULL, series);
         if (index == 0 && series->count > 0)
             change = (struct change){.verdict = VERDICT_SAME};
         rowset_text(rowset, "command", contenders[index].name);
