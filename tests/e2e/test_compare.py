@@ -59,6 +59,14 @@ class Compare(Recorded):
         text = self.pptop("compare", "-r", "2", "a.pptop", "b.pptop", line("touch=1000")).out
         self.assertRegex(text, r"(?s)\[old, k=v\].*page-faults[^\n]*higher.*page-faults[^\n]*lower")
 
+    def test_parameters_survive_a_recording(self):
+        params = {"N": "1/2", "n": "2024-01-02", "fast": "true", "share": "5%"}
+        self.record("a.pptop", "touch=1", *(f"--param={k}={v}" for k, v in params.items()))
+        for value in params.values():
+            self.assertIn(f"'{value}'", (self.folder / "a.pptop").read_text())
+        report = json.loads(self.pptop("compare", "--format", "json", "a.pptop", "a.pptop").out)
+        self.assertEqual(report["commands"][0]["params"], params)
+
     def test_what_is_made_of_lower_bounds_is_marked(self):
         self.known("a.pptop", 100, 100)
         self.known("b.pptop", (200, "partial"), 200)
@@ -68,15 +76,15 @@ class Compare(Recorded):
         self.assertRegex(text, r"minor-faults +100 +100 +0%")
 
     def test_what_only_the_first_has_is_shown(self):
-        thread, rest = ("thread", "t"), ("unattributed", "")
+        thread, rest = ("thread", "t"), ("unattributed", "(unattributed)")
         before = [{thread: [900, 70], ("region", "gone"): [500, 30], rest: [800, 0]}]
         after = [{thread: [900], rest: [8]}]
         (self.folder / "a.pptop").write_text(recording(["task-clock", "page-faults"], [before] * 2))
         (self.folder / "b.pptop").write_text(recording(["task-clock"], [after] * 2))
         done = self.pptop("compare", "--per-thread", *FAULTS, "a.pptop", "b.pptop")
         self.assertRegex(done.out, r"page-faults +70 +- ")
-        self.assertRegex(done.out, r"region gone\n +task-clock +500ns +- ")
-        self.assertRegex(done.out, r"\(unattributed\)\n +task-clock +800ns +8ns +- +- +-\n")
+        self.assertRegex(done.out, r"region gone\n +task-clock +500 +- ")
+        self.assertRegex(done.out, r"\(unattributed\)\n +task-clock +800 +8 +- +- +-\n")
         self.assertIn("no effect", done.err)
 
 

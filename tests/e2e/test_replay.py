@@ -205,6 +205,8 @@ class Damage(Replay):
     def test_other_files_are_named(self):
         text = SAMPLE.read_text()
         self.assertIn("is an interval export", self.refusal(EXPECTED))
+        renamed = text.replace("time_ns", "Time ns").replace("cpi", "cpu_pct")
+        self.assertIn("lacks some of a recording's columns", self.refusal(renamed))
         self.assertIn("version 2", self.refusal(text.replace("version,1", "version,2")))
         self.assertIn("is empty", self.refusal(""))
         self.assertIn("second recording", self.refusal(text + text))

@@ -284,17 +284,19 @@ enum reader_result reader_next(struct reader *reader, struct error *error)
 /* What a file without the header seems to be. */
 static const char *diagnose(const char *start)
 {
+    const char *share = strcasestr(start, "cpu_pct"), *interval = strcasestr(start, "interval");
+
     if (strncmp(start, "\xff\xfe", 2) == 0 || strncmp(start, "\xfe\xff", 2) == 0)
         return "is in UTF-16; save it as CSV in UTF-8";
     if (strncmp(start, "\x1f\x8b", 2) == 0)
         return "is compressed; unpack it, or use 'zcat FILE | pptop replay -b -'";
     if (strncmp(start, "PK\3\4", 4) == 0)
         return "is a workbook or an archive; save the recording as CSV";
-    if (strcasestr(start, "cpu_pct") && strcasestr(start, "interval") &&
-        !strcasestr(start, "time_ns"))
+    /* A recording has both words too, but not in one line. */
+    if (interval && share && share > interval && share < interval + strcspn(interval, "\r\n"))
         return "is an interval export (-o), which lacks the raw readings; make a recording with "
                "--record FILE";
-    if (strcasestr(start, "time_ns"))
+    if (strcasestr(start, "time_ns") || strcasestr(start, "interval_ns"))
         return "lacks some of a recording's columns; use the file as pptop wrote it";
     return *start ? "is not a pptop recording; make one with --record FILE"
                   : "is empty or not text; make a recording with --record FILE";

@@ -9,10 +9,11 @@
 #include <string.h>
 #include <strings.h>
 
+/* The part after a colon is the user's, as in param:N, and its case matters. */
 static struct fact *find_fact(const struct reader *reader, const char *key)
 {
     for (size_t i = 0; i < reader->facts.count; i++)
-        if (strcasecmp(reader->facts.items[i].key, key) == 0)
+        if ((strchr(key, ':') ? strcmp : strcasecmp)(reader->facts.items[i].key, key) == 0)
             return &reader->facts.items[i];
     return NULL;
 }

@@ -10,20 +10,31 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
-/* Text that a spreadsheet would run, trim or read as a number goes between apostrophes. */
+/* Whether a spreadsheet would make a number, a date, a time or a truth value of it. */
+static bool looks_like_value(const char *text)
+{
+    char *end;
+
+    (void)strtod(text, &end);
+    return !*end || !text[strspn(text, "0123456789-/:.,% ")] || strcasecmp(text, "true") == 0 ||
+           strcasecmp(text, "false") == 0;
+}
+
+/* Text that a spreadsheet would run, trim or convert goes between apostrophes. */
 static void put_text(struct buffer *out, const char *raw)
 {
-    char guarded[RECORDING_TEXT_MAX + 2], *text = guarded + 1, *end;
+    char guarded[RECORDING_TEXT_MAX + 2], *text = guarded + 1;
 
     text_copy(text, RECORDING_TEXT_MAX, raw);
     text_clean(text);
     size_t length = strlen(text);
-    (void)strtod(text, &end);
-    if (length > 0 && (strchr("=+-@' ", *text) || text[length - 1] == ' ' || !*end)) {
+    if (length > 0 &&
+        (strchr("=+-@' ", *text) || text[length - 1] == ' ' || looks_like_value(text))) {
         text[length] = guarded[0] = '\'';
         text[length + 1] = '\0';
         text = guarded;
