@@ -94,6 +94,20 @@ class Totals(RunsCase):
         self.finish(pptop)
         self.assert_near(by_measure(self.rows(), "thread", "late")["page-faults"]["mean"], 3000, 40)
 
+    def test_no_output_overwrites_the_programs_input(self):
+        data = self.folder / "in1"
+        data.write_text("data\n")
+        for arguments in [
+            ["stat", "-o", "in1", "cat", "in1"],
+            ["stat", "--record", "in1", "cat", "./in1"],
+            ["compare", "-o", "in1", "true", "cat in1"],
+            ["fit", "-o", "in1", "--sizes", "1,2,3", "cat", "in{n}"],
+        ]:
+            self.assertIn("would overwrite", self.pptop(*arguments, status=2).err)
+        with data.open() as file:
+            self.pptop("stat", "-o", "in1", "cat", stdin=file, status=2)
+        self.assertEqual(data.read_text(), "data\n")
+
     def test_bad_usage(self):
         for arguments, message in [
             ([], "give either"),

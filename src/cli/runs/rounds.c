@@ -200,13 +200,27 @@ static void check_input(struct rounds *rounds)
                                      "redirect it from a file, which pptop rewinds for each run");
 }
 
+static bool spares_inputs(const struct sink *sink, const struct words *program, struct error *error)
+{
+    if (!sink_is_file(sink) || program->count == 0)
+        return true;
+    for (size_t i = 0; i < program->count; i++)
+        if (!sink_spares(sink, program->items[i], error))
+            return false;
+    return sink_spares(sink, "-", error);
+}
+
 int rounds_run(struct study *study, struct trial *const *trials, size_t count)
 {
     struct rounds rounds = {.study = study, .notices = &study->selection.notices};
-    struct trial **order = mem_alloc(count, sizeof(struct trial *));
     struct error error;
     bool ok = true;
 
+    for (size_t i = 0; i < count; i++)
+        if (!spares_inputs(&study->sink, &trials[i]->program, &error) ||
+            !spares_inputs(&study->recorder.sink, &trials[i]->program, &error))
+            return report_error(&error);
+    struct trial **order = mem_alloc(count, sizeof(struct trial *));
     memcpy(order, trials, count * sizeof(struct trial *));
     study->runner.take = take_frame;
     study->runner.context = &rounds;
