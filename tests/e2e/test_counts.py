@@ -1,5 +1,7 @@
 """Known counts reach the right rows, attached and launched, with and without privileges."""
 
+import statistics
+
 from harness import AS_USER, Case, column_sum, of_kind, thread_totals, workload
 
 TOUCHERS = " ".join(f"threads=1 [ name=t{n} touch={n} sleep=300 ]" for n in (1000, 5000, 20000))
@@ -63,13 +65,12 @@ class Scheduler(Case):
 
     def test_an_idle_thread_costs_no_system_call(self):
         target = self.target("threads=200 [ park ] sleep=200 say=ready park")
-        calls = []
-        for count in (5, 25):
-            trace = self.folder / "trace"
-            tracer = ["env", "ASAN_OPTIONS=detect_leaks=0", "strace", "-o", trace]
-            self.pptop("-o", self.export, "-I", "20", "-n", count, "-p", target.pid, before=tracer)
-            calls.append(len(trace.read_text().splitlines()))
-        self.assertLess((calls[1] - calls[0]) / 20, 20)
+        trace = self.folder / "trace"
+        tracer = ["env", "ASAN_OPTIONS=detect_leaks=0", "strace", "-o", trace]
+        self.pptop("-o", self.export, "-I", "20", "-n", "25", "-p", target.pid, before=tracer)
+        # The first ticks also look at every process of the machine.
+        ticks = trace.read_text().split("\nwrite(")[-20:-1]
+        self.assertLess(statistics.median(tick.count("\n") for tick in ticks), 20)
 
 
 class Lives(Case):

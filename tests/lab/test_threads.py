@@ -18,7 +18,8 @@ class Threads(LabCase):
             f"{CSV} -e instructions:u -- workload-static serial=1 [ name=s sleep=50 loop=5000000 ]"
         ),
         "reused_unseen": f"""mkfifo /tmp/go /tmp/said
-            {CSV} -I 50 -e page-faults -- sh -c 'exec workload {REUSE} </tmp/go >/tmp/said' >/tmp/rows &
+            {CSV} -I 50 -e page-faults >/tmp/rows -- \
+                sh -c 'exec workload {REUSE} </tmp/go >/tmp/said' &
             exec 3>/tmp/go 4</tmp/said
             until tid=$(grep -m1 ,old, /tmp/rows | cut -d, -f5); [ "$tid" ]; do sleep 0.05; done
             kill -STOP $!; echo >&3; while [ -d /proc/$tid ]; do :; done
