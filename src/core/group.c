@@ -29,6 +29,7 @@ static struct group *insert(struct group_index *index, const struct group *wante
     *group = *wanted;
     group->id = ++index->last_id;
     group->index = index;
+    group->first_interval = UINT64_MAX;
     text_copy(group->name, sizeof group->name, name);
     if (!tsearch(group, &index->tree, group_compare_keys))
         abort();

@@ -14,8 +14,9 @@ struct group {
     char name[TASK_NAME_MAX];
     struct task *folded; /* a pool's long-exited threads, or NULL */
     bool had_leader;
-    uint64_t end_ns; /* when a process's latest thread exited */
-    size_t live;     /* a process's threads that have not exited */
+    uint64_t end_ns;                        /* when a process's latest thread exited */
+    size_t live;                            /* members that have not exited */
+    uint64_t first_interval, last_interval; /* with a member; the last, once none is live */
 };
 
 /* Start from all zeroes. Must outlive its groups. */

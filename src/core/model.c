@@ -158,6 +158,19 @@ static void fold_oldest(struct model *model)
     model->tasks.count = kept;
 }
 
+static void count_in(struct group *group, const struct task *task)
+{
+    group->live++;
+    if (task->first_interval < group->first_interval)
+        group->first_interval = task->first_interval;
+}
+
+static void count_out(struct group *group, uint64_t interval)
+{
+    group->live--;
+    group->last_interval = interval;
+}
+
 static struct task *add_task(struct model *model, const struct task_info *info)
 {
     struct task *task = mem_alloc(1, sizeof *task);
@@ -176,7 +189,7 @@ static struct task *add_task(struct model *model, const struct task_info *info)
     if (info->kind == TASK_THREAD) {
         task->members = 1;
         task->process = group_join_process(&model->groups, info);
-        task->process->live++;
+        count_in(task->process, task);
         model->live++;
         model->spawned += info->born_ns > 0;
     }
@@ -188,6 +201,10 @@ static void rename_thread(struct model *model, struct task *task)
     struct group *old = task->pool;
 
     task->pool = group_join_pool(&model->groups, task->info.name);
+    if (!task->exit_order)
+        count_in(task->pool, task);
+    if (!task->exit_order && old)
+        count_out(old, model->intervals);
     group_leave(old);
     if (task->info.tid == task->info.pid)
         text_copy(task->process->name, sizeof task->process->name, task->info.name);
@@ -216,7 +233,8 @@ static void update_info(struct model *model, struct task *task, const struct tas
     model->uncounted -= is_live_uncounted(before);
     if (task->info.flags & ~before & TASK_EXITED) {
         task->last_interval = model->intervals;
-        task->process->live--;
+        count_out(task->process, model->intervals);
+        count_out(task->pool, model->intervals);
         if (info->exit_ns > task->process->end_ns)
             task->process->end_ns = info->exit_ns;
         model->live--;

@@ -357,6 +357,14 @@ static void sum_group(const struct interval *interval, const struct row *row, st
     }
 }
 
+static bool had_members(const struct row *set, uint64_t interval)
+{
+    const struct group *group = group_of(set->task, set->kind);
+
+    return group && group->first_interval <= interval &&
+           (group->live > 0 || interval <= group->last_interval);
+}
+
 bool table_row_values(const struct model *model, const struct interval *interval,
                       const struct row *row, struct value *values)
 {
@@ -371,8 +379,10 @@ bool table_row_values(const struct model *model, const struct interval *interval
 
     copy_padded(values, model->schema->count, found ? found : interval->idle,
                 interval->event_count);
-    if (is_set)
+    if (is_set) {
         sum_group(interval, row, values);
+        return had_members(row, interval->index);
+    }
     if (row->kind == ROW_REGION && !found)
         idle_region(model, row->task, values);
     if (row->kind == ROW_GC || row->kind == ROW_MUTATOR)

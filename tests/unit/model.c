@@ -1,4 +1,5 @@
 /* The model and its tables, on scripted frames. */
+#include "core/memory.h"
 #include "core/table.h"
 #include "core/text.h"
 #include "testing.h"
@@ -139,6 +140,32 @@ TEST(the_first_to_exit_are_the_first_folded)
     assert_null(model_find(&model, 2));
 }
 
+TEST(a_set_has_samples_only_from_its_first_birth_to_its_last_exit)
+{
+    struct interval *intervals[5];
+    struct value values[EVENTS_MAX];
+
+    for (uint64_t i = 0; i < COUNT_OF(intervals); i++) {
+        if (i == 1 || i == 2)
+            add_thread(1, "w-1", 1000 * i, i == 2 ? TASK_EXITED : 0);
+        if (i == 2 || i == 3)
+            add_thread(2, "w-2", 1000 * i, i == 3 ? TASK_EXITED : 0);
+        tick((struct table_options){0});
+        intervals[i] = latest;
+        latest = NULL;
+    }
+    for (enum row_kind by = ROW_POOL; by <= ROW_PROCESS; by++) {
+        table_build(&table, &model, intervals[4],
+                    (struct table_options){.by = by, .cumulative = true});
+        assert_int_equal(table.items[0].members, 2);
+        for (size_t i = 0; i < COUNT_OF(intervals); i++)
+            assert_int_equal(table_row_values(&model, intervals[i], table.items, values),
+                             i >= 1 && i <= 3);
+    }
+    for (size_t i = 0; i < COUNT_OF(intervals); i++)
+        interval_free(intervals[i]);
+}
+
 TEST(a_missed_thread_makes_its_pool_partial)
 {
     add_thread(1, "w-1", 1000000, 0);
@@ -183,6 +210,8 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(the_first_to_exit_are_the_first_folded, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_missed_thread_makes_its_pool_partial, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(
+            a_set_has_samples_only_from_its_first_birth_to_its_last_exit, set_up, tear_down),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
