@@ -24,7 +24,8 @@ static void paint_amount(struct pen *pen, const struct pane *pane, const struct 
                          double amount)
 {
     const struct value value = {.amount = amount,
-                                .state = isnan(amount) ? VALUE_UNDEFINED : figure->worst};
+                                .state = isnan(amount) ? VALUE_UNDEFINED : figure->worst,
+                                .unbounded = figure->unbounded};
     struct shown_value shown =
         widget_value(NULL, &value, &figure->column, pane->columns->schema, pane->rate, NUMBER - 1);
 
@@ -36,13 +37,15 @@ static void paint_count(struct pen *pen, const struct summary *summary)
     pen_format(pen, STYLE_DIM, "%*zu", COUNT, summary->n);
 }
 
-static void paint_spread(struct pen *pen, const struct summary *summary)
+static void paint_spread(struct pen *pen, const struct figure *figure,
+                         const struct summary *summary)
 {
     double pct = figure_spread_pct(summary);
     char text[CELL_MAX] = "-";
 
     if (!isnan(pct))
-        snprintf(text, sizeof text, "%.*f%%", pct < 9.95, pct);
+        snprintf(text, sizeof text, "%s%.*f%%", present_derived_mark(figure->worst), pct < 9.95,
+                 pct);
     pen_right(pen, isnan(pct) ? STYLE_DIM : STYLE_PLAIN, SPREAD, text);
 }
 
@@ -54,7 +57,7 @@ static void paint_statistics(struct pen *pen, const struct pane *pane, const str
     for (int i = 0; i < 6; i++)
         if (!pane->brief || i == 0 || i == 2 || i == 5)
             paint_amount(pen, pane, figure, amounts[i]);
-    paint_spread(pen, all);
+    paint_spread(pen, figure, all);
     paint_count(pen, all);
 }
 
@@ -68,12 +71,13 @@ static void paint_change(struct pen *pen, const struct pane *pane, const struct 
     for (int i = 0; i < 2; i++) {
         paint_amount(pen, pane, figure, sides[i]->mean);
         if (!pane->brief) {
-            paint_spread(pen, sides[i]);
+            paint_spread(pen, figure, sides[i]);
             paint_count(pen, sides[i]);
         }
     }
     if (!isnan(pct))
-        snprintf(text, sizeof text, clear ? "%+.*f%% " : "(%+.*f%%)", fabs(pct) < 999.5, pct);
+        snprintf(text, sizeof text, clear ? "%s%+.*f%% " : "(%s%+.*f%%)",
+                 present_derived_mark(figure->worst), fabs(pct) < 999.5, pct);
     pen_right(pen, clear && !isnan(pct) ? STYLE_TITLE : STYLE_DIM, 11, text);
 }
 
@@ -94,12 +98,13 @@ static void paint_headings(struct pen pen, const struct pane *pane)
 static void paint_calls(struct pen *pen, const struct pane *pane, const struct figure *figure)
 {
     const struct schema *schema = pane->columns->schema;
-    const struct figure plain = {.column = figure->column};
+    struct figure plain = {.column = figure->column, .unbounded = true};
     struct value totals[EVENTS_MAX];
     struct row whole = {.values = totals};
 
     for (size_t i = 0; i < schema->count; i++)
         totals[i] = model_task_total(pane->board->model, pane->region, i);
+    plain.worst = totals[figure->column.event].state;
     for (int spread = 0; spread < SPREAD_FIGURES; spread++)
         paint_amount(pen, pane, &plain,
                      model_task_spread(pane->region, figure->column.event, spread));

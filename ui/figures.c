@@ -66,6 +66,7 @@ static void take_samples(struct figures *figures, const struct track *track, siz
             if (!value_known(&value))
                 continue;
             figure->samples[figure->all.n++] = value.amount;
+            figure->unbounded = value.unbounded;
             figure->worst = value.state > figure->worst ? value.state : figure->worst;
         }
     }

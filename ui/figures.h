@@ -12,6 +12,7 @@ struct figure {
     int group;            /* on the PMU, or 0 */
     struct value now;
     enum value_state worst; /* of its samples */
+    bool unbounded;         /* as in `struct value` */
     double *samples;        /* `all.n` of them, sorted */
     struct summary all, before, after;
 };

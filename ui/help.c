@@ -76,7 +76,7 @@ static void explain_marks(struct page *page)
     } marks[] = {
         {STYLE_PLAIN, "~1.20G", "Scaled up from the part of the time that it was counted"},
         {STYLE_WARN, ">1.20G", "Partial: some of the work was not counted"},
-        {STYLE_WARN, "!1.20", "A ratio of partial counts: it may be too high or too low"},
+        {STYLE_WARN, "!1.20", "A ratio or difference of partial counts: too high or too low"},
         {STYLE_PLAIN, "*1.20", "A ratio of events that were counted at different times"},
         {STYLE_WARN, "?", "Not counted in this interval"},
         {STYLE_DIM, "-", "Undefined, as is any ratio of a thread that did not run"},

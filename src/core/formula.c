@@ -209,6 +209,7 @@ static void inherit_quality(struct value *result, const struct value *operand)
     if (operand->state > result->state)
         result->state = operand->state;
     result->running_hidden |= operand->running_hidden;
+    result->unbounded |= operand->unbounded;
     if (result->enabled == 0 ||
         operand->running * result->enabled < result->running * operand->enabled) {
         result->enabled = operand->enabled;
@@ -242,6 +243,42 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
             return undefined;
     }
     return result;
+}
+
+struct trend {
+    bool varies, may_fall, may_be_negative;
+};
+
+static struct trend combine(enum step_kind kind, struct trend a, struct trend b)
+{
+    struct trend both = {a.varies || b.varies, a.may_fall || b.may_fall,
+                         a.may_be_negative || b.may_be_negative};
+
+    if (kind == STEP_SUBTRACT || kind == STEP_DIVIDE)
+        both.may_fall |= b.varies;
+    if (kind == STEP_MULTIPLY || kind == STEP_DIVIDE)
+        both.may_fall |= (a.varies && b.may_be_negative) || (b.varies && a.may_be_negative);
+    both.may_be_negative |= kind == STEP_SUBTRACT;
+    return both;
+}
+
+bool formula_may_fall(const struct formula *formula)
+{
+    struct trend top = {0}, below[FORMULA_STEPS_MAX];
+    size_t depth = 0;
+
+    for (size_t i = 0; i < formula->count; i++) {
+        enum step_kind kind = formula->items[i].kind;
+        if (kind == STEP_NEGATE) {
+            top = combine(STEP_SUBTRACT, (struct trend){0}, top);
+        } else if (kind < STEP_NEGATE) {
+            below[depth++] = top;
+            top = (struct trend){.varies = kind == STEP_EVENT};
+        } else if (depth > 0) {
+            top = combine(kind, below[--depth], top);
+        }
+    }
+    return top.may_fall;
 }
 
 void formula_free(struct formula *formula)

@@ -52,6 +52,8 @@ bool formula_check(const char *text, struct error *error);
 /* As good as its worst operand. An unknown one, or a division by zero, makes it undefined. */
 struct value formula_evaluate(const struct formula *formula, const struct value *events,
                               double seconds);
+/* False if a higher count can never make it lower, so that lower bounds give a lower bound. */
+bool formula_may_fall(const struct formula *formula);
 void formula_free(struct formula *formula);
 
 #endif

@@ -24,6 +24,7 @@ struct value gc_mutator(const struct value *total, const struct value *gc)
     if (!value_known(gc))
         return (struct value){.state = gc->state};
     mutator.amount = fmax(total->amount - gc->amount, 0);
+    mutator.unbounded = true;
     mutator.state = gc->state > total->state ? gc->state : total->state;
     return mutator;
 }

@@ -102,14 +102,9 @@ void present_amount(double amount, const struct column *column, const struct sch
         present_si(amount, text);
 }
 
-/* Of counts that are lower bounds, a ratio may be too high as well as too low. */
-static bool is_ratio(const struct column *column)
+const char *present_derived_mark(enum value_state state)
 {
-    size_t operands = 0;
-
-    for (size_t i = 0; column->metric && i < column->formula.count; i++)
-        operands += column->formula.items[i].kind == STEP_EVENT;
-    return operands > 1;
+    return state == VALUE_SCALED ? "~" : state == VALUE_PARTIAL ? "!" : "";
 }
 
 void present_cell(const struct value *value, const struct column *column,
@@ -121,7 +116,8 @@ void present_cell(const struct value *value, const struct column *column,
 
     if (value_known(value))
         present_amount(value->amount, column, schema, rate, amount);
-    bool unbounded = value->state == VALUE_PARTIAL && is_ratio(column);
+    bool unbounded =
+        value->state == VALUE_PARTIAL && (value->unbounded || formula_may_fall(&column->formula));
     snprintf(text, CELL_MAX, "%s%.24s",
              crossed     ? "*"
              : unbounded ? "!"

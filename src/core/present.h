@@ -25,12 +25,14 @@ void present_heading(const struct column *column, const struct schema *schema, e
 void present_amount(double amount, const struct column *column, const struct schema *schema,
                     enum rate rate, char text[CELL_MAX]);
 /*
- * The amount behind its mark: '~' scaled, '>' partial, '!' a ratio of partial counts, '*' a ratio
+ * The amount behind its mark: '~' scaled, '>' partial, '!' partial and no bound, '*' a ratio
  * of events that were counted at different times. Without an amount: "-" undefined, "?" not
  * counted, "n/a", or "denied".
  */
 void present_cell(const struct value *value, const struct column *column,
                   const struct schema *schema, enum rate rate, char text[CELL_MAX]);
+/* The mark of a deviation, change, share or fit of values in that state. */
+const char *present_derived_mark(enum value_state state);
 /* The lowest running percentage among the columns' hardware events: "62", "?" or "-". */
 struct value present_running(const struct row *row, const struct columns *columns,
                              char text[CELL_MAX]);

@@ -34,6 +34,7 @@ struct value {
     double missed;           /* nanoseconds of CPU time whose events are not in `amount` */
     enum value_state state;
     bool running_hidden;
+    bool unbounded; /* if partial, it may be too high as well as too low */
 };
 
 static inline bool reading_known(const struct reading *reading)

@@ -150,6 +150,29 @@ TEST(formulas_follow_arithmetic_and_keep_the_worst_state)
         assert_int_equal(evaluate(*text).state, VALUE_UNDEFINED);
 }
 
+static bool may_fall(const char *text)
+{
+    struct formula formula = {0};
+
+    assert_true(formula_compile(&formula, text, find_operand, NULL, &error));
+    bool answer = formula_may_fall(&formula);
+    formula_free(&formula);
+    return answer;
+}
+
+TEST(only_a_rising_formula_of_lower_bounds_is_a_lower_bound)
+{
+    const char *const rising[] = {
+        "a", "a + x", "100 * a / interval", "a * x - 5", "(a - 5) * 2", "max(a, x / 2)", "-1 + a"};
+    const char *const others[] = {"1e6 / a", "100 - a", "-a",          "a / x",
+                                  "a - x",   "a * -2",  "(a - 5) * x", "a / (1 - 2)"};
+
+    for (size_t i = 0; i < COUNT_OF(rising); i++)
+        assert_false(may_fall(rising[i]));
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_true(may_fall(others[i]));
+}
+
 static double write_expression(struct buffer *text, uint64_t *seed, int depth)
 {
     uint32_t kind = depth == 0 ? 0 : test_random(seed, 6), digit = 1 + test_random(seed, 9);
@@ -372,6 +395,7 @@ int main(void)
         cmocka_unit_test(a_syntax_error_points_at_its_place),
         cmocka_unit_test(limits_are_exact),
         cmocka_unit_test(formulas_follow_arithmetic_and_keep_the_worst_state),
+        cmocka_unit_test(only_a_rising_formula_of_lower_bounds_is_a_lower_bound),
         cmocka_unit_test(random_formulas_evaluate_as_their_trees_do),
         cmocka_unit_test(a_configuration_is_read_however_it_is_laid_out),
         cmocka_unit_test(a_mistake_in_a_configuration_names_its_line),

@@ -1,5 +1,6 @@
 /* The model and its tables, on scripted frames. */
 #include "core/memory.h"
+#include "core/present.h"
 #include "core/table.h"
 #include "core/text.h"
 #include "testing.h"
@@ -180,6 +181,18 @@ TEST(a_missed_thread_makes_its_pool_partial)
     assert_near(cpu_of(&table.items[2]), 1070000, 0);
 }
 
+TEST(a_total_less_a_lower_bound_is_no_lower_bound)
+{
+    const struct value total = {.amount = 9}, gc = {.amount = 2, .state = VALUE_PARTIAL};
+    const struct value mutator = gc_mutator(&total, &gc);
+    char text[CELL_MAX];
+
+    present_cell(&mutator, &(struct column){0}, &schema, RATE_NONE, text);
+    assert_string_equal(text, "!7ns");
+    present_cell(&gc, &(struct column){0}, &schema, RATE_NONE, text);
+    assert_string_equal(text, ">2ns");
+}
+
 TEST(an_event_added_later_has_a_partial_total)
 {
     struct event faults;
@@ -212,6 +225,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_missed_thread_makes_its_pool_partial, set_up, tear_down),
         cmocka_unit_test_setup_teardown(
             a_set_has_samples_only_from_its_first_birth_to_its_last_exit, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_total_less_a_lower_bound_is_no_lower_bound, set_up,
+                                        tear_down),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,11 +79,8 @@ static void add_metric(struct results *results, const struct columns *columns, s
     const struct metric *metric = column->metric;
     struct measure *measure = add_measure(results, metric->name, metric->heading, "", metric->note);
     bool is_cpu_share = index == COLUMN_CPU;
-    char partial[CELL_MAX];
 
-    present_cell(&(struct value){.state = VALUE_PARTIAL}, column, columns->schema, RATE_NONE,
-                 partial);
-    measure->is_ratio = *partial == '!';
+    measure->is_ratio = formula_may_fall(&column->formula);
     measure->crossed = column_crosses_groups(column, columns->schema);
     measure->is_metric = true;
     measure->section = is_cpu_share ? SECTION_RESOURCES : SECTION_METRICS;

@@ -5,7 +5,6 @@
 #include "io/export/interval_csv.h"
 #include "io/export/interval_json.h"
 #include "io/grid.h"
-#include "io/runs/figure.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,9 +27,8 @@ static void put_cell(struct grid *grid, const struct recap *recap, size_t column
 
     if (isnan(value.amount))
         value.state = VALUE_UNDEFINED;
+    value.unbounded |= is_difference;
     present_cell(&value, &recap->columns->items[column], recap->columns->schema, rate, text);
-    if (is_difference && value.state == VALUE_PARTIAL)
-        *text = '!';
     grid_cell(grid, "%s", text);
 }
 
@@ -46,7 +44,7 @@ static void put_imbalance(struct grid *grid, const struct recap_cell *cell)
     if (isnan(pct))
         grid_cell(grid, "-");
     else
-        grid_cell(grid, "%s+%.1f%%", figure_derived_mark(cell->samples_state), pct);
+        grid_cell(grid, "%s+%.1f%%", present_derived_mark(cell->samples_state), pct);
 }
 
 static void put_spread(struct grid *grid, const struct recap *recap)

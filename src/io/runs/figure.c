@@ -77,14 +77,9 @@ static struct figure with_mark(const char *mark, struct figure figure)
     return marked;
 }
 
-const char *figure_derived_mark(enum value_state state)
-{
-    return state == VALUE_SCALED ? "~" : state == VALUE_PARTIAL ? "!" : "";
-}
-
 struct figure figure_derived(enum value_state state, struct figure figure)
 {
-    return with_mark(figure_derived_mark(state), figure);
+    return with_mark(present_derived_mark(state), figure);
 }
 
 struct figure figure_level(const struct run_series *series, struct figure figure)

@@ -17,8 +17,6 @@ struct figure figure_short(double amount, const struct measure *measure);
 struct figure figure_level(const struct run_series *series, struct figure figure);
 /* Marks what a lower bound does not bound: a deviation, a difference, a share or a fit. */
 struct figure figure_derived(enum value_state state, struct figure figure);
-/* That mark alone: "", "~" or "!". */
-const char *figure_derived_mark(enum value_state state);
 /* The mean behind the mark of its quality, or the mark for why there is none; takes NULL. */
 struct figure figure_mean(const struct run_series *series, const struct measure *measure,
                           bool brief);

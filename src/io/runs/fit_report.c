@@ -37,7 +37,7 @@ static void put_curve(struct grid *grid, const struct curve *curve, bool is_tota
 {
     const struct growth *growth = &curve->growth;
     struct figure factor = figure_short(growth->factor, curve->measure);
-    const char *mark = figure_derived_mark(curve->state);
+    const char *mark = present_derived_mark(curve->state);
 
     grid_row(grid);
     grid_cell(grid, "  %s%s%s", is_total ? "" : figure_subject(curve->subject).text,

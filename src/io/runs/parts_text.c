@@ -114,7 +114,8 @@ static bool put_call(struct grid *grid, const struct stat_report *report,
     grid_cell(grid, "  %s", is_first ? subject->name : "");
     grid_cell(grid, "%s", measure->name);
     for (size_t i = 0; i < CALL_FIGURES; i++)
-        grid_cell(grid, "%s", figure_level(series, figure_short(figures[i], measure)).text);
+        grid_cell(grid, "%s",
+                  figure_derived(series->state, figure_short(figures[i], measure)).text);
     double per_unit = results_per_unit(report->results, subject, index, &report->units);
     grid_cell(grid, "%s",
               figure_level(series, figure_per_unit(per_unit, measure, report->units.name)).text);

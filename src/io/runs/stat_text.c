@@ -1,6 +1,7 @@
 #include "io/runs/stat_report.h"
 
 #include "core/memory.h"
+#include "core/present.h"
 #include "io/grid.h"
 #include "io/runs/figure.h"
 
@@ -171,7 +172,7 @@ static void put_drift(struct buffer *out, const struct results *results)
             if (series && pass == 0)
                 grid_cell(grid, "%s", figure_mean(series, measure, false).text);
             else if (series)
-                grid_cell(grid, "%s%s%s", isnan(drift) ? "" : figure_derived_mark(state),
+                grid_cell(grid, "%s%s%s", isnan(drift) ? "" : present_derived_mark(state),
                           drift >= 0 ? "+" : "", figure_amount(drift, measure).text);
         }
     }
