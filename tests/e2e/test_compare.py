@@ -169,6 +169,11 @@ class Baseline(Recorded):
         grades = self.gate("nested", *FAULTS, "--region", "outer", program="marked")
         self.assertEqual(grades, {("outer", "page-faults"): "ok"})
 
+    def test_a_baseline_of_a_failed_run_is_pointed_out(self):
+        self.stat("touch=900 exit=3", *FAULTS, "--record", "base", status=3)
+        self.gate("touch=900", *FAULTS)
+        self.assertIn("in base the program failed with status 3", self.done.err)
+
     def test_what_is_missing_or_foreign_is_said(self):
         command = ["--baseline", "base", "--", *workload("say=ran touch=900")]
         done = self.pptop("stat", *command, status=2)

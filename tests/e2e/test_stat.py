@@ -116,6 +116,7 @@ class Totals(RunsCase):
             (["--param", "novalue", "true"], "KEY=VALUE"),
             (["--multipass", "-p", os.getpid()], "run the program again"),
             (["--gate", "real-time", "true"], "needs --baseline"),
+            (["--fail-above", "20", "true"], "needs --baseline"),
             (["-o", "x.prom", "true"], "no Prometheus form"),
         ]:
             self.assertIn(message, self.pptop("stat", *arguments, status=2).err)

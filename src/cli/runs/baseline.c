@@ -37,7 +37,16 @@ const struct option_spec baseline_options[] = {
 
 void baseline_defaults(struct baseline *baseline)
 {
-    baseline->gate.thresholds = (struct thresholds){.degraded = 20, .warning = 5, .improved = 5};
+    baseline->gate.thresholds = (struct thresholds){NAN, NAN, NAN};
+}
+
+/* Whether the user gave it. */
+static bool settle(double *threshold, double standard)
+{
+    bool is_given = !isnan(*threshold);
+
+    *threshold = is_given ? *threshold : standard;
+    return is_given;
 }
 
 static bool gate_measure(struct gate *gate, const char *name, struct error *error)
@@ -70,9 +79,15 @@ static bool gate_list(struct gate *gate, const char *list, struct error *error)
 bool baseline_load(struct baseline *baseline, struct study *study, const struct results *current,
                    struct error *error)
 {
+    struct thresholds *thresholds = &baseline->gate.thresholds;
+    bool gates = baseline->measures.count > 0;
+
+    gates |= settle(&thresholds->degraded, 20);
+    gates |= settle(&thresholds->warning, 5);
+    gates |= settle(&thresholds->improved, 5);
     if (!baseline->path)
-        return baseline->measures.count == 0 ||
-               error_set(error, ERROR_USAGE, "--gate needs --baseline FILE to compare with");
+        return !gates || error_set(error, ERROR_USAGE,
+                                   "--gate or a threshold needs --baseline FILE to compare with");
     if (strcmp(baseline->path, "-") != 0 && access(baseline->path, F_OK) != 0)
         return error_set(error, ERROR_USAGE,
                          "there is no baseline %s; make one with 'pptop stat --record %s -- CMD'",

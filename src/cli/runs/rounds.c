@@ -72,6 +72,8 @@ static bool take_frame(void *context, const struct frame *frame, struct outcome 
 
     if (outcome ? !judge(rounds, outcome) : !rounds->round)
         return true;
+    if (outcome && outcome->status)
+        outcome_add(outcome, MEASURE_STATUS, outcome->status);
     if (outcome)
         outcome_add(outcome, MEASURE_PASSES, (int64_t)rounds->study->pass_count);
     size_t count = outcome ? outcome->measure_count : 0;

@@ -34,6 +34,8 @@ enum field {
 
 /* The last frame of a pass has this measure: how many passes its run has. */
 #define MEASURE_PASSES "passes"
+/* And this one, if the program failed. */
+#define MEASURE_STATUS "exit-status"
 
 /* A named integer of a whole frame or run. */
 struct recorded_measure {

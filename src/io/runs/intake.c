@@ -4,6 +4,7 @@
 #include "io/config.h"
 #include "io/recording/reader.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,8 @@ void intake_frame(struct intake *intake, const struct frame *frame, uint64_t pas
     for (size_t i = 0; i < count; i++) {
         if (strcmp(measures[i].name, MEASURE_PASSES) == 0)
             passes = (uint64_t)measures[i].value;
+        else if (strcmp(measures[i].name, MEASURE_STATUS) == 0)
+            intake->status = measures[i].value;
         else
             results_take_total(intake->results, measures[i].name, (double)measures[i].value);
     }
@@ -108,11 +111,14 @@ bool intake_load(struct results *results, const char *path, bool per_thread,
         reader_define_metrics(reader, &catalog);
         columns = reader_columns(reader, &catalog, error);
     }
+    struct intake intake = {.results = results, .columns = columns, .per_thread = per_thread};
     if (columns)
-        ok = read_runs(
-            reader,
-            &(struct intake){.results = results, .columns = columns, .per_thread = per_thread},
-            error);
+        ok = read_runs(reader, &intake, error);
+    if (intake.status)
+        notices_add(notices,
+                    "in %s the program failed with status %" PRId64
+                    ", so its figures may be of work left undone; record it again",
+                    path, intake.status);
     columns_free(columns);
     catalog_free(&catalog);
     reader_close(reader);

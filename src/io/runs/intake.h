@@ -10,6 +10,7 @@ struct intake {
     struct results *results;
     const struct columns *columns;
     bool per_thread;
+    int64_t status; /* of the latest run that failed, or 0 */
     struct model model;
     struct interval *last;
 };
