@@ -42,6 +42,9 @@ def stage():
 PPTOP = str(stage() / "pptop")
 # What goes before a command to run it without privileges.
 AS_USER = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"] if IS_ROOT else []
+# For pptop and a thread that it must find in time. If that spins rather than sleeps, whatever
+# holds up the one holds up the other too.
+ONE_PROCESSOR = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
 
 def workload(script, program="workload"):
@@ -77,6 +80,12 @@ def wait_until(condition, what):
             raise AssertionError(f"gave up waiting for {what() if callable(what) else what}")
         time.sleep(0.01)
     return result
+
+
+def await_rest(pid, but=None):
+    """Waits until the process's threads are all asleep, but for that tid."""
+    tasks = [task for task in Path(f"/proc/{pid}/task").iterdir() if task.name != str(but)]
+    wait_until(lambda: all(") S " in (task / "stat").read_text() for task in tasks), "its rest")
 
 
 class Case(unittest.TestCase):

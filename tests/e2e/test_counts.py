@@ -2,9 +2,9 @@
 
 import statistics
 
-from harness import AS_USER, Case, column_sum, of_kind, thread_totals, workload
+from harness import AS_USER, ONE_PROCESSOR, Case, column_sum, of_kind, thread_totals, workload
 
-TOUCHERS = " ".join(f"threads=1 [ name=t{n} touch={n} sleep=300 ]" for n in (1000, 5000, 20000))
+TOUCHERS = " ".join(f"threads=1 [ name=t{n} touch={n} spin=50 ]" for n in (1000, 5000, 20000))
 
 
 class Faults(Case):
@@ -18,15 +18,16 @@ class Faults(Case):
             self.check(self.launch(f"{TOUCHERS} join", "-e", "page-faults", before=before))
 
     def test_launched_without_the_preload_library(self):
-        self.check(self.launch(f"{TOUCHERS} join", "-e", "page-faults", "--no-preload"))
+        arguments = ["-e", "page-faults", "--no-preload"]
+        self.check(self.launch(f"{TOUCHERS} join", *arguments, before=ONE_PROCESSOR))
 
     def test_attached(self):
         for before in ([], AS_USER):
             script = f"say=ready wait {TOUCHERS} join"
-            self.check(self.watch(script, "-e", "page-faults", before=before))
+            self.check(self.watch(script, "-e", "page-faults", before=[*before, *ONE_PROCESSOR]))
 
     def test_proc_backend(self):
-        script = f"say=ready wait {TOUCHERS.replace('sleep=300', 'park')} sleep=1500"
+        script = f"say=ready wait {TOUCHERS.replace('spin=50', 'park')} sleep=1500"
         self.check(self.watch(script, "-e", "page-faults", "--backend", "proc"))
 
     def test_what_came_before_the_attach_is_left_out(self):
@@ -34,8 +35,9 @@ class Faults(Case):
         self.assert_near(thread_totals(rows, "page-faults")["workload"], 2000, 30)
 
     def test_threads_that_live_between_two_ticks(self):
-        target = self.target("say=ready wait serial=20 [ name=late-% touch=500 sleep=30 ]")
-        pptop = self.attach("-I", "2s", "-e", "page-faults", "-p", target.pid)
+        script = "say=ready wait serial=20 [ name=late-% touch=500 spin=30 ]"
+        target = self.target(script, ONE_PROCESSOR)
+        pptop = self.attach("-I", "2s", "-e", "page-faults", "-p", target.pid, before=ONE_PROCESSOR)
         target.stdin.close()
         self.finish(pptop)
         totals = thread_totals(self.rows(), "page-faults")
@@ -64,7 +66,7 @@ class Scheduler(Case):
             self.assertTrue(0 < float(row["cpu_pct"]) < 120, row)
 
     def test_an_idle_thread_costs_no_system_call(self):
-        target = self.target("threads=200 [ park ] sleep=200 say=ready park")
+        target = self.target("threads=200 [ park ] say=ready park")
         trace = self.folder / "trace"
         tracer = ["env", "ASAN_OPTIONS=detect_leaks=0", "strace", "-o", trace]
         self.pptop("-o", self.export, "-I", "20", "-n", "25", "-p", target.pid, before=tracer)
@@ -75,20 +77,18 @@ class Scheduler(Case):
 
 class Lives(Case):
     def test_renames_and_execs_are_followed(self):
-        rows = self.launch("name=first sleep=300 name=second sleep=300 exec sleep 0.3", "-I", "50")
+        script = "name=first spin=150 name=second spin=150 exec sleep 0.1"
+        rows = self.launch(script, "-I", "20", before=ONE_PROCESSOR)
         names = list(dict.fromkeys(row["name"] for row in of_kind(rows, "thread")))
         self.assertEqual(names[-3:], ["first", "second", "sleep"])
 
     def test_exec_from_a_second_thread(self):
-        script = (
-            f"threads=1 [ sleep=50 exec {self.folder}/next name=after sleep=100 touch=3000 ] park"
-        )
+        script = f"threads=1 [ spin=50 exec {self.folder}/next name=after spin=50 touch=3000 ] park"
         (self.folder / "next").symlink_to(workload("")[0])
-        rows = self.launch(script, "-e", "page-faults")
+        rows = self.launch(script, "-e", "page-faults", before=ONE_PROCESSOR)
         self.assertGreaterEqual(thread_totals(rows, "page-faults")["after"], 3000)
 
     def test_a_process_outlives_its_first_thread(self):
-        rows = self.watch(
-            "say=ready wait threads=1 [ name=heir sleep=300 touch=700 ] quit", "-e", "faults"
-        )
+        script = "say=ready wait threads=1 [ name=heir spin=50 touch=700 ] quit"
+        rows = self.watch(script, "-e", "faults", before=ONE_PROCESSOR)
         self.assertGreaterEqual(thread_totals(rows, "faults")["heir"], 700)

@@ -12,8 +12,10 @@ from pathlib import Path
 from harness import (
     AS_USER,
     IS_ROOT,
+    ONE_PROCESSOR,
     PPTOP,
     Case,
+    await_rest,
     column_sum,
     of_kind,
     stage,
@@ -85,12 +87,10 @@ class Limits(Case):
     def test_no_locked_memory(self):
         threads = 70 * os.cpu_count() + 50
         script = (
-            f"threads={threads} [ park ] say=ready wait "
-            "threads=1 [ name=late touch=700 sleep=500 ] sleep=900"
+            f"threads={threads} [ park ] say=ready wait serial=1 [ name=late touch=700 spin=400 ]"
         )
-        totals = thread_totals(
-            self.watch(script, *FAULTS, before=[*AS_USER, *limited("--memlock=0:0")]), "page-faults"
-        )
+        before = [*AS_USER, *ONE_PROCESSOR, *limited("--memlock=0:0")]
+        totals = thread_totals(self.watch(script, *FAULTS, before=before), "page-faults")
         self.assert_near(totals["late"], 700, 30)
 
     def test_pptop_raises_its_own_soft_limit_only(self):
@@ -193,7 +193,7 @@ class Timing(Case):
         self.assert_near(column_sum(totals, "interval"), float(totals[-1]["time"]), 1e-6)
 
     def test_an_attached_target_never_notices(self):
-        target = self.target("threads=3 [ park ] sleep=100 say=ready wait say=fine exit=3")
+        target = self.target("threads=3 [ park ] say=ready wait say=fine exit=3")
 
         def switches():
             return [
@@ -201,7 +201,7 @@ class Timing(Case):
                 for path in Path(f"/proc/{target.pid}/task").glob("*/status")
             ]
 
-        time.sleep(0.2)
+        await_rest(target.pid)
         before = switches()
         for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT):
             pptop = self.attach("-I", "10", "-p", target.pid)

@@ -8,7 +8,18 @@ import subprocess
 import sys
 from collections import Counter
 
-from harness import AS_USER, PPTOP, ROOT, Case, of_kind, stage, thread_totals, wait_until, workload
+from harness import (
+    AS_USER,
+    ONE_PROCESSOR,
+    PPTOP,
+    ROOT,
+    Case,
+    of_kind,
+    stage,
+    thread_totals,
+    wait_until,
+    workload,
+)
 
 CHURN = "serial=300 [ name=brief-% touch=10 ]"
 
@@ -68,9 +79,12 @@ class EveryThread(Case):
         )
 
     def test_exited_threads_have_their_scheduler_figures(self):
-        script = "serial=1 [ name=napper naps=200 spin=30 ] threads=1 [ name=left naps=100 park ]"
+        script = (
+            "serial=1 [ name=napper naps=200 spin=30 ] "
+            "threads=1 [ name=left naps=100 serial=1 [ name=ender exit=0 ] ] park"
+        )
         for before in ([], AS_USER):
-            rows = self.launch(f"{script} sleep=900", "-I", "60s", before=before)
+            rows = self.launch(script, "-I", "60s", before=before)
             by_name = {row["name"]: row for row in of_kind(rows, "thread")}
             self.assert_near(by_name["napper"]["voluntary-switches"], 200, 25)
             self.assert_near(by_name["left"]["voluntary-switches"], 100, 25)
@@ -150,19 +164,19 @@ print(ours.recv(999))"""
 
 class WithoutTheLibrary(Case):
     def check_partial(self, script, *arguments, **options):
-        rows = self.launch(script, "-e", "page-faults", *arguments, **options)
+        rows = self.launch(script, "-e", "page-faults", *arguments, before=ONE_PROCESSOR, **options)
         self.assertIn("partial", flags_by_name(rows)["late"])
         self.assert_near(thread_totals(rows, "page-faults")["late"], 2000, 30)
 
     def test_a_static_program(self):
-        script = "serial=1 [ name=late touch=2000 sleep=300 ]"
+        script = "serial=1 [ name=late touch=2000 spin=50 ]"
         self.check_partial(script, program="workload-static")
 
     def test_a_bare_clone(self):
-        self.check_partial("clone [ name=late touch=2000 sleep=300 ] join")
+        self.check_partial("clone [ name=late touch=2000 spin=50 ] join")
 
     def test_no_preload(self):
-        self.check_partial("serial=1 [ name=late touch=2000 sleep=300 ]", "--no-preload")
+        self.check_partial("serial=1 [ name=late touch=2000 spin=50 ]", "--no-preload")
         self.assertEqual(
             self.pptop("--no-preload", "-b", "--", "sh", "-c", "echo $LD_PRELOAD").out, "\n"
         )
@@ -171,8 +185,10 @@ class WithoutTheLibrary(Case):
         program = self.folder / "privileged"
         shutil.copy(workload("")[0], program)
         program.chmod(0o4755)
-        command = [program, "sleep=300", "spin=50"] if AS_USER else ["su", "-c", "true"]
-        done = self.pptop("-b", "-o", self.export, "--", *command, before=AS_USER, status=None)
+        command = [program, "spin=100"] if AS_USER else ["su", "-c", "true"]
+        done = self.pptop(
+            "-b", "-o", self.export, "--", *command, before=[*AS_USER, *ONE_PROCESSOR], status=None
+        )
         self.assertRegex(done.err, r"(privileged|su) is not measurable: it is setuid")
 
     def test_a_library_that_others_could_replace_is_refused(self):

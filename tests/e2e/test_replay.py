@@ -7,7 +7,7 @@ import os
 import re
 import signal
 
-from harness import PPTOP, ROOT, Case, of_kind, parse_csv, wait_until, workload
+from harness import PPTOP, ROOT, Case, await_rest, of_kind, parse_csv, wait_until, workload
 from runs_harness import recording
 
 SAMPLE = ROOT / "tests/data/version1.rec"
@@ -76,7 +76,8 @@ class SameBytes(Replay):
         self.assert_near(faults["w-1"], 900, 40)
 
     def test_an_idle_thread_adds_no_rows(self):
-        target = self.target("threads=50 [ park ] sleep=200 say=ready park")
+        target = self.target("threads=50 [ park ] say=ready park")
+        await_rest(target.pid)
         self.pptop("-b", "-I", "10", "-n", "20", "--record", "r", "-p", target.pid)
         records = [row["record"] for row in parse_csv((self.folder / "r").read_text())]
         self.assertEqual(records.count("frame"), 20)

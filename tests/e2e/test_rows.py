@@ -4,7 +4,16 @@ import os
 import shutil
 import subprocess
 
-from harness import ROOT, Case, column_sum, of_kind, thread_totals, workload
+from harness import (
+    ONE_PROCESSOR,
+    ROOT,
+    Case,
+    await_rest,
+    column_sum,
+    of_kind,
+    thread_totals,
+    workload,
+)
 
 ALL = ("-e", "task-clock,page-faults")
 
@@ -109,8 +118,8 @@ class Targets(Case):
         unshare = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
         if subprocess.run([*unshare, "true"], stderr=subprocess.DEVNULL).returncode != 0:
             self.skipTest("this user may not make namespaces")
-        command = workload("serial=3 [ name=inner-% touch=600 sleep=200 ]")
-        self.pptop("-b", "-o", self.export, *ALL, "--", *unshare, *command)
+        command = workload("serial=3 [ name=inner-% touch=600 spin=50 ]")
+        self.pptop("-b", "-o", self.export, *ALL, "--", *unshare, *command, before=ONE_PROCESSOR)
         totals = thread_totals(self.rows(), "page-faults")
         for number in range(3):
             self.assert_near(totals[f"inner-{number}"], 600, 30)
@@ -144,6 +153,7 @@ class Grouping(Case):
             self.assert_near(row["page-faults"], 3060, 60)
 
     def test_active_leaves_out_idle_threads(self):
-        target = self.target("threads=5 [ name=idle park ] sleep=200 say=ready repeat=0 [ naps=9 ]")
+        target = self.target("threads=5 [ name=idle park ] say=ready repeat=0 [ naps=9 ]")
+        await_rest(target.pid, but=target.pid)
         self.pptop("-o", self.export, "-I", "100", "-n", "3", "--active", "-p", target.pid)
         self.assertEqual({row["name"] for row in self.rows()}, {"workload", "total"})

@@ -7,7 +7,7 @@ import signal
 import sys
 import termios
 
-from harness import AS_USER, PPTOP, wait_until, workload
+from harness import AS_USER, ONE_PROCESSOR, PPTOP, await_rest, wait_until, workload
 from runs_harness import RunsCase, by_measure, line
 
 
@@ -81,14 +81,15 @@ class Totals(RunsCase):
         self.assert_near(by_measure(report["rows"])["page-faults"]["mean"], 10100, 100)
 
     def test_a_running_process(self):
-        target = self.target("touch=5000 say=ready wait threads=1 [ name=late touch=3000 ] join")
+        script = "touch=5000 say=ready wait serial=1 [ name=late touch=3000 spin=50 ]"
+        target = self.target(script, ONE_PROCESSOR)
+        await_rest(target.pid)
         idle = by_measure(self.report("stat", "-p", target.pid, "--timeout", "50", "-r", "2"))
         self.assertEqual((idle["page-faults"]["n"], idle["page-faults"]["min"]), ("2", "0"))
         self.assertGreaterEqual(float(idle["real-time"]["min"]), 50e6)
         record = self.folder / "runs.pptop"
-        pptop = self.start(
-            [PPTOP, "stat", "--per-thread", "-o", self.export, "--record", record, "-p", target.pid]
-        )
+        options = ["--per-thread", "-o", self.export, "--record", record, "-p", target.pid]
+        pptop = self.start([*ONE_PROCESSOR, PPTOP, "stat", *options])
         wait_until(lambda: record.exists() and record.stat().st_size, "the first frame")
         target.stdin.close()
         self.finish(pptop)
