@@ -18,7 +18,7 @@ enum {
     LINE_IN_FLIGHT = 256, /* descriptors, on all lines */
 };
 
-/* Connecting is a fifth of what a thread costs, so a process that makes many stays connected. */
+/* Connecting is a tenth of what a thread costs, so a process that makes many stays connected. */
 static struct {
     int pid; /* written last; 0 without a line, -1 while one is being opened */
     int fd;
