@@ -62,6 +62,8 @@ void discover_reopen(struct discovery *discovery, struct thread *thread, unsigne
 }
 
 static struct process *adopt_descendant(struct discovery *discovery, int pid, int depth);
+static bool scan_threads(struct discovery *discovery, struct process *process, unsigned flags,
+                         struct error *error);
 
 /* At once, since one that is about to exit leaves no trace of whose they were. */
 static void adopt_children(struct discovery *discovery, int pid)
@@ -97,6 +99,9 @@ struct thread *discover_newborn(struct discovery *discovery, struct process *pro
         return NULL;
     }
     gauge_start_at_birth(&thread->gauge, roster->setup, process->pid, tid, NULL);
+    /* No ring has told of the threads that a new process started first, and they may be brief. */
+    if (tid == process->pid && procfs_thread_count(tid) > process->live)
+        scan_threads(discovery, process, 0, &error);
     catch_up(discovery, thread);
     if (tid == process->pid && discovery->children)
         adopt_children(discovery, tid);

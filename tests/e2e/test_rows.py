@@ -2,16 +2,20 @@
 
 import os
 import shutil
+import signal
 import subprocess
+from pathlib import Path
 
 from harness import (
     ONE_PROCESSOR,
+    PPTOP,
     ROOT,
     Case,
     await_rest,
     column_sum,
     of_kind,
     thread_totals,
+    wait_until,
     workload,
 )
 
@@ -83,6 +87,21 @@ class Targets(Case):
     def test_descendants_from_before_the_attach(self):
         totals = thread_totals(self.watch(self.TREE, *ALL), "page-faults")
         self.assert_near(totals["grandchild"], 1500, 30)
+
+    def test_a_thread_that_a_child_starts_before_it_is_watched(self):
+        early = "serial=1 [ name=early touch=700 say=made wait ]"
+        target = self.target(f"say=ready wait forks=1 [ {early} ] join")
+        pptop = self.start([PPTOP, "-I", "1h", *ALL, "-o", self.export, "-p", target.pid])
+        process = Path(f"/proc/{pptop.pid}")
+        wait_until(lambda: "poll" in (process / "wchan").read_text(), "the attach")
+        pptop.send_signal(signal.SIGSTOP)
+        print(file=target.stdin, flush=True)
+        target.stdout.readline()
+        pptop.send_signal(signal.SIGCONT)
+        wait_until(lambda: (process / "maps").read_text().count("[perf_event]") == 3, "its ring")
+        target.stdin.close()
+        self.finish(pptop)
+        self.assert_near(thread_totals(self.rows(), "page-faults")["early"], 700, 30)
 
     def test_no_children(self):
         rows = self.watch(self.TREE, *ALL, "--no-children")
