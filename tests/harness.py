@@ -88,6 +88,10 @@ def await_rest(pid, but=None):
     wait_until(lambda: all(") S " in (task / "stat").read_text() for task in tasks), "its rest")
 
 
+def stolen_seconds():
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 class Case(unittest.TestCase):
     """Gives each test a folder, `self.folder`, and ends the processes that it started."""
 
@@ -96,6 +100,7 @@ class Case(unittest.TestCase):
         self.folder.chmod(0o777)
         self.addCleanup(shutil.rmtree, self.folder)
         self.export = self.folder / "out.csv"
+        self.stolen_before = stolen_seconds()
 
     def start(self, command, **options):
         pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
@@ -158,3 +163,8 @@ class Case(unittest.TestCase):
 
     def assert_near(self, actual, expected, margin):
         self.assertAlmostEqual(float(actual), expected, delta=margin)
+
+    def assert_task_clock(self, seconds, least, most):
+        """task-clock also runs while a hypervisor has the processor."""
+        self.assertGreater(seconds, least)
+        self.assertLess(seconds, most + stolen_seconds() - self.stolen_before)

@@ -53,8 +53,7 @@ class Scheduler(Case):
 
     def test_cpu_time_and_percentage(self):
         threads = of_kind(self.launch("spin=300", "-I", "100", "-e", "task-clock"), "thread")
-        # On a busy virtual machine task-clock also runs while the host has the processor.
-        self.assertTrue(290e6 < column_sum(threads, "task-clock") < 450e6)
+        self.assert_task_clock(column_sum(threads, "task-clock") / 1e9, 0.29, 0.45)
         for row in threads:
             share = float(row["task-clock"]) / float(row["interval"]) / 1e7
             self.assert_near(row["cpu_pct"], share, 0.001)

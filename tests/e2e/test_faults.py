@@ -131,8 +131,7 @@ class Churn(Case):
         self.finish(pptop)
         kernel = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
         total = column_sum(of_kind(self.rows(), "total"), "task-clock") / 1e9
-        # task-clock also runs while a hypervisor has the processor, so it may only be more.
-        self.assertTrue(0.95 * kernel < total < 1.3 * kernel + 0.03, (total, kernel))
+        self.assert_task_clock(total, 0.95 * kernel, 1.3 * kernel + 0.03)
         # The sanitizer holds freed memory back.
         if "sanitized" not in os.environ.get("PPTOP_BUILD", ""):
             self.assertLess(resident[1] - resident[0], 4096)

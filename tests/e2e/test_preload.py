@@ -163,17 +163,18 @@ print(ours.recv(999))"""
 
 
 class WithoutTheLibrary(Case):
-    def check_partial(self, script, *arguments, **options):
+    def check_partial(self, script, *arguments, faults=2000, **options):
         rows = self.launch(script, "-e", "page-faults", *arguments, before=ONE_PROCESSOR, **options)
         self.assertIn("partial", flags_by_name(rows)["late"])
-        self.assert_near(thread_totals(rows, "page-faults")["late"], 2000, 30)
+        self.assert_near(thread_totals(rows, "page-faults")["late"], faults, 30)
 
     def test_a_static_program(self):
         script = "serial=1 [ name=late touch=2000 spin=50 ]"
         self.check_partial(script, program="workload-static")
 
     def test_a_bare_clone(self):
-        self.check_partial("clone [ name=late touch=2000 spin=50 ] join")
+        # A child also faults on the pages that it shares with its parent.
+        self.check_partial("clone [ name=late touch=2000 spin=50 ] join", faults=2030)
 
     def test_no_preload(self):
         self.check_partial("serial=1 [ name=late touch=2000 spin=50 ]", "--no-preload")

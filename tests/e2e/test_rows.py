@@ -77,8 +77,7 @@ class AddingUp(Case):
         (compilers,) = [row for row in of_kind(rows, "pool") if row["name"] == "cc1"]
         self.assertEqual(compilers["members"], "12")
         total = column_sum(of_kind(rows, "total"), "task-clock") / 1e9
-        # task-clock also runs while a hypervisor has the processor, so it may only be more.
-        self.assertTrue(0.97 * kernel < total < 1.5 * kernel, (total, kernel))
+        self.assert_task_clock(total, 0.97 * kernel, 1.5 * kernel)
 
 
 class Targets(Case):
