@@ -83,10 +83,8 @@ static void take_greeting(struct discovery *discovery, struct delivery *delivery
         thread->info.flags &= ~TASK_PARTIAL;
         gauge_vouch(&thread->gauge);
     }
-    if (is_gone) {
-        roster_read_thread(roster, thread, true);
-        roster_retire_thread(roster, thread);
-    }
+    if (is_gone)
+        roster_end_thread(roster, thread);
 }
 
 static void keep_last_accounts(struct roster *roster, const struct message *message)

@@ -123,8 +123,7 @@ void discover_missed(struct discovery *discovery, struct process *process, int t
     gauge_open(&thread->gauge, roster->setup, process->pid, tid, OPEN_STAND_IN, &error);
     thread->gauge.short_of_counters = false;
     catch_up(discovery, thread);
-    roster_read_thread(roster, thread, true);
-    roster_retire_thread(roster, thread);
+    roster_end_thread(roster, thread);
 }
 
 /* False if it is there and may not be counted. */

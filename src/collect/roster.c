@@ -268,6 +268,18 @@ void roster_retire_thread(struct roster *roster, struct thread *thread)
     roster_remove_thread(roster, thread);
 }
 
+void roster_end_thread(struct roster *roster, struct thread *thread)
+{
+    roster_read_thread(roster, thread, true);
+    roster_retire_thread(roster, thread);
+}
+
+void roster_end_replaced(struct roster *roster, struct thread *thread)
+{
+    gauge_close_source(&thread->gauge, SOURCE_PROC);
+    roster_end_thread(roster, thread);
+}
+
 struct thread *roster_find_born(struct roster *roster, int tid, uint64_t born_ns)
 {
     struct thread *thread = roster_find_thread(roster, tid);
@@ -275,10 +287,8 @@ struct thread *roster_find_born(struct roster *roster, int tid, uint64_t born_ns
     if (!thread || thread->found_ns >= born_ns || born_ns == 1)
         return thread;
     thread->info.exit_ns = born_ns - 1;
-    gauge_close_source(&thread->gauge, SOURCE_PROC);
     thread->name_unsure = false;
-    roster_read_thread(roster, thread, true);
-    roster_retire_thread(roster, thread);
+    roster_end_replaced(roster, thread);
     return NULL;
 }
 

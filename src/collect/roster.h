@@ -111,6 +111,10 @@ bool roster_read_thread(struct roster *roster, struct thread *thread, bool ended
 void roster_report_thread(struct roster *roster, struct thread *thread);
 /* Reports the thread's exit, with what was last read, and removes it. */
 void roster_retire_thread(struct roster *roster, struct thread *thread);
+/* Reads it one last time, and retires it. */
+void roster_end_thread(struct roster *roster, struct thread *thread);
+/* The same for one whose files in /proc are now those of the thread that has taken its tid. */
+void roster_end_replaced(struct roster *roster, struct thread *thread);
 /* Whether news of a birth is late: that thread has been on the roster, and left. */
 bool roster_has_retired(const struct roster *roster, int tid, uint64_t born_ns);
 /* Removes the thread without a word. */

@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 enum { BURST_GAP_NS = 500000 };
-/* Were the rings to wait for long, what is noted of the threads they tell of would be overwritten.
- */
+/* If the rings waited for long, the tables by tid would forget the threads that they tell of. */
 enum { MESSAGES_IN_A_TURN = 32, MESSAGES_AT_A_TICK = 1024 };
 
 /* A program turns out to have regions or a collector, which inherited counters cannot split out. */

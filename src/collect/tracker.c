@@ -3,12 +3,6 @@
 #include "core/memory.h"
 #include "core/text.h"
 
-static void retire(struct roster *roster, struct thread *thread)
-{
-    roster_read_thread(roster, thread, true);
-    roster_retire_thread(roster, thread);
-}
-
 /* Whether something else has found the thread first. */
 static bool is_old_news(struct roster *roster, int tid, uint64_t born_ns)
 {
@@ -70,13 +64,6 @@ void tracker_stop_expecting(struct discovery *discovery, uint64_t now_ns)
     discovery->expected.count = kept;
 }
 
-/* Its files in /proc are those of the thread that has taken its tid. */
-static void retire_replaced(struct roster *roster, struct thread *leader)
-{
-    gauge_close_source(&leader->gauge, SOURCE_PROC);
-    retire(roster, leader);
-}
-
 /* A thread other than the first that execs takes the first one's tid, and so starts a new row. */
 static void take_over_leader(struct discovery *discovery, struct thread *thread, const char *name)
 {
@@ -85,8 +72,8 @@ static void take_over_leader(struct discovery *discovery, struct thread *thread,
     struct thread *leader = roster_find_thread(roster, process->pid);
 
     if (leader)
-        retire_replaced(roster, leader);
-    retire(roster, thread);
+        roster_end_replaced(roster, leader);
+    roster_end_thread(roster, thread);
     discover_reopen(discovery, roster_add_thread(roster, process, process->pid, name), 0);
 }
 
@@ -134,9 +121,9 @@ static void take_hang_up(struct discovery *discovery, struct thread *thread)
                     procfs_stat(thread->tid, thread->tid, &stat) && !stat.ended;
 
     if (!lives_on)
-        retire(discovery->roster, thread);
+        roster_end_thread(discovery->roster, thread);
     else if (thread->process->live > 1 || stat.ppid != thread->info.ppid)
-        retire_replaced(discovery->roster, thread);
+        roster_end_replaced(discovery->roster, thread);
     else
         go_on_detached(discovery, thread, stat.name);
 }

@@ -80,7 +80,7 @@ static void add_metric(struct results *results, const struct columns *columns, s
     struct measure *measure = add_measure(results, metric->name, metric->heading, "", metric->note);
     bool is_cpu_share = index == COLUMN_CPU;
 
-    measure->is_ratio = formula_may_fall(&column->formula);
+    measure->may_fall = formula_may_fall(&column->formula);
     measure->crossed = column_crosses_groups(column, columns->schema);
     measure->is_metric = true;
     measure->section = is_cpu_share ? SECTION_RESOURCES : SECTION_METRICS;
@@ -130,7 +130,7 @@ static struct subject *subject_named(struct results *results, struct subject_lis
     for (size_t i = 0; i < subject->series_count; i++)
         subject->series[i] = (struct run_series){.state = absent.state,
                                                  .crossed = results->measures.items[i].crossed,
-                                                 .unbounded = results->measures.items[i].is_ratio ||
+                                                 .unbounded = results->measures.items[i].may_fall ||
                                                               kind == ROW_MUTATOR,
                                                  .pending = absent};
     if (!tsearch(subject, &results->index, compare_subjects))

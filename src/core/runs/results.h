@@ -37,7 +37,7 @@ struct measure {
     bool named;    /* the user asked for it by name */
     bool additive; /* twice the work makes twice as much */
     bool crossed;  /* a metric of events that take turns on the PMU, or are in different passes */
-    bool is_ratio; /* a metric that partial counts may make too high as well as too low */
+    bool may_fall; /* a metric that partial counts may make too high as well as too low */
 };
 
 /* Over a region's calls: the least and the most of any run, and the runs' mean of the others. */
