@@ -6,12 +6,16 @@ AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src -I$(srcdir) \
 	$(NCURSES_CFLAGS) $(INIH_CFLAGS) $(SMARTCOLS_CFLAGS) $(JANSSON_CFLAGS)
 AM_CFLAGS = $(WARNINGS) $(SANITIZERS)
 # All of the program but main(), so that the unit tests can link it.
-LDADD = libprogram.a $(NCURSES_LIBS) $(INIH_LIBS) $(SMARTCOLS_LIBS) $(JANSSON_LIBS) $(CSV_LIBS) -lm
+PROGRAM_LIBS = libprogram.a $(NCURSES_LIBS) $(INIH_LIBS) $(SMARTCOLS_LIBS) $(JANSSON_LIBS) \
+	$(CSV_LIBS) -lm
+# The default is for the unit tests.
+LDADD = $(PROGRAM_LIBS) $(CMOCKA_LIBS)
 
 ARFLAGS = cr
 
 bin_PROGRAMS = pptop
 pptop_SOURCES = src/cli/main.c
+pptop_LDADD = $(PROGRAM_LIBS)
 noinst_PROGRAMS =
 check_PROGRAMS =
 

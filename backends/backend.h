@@ -5,7 +5,7 @@
 #ifndef PPTOP_BACKENDS_BACKEND_H
 #define PPTOP_BACKENDS_BACKEND_H
 
-#include "core/columns.h"
+#include "core/events/columns.h"
 
 struct backend;
 

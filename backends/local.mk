@@ -1,24 +1,24 @@
 libprogram_a_SOURCES += \
-	backends/accounts.c backends/accounts.h \
 	backends/backend.h \
-	backends/encode.c backends/encode.h \
-	backends/encode_cache.c \
-	backends/encode_native.c \
-	backends/encode_probe.c \
-	backends/encode_terms.c \
 	backends/library.c backends/library.h \
-	backends/papi.h \
-	backends/perf.c backends/perf.h \
-	backends/perf_plan.c \
-	backends/perf_ring.c backends/perf_ring.h \
-	backends/proc.c \
-	backends/procfs.c backends/procfs.h \
-	backends/sysfs.c backends/sysfs.h \
-	backends/trial.c backends/trial.h
+	backends/names/encode.c backends/names/encode.h \
+	backends/names/encode_cache.c \
+	backends/names/encode_native.c \
+	backends/names/encode_probe.c \
+	backends/names/encode_terms.c \
+	backends/names/sysfs.c backends/names/sysfs.h \
+	backends/papi/papi.h \
+	backends/perf/perf.c backends/perf/perf.h \
+	backends/perf/perf_plan.c \
+	backends/perf/perf_ring.c backends/perf/perf_ring.h \
+	backends/perf/trial.c backends/perf/trial.h \
+	backends/proc/accounts.c backends/proc/accounts.h \
+	backends/proc/proc.c \
+	backends/proc/procfs.c backends/proc/procfs.h
 
 if WITH_PAPI
-libprogram_a_SOURCES += backends/papi.c backends/papi_library.c backends/papi_library.h \
-	backends/papi_plan.c
+libprogram_a_SOURCES += backends/papi/papi.c backends/papi/papi_library.c backends/papi/papi_library.h \
+	backends/papi/papi_plan.c
 else
-libprogram_a_SOURCES += backends/papi_absent.c
+libprogram_a_SOURCES += backends/papi/papi_absent.c
 endif

@@ -45,4 +45,4 @@ paths.h: FORCE
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 FORCE:
 CLEANFILES += paths.h
-src/collect/inject.c: | paths.h
+src/collect/launch/inject.c: | paths.h

@@ -1,100 +1,111 @@
 libprogram_a_SOURCES += \
-	src/cli/commands.h \
-	src/cli/doctor.c \
+	src/cli/bench/baseline.c src/cli/bench/baseline.h \
+	src/cli/bench/benchmark.c src/cli/bench/benchmark.h \
+	src/cli/bench/multipass.c src/cli/bench/multipass.h \
+	src/cli/bench/progress.c src/cli/bench/progress.h \
+	src/cli/bench/rounds.c src/cli/bench/rounds.h \
+	src/cli/bench/words.c src/cli/bench/words.h \
+	src/cli/commands/commands.h \
+	src/cli/commands/compare.c \
+	src/cli/commands/doctor.c \
+	src/cli/commands/fit.c \
+	src/cli/commands/list.c \
+	src/cli/commands/live.c src/cli/commands/live.h \
+	src/cli/commands/live_options.c \
+	src/cli/commands/live_screen.c \
+	src/cli/commands/replay.c \
+	src/cli/commands/stat.c \
 	src/cli/follow.c src/cli/follow.h \
-	src/cli/list.c \
-	src/cli/live/live.c src/cli/live/live.h \
-	src/cli/live/live_options.c \
-	src/cli/live/live_screen.c \
-	src/cli/live/preview.c src/cli/live/preview.h \
-	src/cli/loop.c src/cli/loop.h \
+	src/cli/messages.c src/cli/messages.h \
 	src/cli/options.c src/cli/options.h \
-	src/cli/outputs.c src/cli/outputs.h \
 	src/cli/print.h \
-	src/cli/replay/replay.c \
-	src/cli/replay/tape.c src/cli/replay/tape.h \
+	src/cli/replay/replay_input.c src/cli/replay/replay_input.h \
 	src/cli/replay/viewer.c src/cli/replay/viewer.h \
-	src/cli/report.c src/cli/report.h \
-	src/cli/runs/baseline.c src/cli/runs/baseline.h \
-	src/cli/runs/compare.c \
-	src/cli/runs/fit.c \
-	src/cli/runs/multipass.c src/cli/runs/multipass.h \
-	src/cli/runs/progress.c src/cli/runs/progress.h \
-	src/cli/runs/rounds.c src/cli/runs/rounds.h \
-	src/cli/runs/run.c src/cli/runs/run.h \
-	src/cli/runs/stat.c \
-	src/cli/runs/study.c src/cli/runs/study.h \
-	src/cli/runs/words.c src/cli/runs/words.h \
 	src/cli/screen/capture.c src/cli/screen/capture.h \
 	src/cli/screen/dashboard.c src/cli/screen/dashboard.h \
-	src/cli/screen/keeper.c src/cli/screen/keeper.h \
 	src/cli/screen/processes.c src/cli/screen/processes.h \
 	src/cli/screen/snapshot.c src/cli/screen/snapshot.h \
 	src/cli/screen/tabs.c src/cli/screen/tabs.h \
 	src/cli/screen/terminal.c src/cli/screen/terminal.h \
+	src/cli/screen/terminal_guard.c src/cli/screen/terminal_guard.h \
 	src/cli/selection.c src/cli/selection.h \
-	src/collect/arrivals.c src/collect/arrivals.h \
-	src/collect/audit.c src/collect/audit.h \
-	src/collect/channel.c src/collect/channel.h \
-	src/collect/checkup.c src/collect/checkup.h \
+	src/cli/session/loop.c src/cli/session/loop.h \
+	src/cli/session/outputs.c src/cli/session/outputs.h \
+	src/cli/session/preview.c src/cli/session/preview.h \
+	src/cli/session/run.c src/cli/session/run.h \
+	src/collect/backend_chain.c src/collect/backend_chain.h \
 	src/collect/clock.h \
-	src/collect/discover.c src/collect/discover.h \
-	src/collect/gauge.c src/collect/gauge.h \
-	src/collect/inject.c src/collect/inject.h \
-	src/collect/launch.c src/collect/launch.h \
-	src/collect/ledger.c src/collect/ledger.h \
-	src/collect/marker_cost.c src/collect/marker_cost.h \
-	src/collect/recipe.c src/collect/recipe.h \
-	src/collect/regions.c src/collect/regions.h \
-	src/collect/roster.c src/collect/roster.h \
-	src/collect/sampler.c src/collect/sampler.h \
-	src/collect/sampler_serve.c \
-	src/collect/sampler_state.h \
-	src/collect/sampler_tick.c \
-	src/collect/setup.c src/collect/setup.h \
-	src/collect/totals.c src/collect/totals.h \
-	src/collect/tracker.c src/collect/tracker.h \
+	src/collect/host/doctor_checks.c src/collect/host/doctor_checks.h \
+	src/collect/launch/channel.c src/collect/launch/channel.h \
+	src/collect/launch/inject.c src/collect/launch/inject.h \
+	src/collect/launch/launch.c src/collect/launch/launch.h \
+	src/collect/launch/marker_cost.c src/collect/launch/marker_cost.h \
+	src/collect/launch/recipe.c src/collect/launch/recipe.h \
+	src/collect/launch/regions.c src/collect/launch/regions.h \
+	src/collect/monitor.c src/collect/monitor.h \
+	src/collect/monitor_serve.c \
+	src/collect/monitor_state.h \
+	src/collect/monitor_tick.c \
+	src/collect/threads/counter_set.c src/collect/threads/counter_set.h \
+	src/collect/threads/cpu_balance.c src/collect/threads/cpu_balance.h \
+	src/collect/threads/discover.c src/collect/threads/discover.h \
+	src/collect/threads/inherited_totals.c src/collect/threads/inherited_totals.h \
+	src/collect/threads/preload_events.c src/collect/threads/preload_events.h \
+	src/collect/threads/ring_events.c src/collect/threads/ring_events.h \
+	src/collect/threads/thread_table.c src/collect/threads/thread_table.h \
+	src/collect/threads/unattributed.c src/collect/threads/unattributed.h \
+	src/core/bench/growth.c src/core/bench/growth.h \
+	src/core/bench/passes.c src/core/bench/passes.h \
+	src/core/bench/provenance.c src/core/bench/provenance.h \
+	src/core/bench/results.c src/core/bench/results.h \
+	src/core/bench/results_query.c \
+	src/core/bench/scaling.c src/core/bench/scaling.h \
+	src/core/bench/verdict.c src/core/bench/verdict.h \
 	src/core/buffer.c src/core/buffer.h \
-	src/core/catalog.c src/core/catalog.h \
-	src/core/columns.c src/core/columns.h \
-	src/core/digest.c src/core/digest.h \
 	src/core/error.c src/core/error.h \
-	src/core/event.c src/core/event.h \
-	src/core/formula.c src/core/formula.h \
-	src/core/frame.c src/core/frame.h \
-	src/core/gc.c src/core/gc.h \
-	src/core/generic.c \
-	src/core/grammar.c src/core/grammar.h \
-	src/core/group.c src/core/group.h \
-	src/core/grouping.c src/core/grouping.h \
-	src/core/history.c src/core/history.h \
+	src/core/events/catalog.c src/core/events/catalog.h \
+	src/core/events/columns.c src/core/events/columns.h \
+	src/core/events/event.c src/core/events/event.h \
+	src/core/events/event_groups.c src/core/events/event_groups.h \
+	src/core/events/formula.c src/core/events/formula.h \
+	src/core/events/generic.c \
+	src/core/events/grammar.c src/core/events/grammar.h \
 	src/core/memory.c src/core/memory.h \
-	src/core/model.c src/core/model.h \
-	src/core/model_copy.c src/core/model_copy.h \
-	src/core/present.c src/core/present.h \
-	src/core/recap.c src/core/recap.h \
-	src/core/row.c src/core/row.h \
-	src/core/runs/growth.c src/core/runs/growth.h \
-	src/core/runs/passes.c src/core/runs/passes.h \
-	src/core/runs/provenance.c src/core/runs/provenance.h \
-	src/core/runs/results.c src/core/runs/results.h \
-	src/core/runs/results_query.c \
-	src/core/runs/scaling.c src/core/runs/scaling.h \
-	src/core/runs/verdict.c src/core/runs/verdict.h \
+	src/core/rows/frame.c src/core/rows/frame.h \
+	src/core/rows/gc.c src/core/rows/gc.h \
+	src/core/rows/history.c src/core/rows/history.h \
+	src/core/rows/model.c src/core/rows/model.h \
+	src/core/rows/model_copy.c src/core/rows/model_copy.h \
+	src/core/rows/present.c src/core/rows/present.h \
+	src/core/rows/row.c src/core/rows/row.h \
+	src/core/rows/row_stats.c src/core/rows/row_stats.h \
+	src/core/rows/summary_report.c src/core/rows/summary_report.h \
+	src/core/rows/table.c src/core/rows/table.h \
+	src/core/rows/thread_group.c src/core/rows/thread_group.h \
 	src/core/statistics.c src/core/statistics.h \
-	src/core/table.c src/core/table.h \
 	src/core/text.c src/core/text.h \
 	src/core/value.c src/core/value.h \
+	src/io/bench/compare_report.c src/io/bench/compare_report.h \
+	src/io/bench/figure.c src/io/bench/figure.h \
+	src/io/bench/fit_report.c src/io/bench/fit_report.h \
+	src/io/bench/gate_text.c \
+	src/io/bench/parts_text.c \
+	src/io/bench/results_builder.c src/io/bench/results_builder.h \
+	src/io/bench/rowset.c src/io/bench/rowset.h \
+	src/io/bench/stat_report.h \
+	src/io/bench/stat_rowset.c \
+	src/io/bench/stat_text.c \
 	src/io/config.c src/io/config.h \
-	src/io/export/epilogue.c src/io/export/epilogue.h \
+	src/io/export/exit_summary.c src/io/export/exit_summary.h \
 	src/io/export/export.c src/io/export/export.h \
 	src/io/export/interval_csv.c src/io/export/interval_csv.h \
 	src/io/export/interval_json.c src/io/export/interval_json.h \
 	src/io/export/interval_text.c src/io/export/interval_text.h \
 	src/io/export/prometheus.c src/io/export/prometheus.h \
-	src/io/export/recap_print.c src/io/export/recap_print.h \
+	src/io/export/summary_print.c src/io/export/summary_print.h \
 	src/io/grid.c src/io/grid.h \
 	src/io/output_name.c src/io/output_name.h \
+	src/io/recording/csv_reader.c src/io/recording/csv_reader.h \
 	src/io/recording/player.c src/io/recording/player.h \
 	src/io/recording/reader.c src/io/recording/reader.h \
 	src/io/recording/reader_cells.c \
@@ -103,15 +114,4 @@ libprogram_a_SOURCES += \
 	src/io/recording/reader_rows.h \
 	src/io/recording/recorder.c src/io/recording/recorder.h \
 	src/io/recording/recording.c src/io/recording/recording.h \
-	src/io/recording/sheet.c src/io/recording/sheet.h \
-	src/io/runs/compare_report.c src/io/runs/compare_report.h \
-	src/io/runs/figure.c src/io/runs/figure.h \
-	src/io/runs/fit_report.c src/io/runs/fit_report.h \
-	src/io/runs/gate_text.c \
-	src/io/runs/intake.c src/io/runs/intake.h \
-	src/io/runs/parts_text.c \
-	src/io/runs/rowset.c src/io/runs/rowset.h \
-	src/io/runs/stat_report.h \
-	src/io/runs/stat_rowset.c \
-	src/io/runs/stat_text.c \
 	src/io/sink.c src/io/sink.h

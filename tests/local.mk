@@ -22,24 +22,7 @@ tests_workloads_marked_DEPENDENCIES = libpptop.la
 check_PROGRAMS += tests/workloads/scripted-dashboard
 tests_workloads_scripted_dashboard_SOURCES = tests/ui/scripted_dashboard.c tests/ui/scripted.c
 
-if HAVE_CMOCKA
-check_PROGRAMS += tests/ui/board tests/unit/core tests/unit/encoding tests/unit/language \
-	tests/unit/model tests/unit/player tests/unit/runs
-if WITH_PAPI
-check_PROGRAMS += tests/unit/papi
-endif
-endif
-UNIT_LIBS = $(LDADD) $(CMOCKA_LIBS)
-tests_ui_board_SOURCES = tests/ui/board.c tests/ui/scripted.c
-tests_ui_board_LDADD = $(UNIT_LIBS)
-tests_unit_core_LDADD = $(UNIT_LIBS)
-tests_unit_encoding_LDADD = $(UNIT_LIBS)
-tests_unit_encoding_LDFLAGS = -Wl,--wrap=perf_open_event
-tests_unit_language_LDADD = $(UNIT_LIBS)
-tests_unit_model_LDADD = $(UNIT_LIBS)
-tests_unit_papi_LDADD = $(UNIT_LIBS)
-tests_unit_player_LDADD = $(UNIT_LIBS)
-tests_unit_runs_LDADD = $(UNIT_LIBS)
+include tests/unit/local.mk
 
 EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \
 	tests/harness.py tests/lab_harness.py tests/run.py tests/runs_harness.py \

@@ -2,7 +2,7 @@
 #ifndef PPTOP_UI_FIGURES_H
 #define PPTOP_UI_FIGURES_H
 
-#include "core/history.h"
+#include "core/rows/history.h"
 #include "core/statistics.h"
 #include "ui/state.h"
 

@@ -14,7 +14,7 @@ enum { DEPTH_MAX = 31 };
 struct frozen_row {
     struct frozen_row *next;
     struct task task;
-    struct group pool, process;
+    struct thread_group pool, process;
     char name[TASK_NAME_MAX];
     struct value values[];
 };
@@ -123,7 +123,7 @@ static int compare_key(const void *key, const void *node)
 
 static struct node *set_of(const struct arranging *work, const struct row *row)
 {
-    const struct group *group = work->by == ROW_POOL ? row->task->pool : row->task->process;
+    const struct thread_group *group = work->by == ROW_POOL ? row->task->pool : row->task->process;
 
     return group ? bsearch(&group->id, work->sheet->nodes, work->sets, sizeof(struct node),
                            compare_key)

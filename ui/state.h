@@ -2,7 +2,7 @@
 #ifndef PPTOP_UI_STATE_H
 #define PPTOP_UI_STATE_H
 
-#include "core/present.h"
+#include "core/rows/present.h"
 #include "ui/keys.h"
 
 enum { QUERY_MAX = 160, TOGGLED_MAX = 256 };

@@ -2,7 +2,7 @@
 #ifndef PPTOP_UI_WIDGETS_H
 #define PPTOP_UI_WIDGETS_H
 
-#include "core/present.h"
+#include "core/rows/present.h"
 #include "ui/canvas.h"
 
 struct shown_value {

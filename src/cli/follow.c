@@ -1,6 +1,6 @@
 #include "cli/follow.h"
 
-#include "collect/regions.h"
+#include "collect/launch/regions.h"
 
 #define FIELD(name) offsetof(struct follow, name)
 

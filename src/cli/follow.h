@@ -3,7 +3,7 @@
 #define PPTOP_CLI_FOLLOW_H
 
 #include "cli/selection.h"
-#include "collect/sampler.h"
+#include "collect/monitor.h"
 
 /* Takes a `struct follow`. */
 extern const struct option_spec follow_options[];

@@ -1,7 +1,7 @@
 /* pptop: top for performance counters. */
-#include "cli/commands.h"
-#include "collect/launch.h"
-#include "collect/marker_cost.h"
+#include "cli/commands/commands.h"
+#include "collect/launch/launch.h"
+#include "collect/launch/marker_cost.h"
 #include "core/memory.h"
 
 #include <locale.h>

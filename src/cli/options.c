@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "cli/report.h"
+#include "cli/messages.h"
 #include "core/buffer.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -109,7 +109,7 @@ int options_parse(int argc, char **argv, const struct usage *usage,
             exit(0);
         }
         if (!take(&parser, usage, code, argv[optind - 1], &error))
-            exit(report_error(&error));
+            exit(print_error(&error));
     }
     return optind;
 }

@@ -88,10 +88,10 @@ struct column_request selection_request(const struct selection *selection)
 
 bool selection_resolve(struct selection *selection, struct error *error)
 {
-    if (!setup_init(&selection->setup, selection->backend, &selection->schema, &selection->notices,
+    if (!chain_init(&selection->chain, selection->backend, &selection->schema, &selection->notices,
                     error))
         return false;
-    selection->columns = setup_columns(&selection->setup, &selection->catalog,
+    selection->columns = chain_columns(&selection->chain, &selection->catalog,
                                        selection_request(selection), selection->view, error);
     if (!selection->columns)
         return false;
@@ -107,7 +107,7 @@ void selection_free(struct selection *selection)
     for (size_t i = 0; i < selection->metrics.count; i++)
         free((char *)selection->metrics.items[i]);
     columns_free(selection->columns);
-    setup_free(&selection->setup);
+    chain_free(&selection->chain);
     notices_free(&selection->notices);
     catalog_free(&selection->catalog);
 }

@@ -3,7 +3,7 @@
 #define PPTOP_CLI_SELECTION_H
 
 #include "cli/options.h"
-#include "collect/setup.h"
+#include "collect/backend_chain.h"
 
 /* Start from all zeroes, and let the options fill the first part. It is large: keep it static. */
 struct selection {
@@ -16,7 +16,7 @@ struct selection {
     struct notices notices;
     struct option_list metrics; /* the names alone */
     const struct view *view;    /* NULL if the user named only events and metrics */
-    struct setup setup;
+    struct backend_chain chain;
     struct columns *columns;
 };
 

@@ -1,8 +1,8 @@
 #include "io/config.h"
 
 #include "core/buffer.h"
-#include "core/formula.h"
-#include "core/grammar.h"
+#include "core/events/formula.h"
+#include "core/events/grammar.h"
 #include "core/text.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #ifndef PPTOP_IO_CONFIG_H
 #define PPTOP_IO_CONFIG_H
 
-#include "core/catalog.h"
+#include "core/events/catalog.h"
 
 /*
  * Loads the built-in definitions, then the user's. With a NULL `path` those are in

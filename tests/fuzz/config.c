@@ -1,6 +1,6 @@
 /* Configuration files, and the columns of each view and metric that one defines. */
 #include "io/config.h"
-#include "core/columns.h"
+#include "core/events/columns.h"
 #include "fuzzing.h"
 
 static void make_columns(const struct catalog *catalog, const char *list)

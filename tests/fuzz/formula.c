@@ -1,5 +1,5 @@
 /* Formulas: what compiles gives a finite amount, or is undefined. */
-#include "core/formula.h"
+#include "core/events/formula.h"
 #include "fuzzing.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Event lists: each event that parses is encoded, and parses again from its own name. */
-#include "core/grammar.h"
-#include "backends/encode.h"
+#include "core/events/grammar.h"
+#include "backends/names/encode.h"
 #include "fuzzing.h"
 
 static void fuzz_text(const char *text)

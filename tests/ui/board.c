@@ -2,7 +2,7 @@
 #include "ui/board.h"
 
 #include "../unit/testing.h"
-#include "cli/live/preview.h"
+#include "cli/session/preview.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "scripted.h"

@@ -3,7 +3,7 @@
 #define PPTOP_TESTS_SCRIPTED_H
 
 #include "cli/selection.h"
-#include "core/model.h"
+#include "core/rows/model.h"
 
 /* It is large: keep it static. */
 struct script {

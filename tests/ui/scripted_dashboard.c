@@ -1,5 +1,5 @@
 /* The real dashboard, as a paused replay of the scripted run. An argument marks its middle. */
-#include "cli/report.h"
+#include "cli/messages.h"
 #include "cli/screen/dashboard.h"
 #include "core/text.h"
 #include "scripted.h"
@@ -41,7 +41,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     script_open(&script);
     if (!loop_open(&loop, &error) || !(dashboard = dashboard_open(&request, &error)))
-        return report_error(&error);
+        return print_error(&error);
     for (int i = 0; i < INTERVALS; i++)
         dashboard_add(dashboard, script_next(&script, argc > 1 && i == INTERVALS / 2,
                                              argc > 1 && i > INTERVALS / 2));

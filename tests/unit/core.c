@@ -1,6 +1,6 @@
 /* Scaling, sums, and numbers and names as text. */
 #include "core/buffer.h"
-#include "core/present.h"
+#include "core/rows/present.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "io/export/interval_csv.h"

@@ -1,7 +1,7 @@
 /* Names to attributes, and the plan for a hybrid processor, on a made-up sysfs and kernel. */
-#include "backends/encode.h"
-#include "backends/perf.h"
-#include "core/grammar.h"
+#include "backends/names/encode.h"
+#include "backends/perf/perf.h"
+#include "core/events/grammar.h"
 #include "core/memory.h"
 #include "testing.h"
 

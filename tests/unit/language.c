@@ -1,7 +1,7 @@
 /* Event lists, formulas, the configuration, and columns made from them. */
-#include "core/columns.h"
-#include "core/grammar.h"
-#include "core/grouping.h"
+#include "core/events/columns.h"
+#include "core/events/event_groups.h"
+#include "core/events/grammar.h"
 #include "core/memory.h"
 #include "io/config.h"
 #include "testing.h"

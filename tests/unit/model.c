@@ -1,7 +1,7 @@
 /* The model and its tables, on scripted frames. */
 #include "core/memory.h"
-#include "core/present.h"
-#include "core/table.h"
+#include "core/rows/present.h"
+#include "core/rows/table.h"
 #include "core/text.h"
 #include "testing.h"
 

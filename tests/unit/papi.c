@@ -1,5 +1,5 @@
 /* The PAPI backend on a scripted library. The lab tests it on the real one. */
-#include "backends/papi_library.h"
+#include "backends/papi/papi_library.h"
 #include "testing.h"
 
 #include <errno.h>

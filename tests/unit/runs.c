@@ -1,13 +1,13 @@
 /* The statistics of runs, verdicts, orders of growth and passes. References are from SciPy 1.10. */
+#include "core/bench/growth.h"
+#include "core/bench/passes.h"
+#include "core/bench/verdict.h"
 #include "core/memory.h"
-#include "core/runs/growth.h"
-#include "core/runs/passes.h"
-#include "core/runs/verdict.h"
+#include "io/bench/figure.h"
+#include "io/bench/fit_report.h"
+#include "io/bench/results_builder.h"
+#include "io/bench/stat_report.h"
 #include "io/config.h"
-#include "io/runs/figure.h"
-#include "io/runs/fit_report.h"
-#include "io/runs/intake.h"
-#include "io/runs/stat_report.h"
 #include "testing.h"
 
 #define SUMMARY(...)                                                                               \
@@ -270,15 +270,15 @@ static int end_script(void **state __attribute__((unused)))
 static void run_pass(struct results *results, int pass, int passes, struct reading cycles,
                      struct reading instructions)
 {
-    struct intake intake = {.results = results, .columns = scripted.columns};
+    struct results_builder builder = {.results = results, .columns = scripted.columns};
     struct frame frame = {0};
 
     frame_reset(&frame, 3);
     frame.time_ns = 1000;
     frame_add(&frame, &(struct task_info){.id = 1, .pid = 1, .tid = 1},
               (struct reading[]){{.value = 1000}, cycles, instructions});
-    intake_frame(&intake, &frame, (uint64_t)pass,
-                 &(struct recorded_measure){MEASURE_PASSES, passes}, 1);
+    results_builder_frame(&builder, &frame, (uint64_t)pass,
+                          &(struct recorded_measure){MEASURE_PASSES, passes}, 1);
     frame_free(&frame);
 }
 

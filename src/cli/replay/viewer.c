@@ -13,7 +13,7 @@ enum {
 };
 
 struct viewer {
-    struct tape *tape;
+    struct replay_input *input;
     struct player *player;
     struct loop loop;
     struct dashboard *dashboard;
@@ -30,7 +30,7 @@ static void quit(void *context)
 
 static struct columns *make_columns(void *context, const struct view *view, struct error *error)
 {
-    return tape_view(((struct viewer *)context)->tape, view, error);
+    return replay_input_view(((struct viewer *)context)->input, view, error);
 }
 
 static void list_events(void *context, event_visitor *visit, void *visitor_context)
@@ -46,7 +46,7 @@ static void list_events(void *context, event_visitor *visit, void *visitor_conte
 
 static bool can_count(void *context, const char *name, struct error *error)
 {
-    return tape_has(((struct viewer *)context)->tape, name, error);
+    return replay_input_has(((struct viewer *)context)->input, name, error);
 }
 
 static bool at_end(const struct viewer *viewer)
@@ -87,7 +87,7 @@ static void seek(void *context, uint64_t time_ns)
 {
     struct viewer *viewer = context;
     struct player *player = viewer->player;
-    double frame_bytes = (double)player->reader.sheet.size / (double)player->frames;
+    double frame_bytes = (double)player->reader.csv.size / (double)player->frames;
     uint64_t lead_ns =
         (uint64_t)fmin(LEAD_INTERVALS, LEAD_BYTES / frame_bytes) * viewer->mean_interval_ns;
 
@@ -158,12 +158,12 @@ static uint64_t last_end(struct player *player, uint64_t to_ns)
     return end_ns;
 }
 
-bool viewer_run(struct tape *tape, const struct outputs *outputs, uint64_t from_ns, uint64_t to_ns,
-                bool mouse, struct error *error)
+bool viewer_run(struct replay_input *input, const struct outputs *outputs, uint64_t from_ns,
+                uint64_t to_ns, bool mouse, struct error *error)
 {
-    struct player *player = &tape->player;
+    struct player *player = &input->player;
     struct viewer viewer = {
-        .tape = tape,
+        .input = input,
         .player = player,
         .loop = {.on_tick = on_tick, .on_signal = on_signal, .context = &viewer},
         .playback = {.playing = true, .speed = 1, .length_ns = last_end(player, to_ns)},
@@ -187,7 +187,7 @@ bool viewer_run(struct tape *tape, const struct outputs *outputs, uint64_t from_
                  .step = step,
                  .seek = seek},
         .loop = &viewer.loop,
-        .selection = &tape->selection,
+        .selection = &input->selection,
         .model = &player->model,
         .source = source,
         .interval_ns = interval_ns,

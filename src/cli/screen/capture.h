@@ -2,7 +2,7 @@
 #ifndef PPTOP_CLI_CAPTURE_H
 #define PPTOP_CLI_CAPTURE_H
 
-#include "cli/loop.h"
+#include "cli/session/loop.h"
 #include "ui/board.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "cli/screen/dashboard.h"
 
 #include "cli/screen/capture.h"
-#include "cli/screen/keeper.h"
 #include "cli/screen/snapshot.h"
 #include "cli/screen/tabs.h"
+#include "cli/screen/terminal_guard.h"
 #include "collect/clock.h"
 #include "core/memory.h"
 
@@ -273,7 +273,7 @@ struct dashboard *dashboard_open(const struct dashboard_request *request, struct
     }
     dashboard->capture.on_output = on_output;
     dashboard->capture.context = dashboard;
-    keeper_start(&terminal->rescue, launches ? dashboard->capture.master : -1);
+    terminal_guard_start(&terminal->rescue, launches ? dashboard->capture.master : -1);
     dashboard->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     dashboard->timer = (struct loop_handler){timer_ready, dashboard};
     loop_watch(request->loop, dashboard->timer_fd, &dashboard->timer);

@@ -2,9 +2,9 @@
 #ifndef PPTOP_CLI_DASHBOARD_H
 #define PPTOP_CLI_DASHBOARD_H
 
-#include "cli/loop.h"
 #include "cli/selection.h"
-#include "core/table.h"
+#include "cli/session/loop.h"
+#include "core/rows/table.h"
 #include "ui/playback.h"
 
 /*

@@ -1,7 +1,7 @@
 #include "cli/screen/processes.h"
 
-#include "backends/procfs.h"
-#include "cli/screen/keeper.h"
+#include "backends/proc/procfs.h"
+#include "cli/screen/terminal_guard.h"
 #include "collect/clock.h"
 #include "core/memory.h"
 #include "ui/paint.h"
@@ -205,7 +205,7 @@ bool processes_pick(int *pid, bool mouse, struct error *error)
     bool ok = opened && terminal_open(&chooser.terminal, &chooser.loop, mouse, error);
 
     if (ok) {
-        keeper_start(&chooser.terminal.rescue, -1);
+        terminal_guard_start(&chooser.terminal.rescue, -1);
         scan(&chooser);
         loop_set_timer(&chooser.loop, 250 * NS_PER_MS, 1500 * NS_PER_MS);
     }

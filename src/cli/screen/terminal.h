@@ -3,7 +3,7 @@
 #ifndef PPTOP_CLI_TERMINAL_H
 #define PPTOP_CLI_TERMINAL_H
 
-#include "cli/loop.h"
+#include "cli/session/loop.h"
 #include "ui/screen.h"
 
 #include <termios.h>
@@ -13,7 +13,7 @@ struct terminal_rescue {
     int fd;
     struct termios before, during;
     const char *farewell;
-    int lifeline; /* a byte written here tells the keeper that the terminal is restored; or -1 */
+    int lifeline; /* a byte written here tells the guard that the terminal is restored; or -1 */
 };
 
 /* Start from all zeroes, and set the first part. It must stay in place while it is open. */

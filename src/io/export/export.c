@@ -4,7 +4,7 @@
 #include "io/export/interval_csv.h"
 #include "io/export/interval_json.h"
 #include "io/export/interval_text.h"
-#include "io/export/recap_print.h"
+#include "io/export/summary_print.h"
 
 #include <string.h>
 #include <strings.h>
@@ -64,8 +64,8 @@ bool export_interval(struct exporter *exporter, const struct model *model,
         return exporter->at_end || write_counters(exporter, error);
     }
     if (exporter->at_end) {
-        exporter->digest.columns = exporter->columns;
-        digest_add(&exporter->digest, &exporter->table);
+        exporter->stats.columns = exporter->columns;
+        row_stats_add(&exporter->stats, &exporter->table);
         return true;
     }
     if (exporter->format == FORMAT_TEXT) {
@@ -80,29 +80,30 @@ bool export_interval(struct exporter *exporter, const struct model *model,
     return sink_write(&exporter->sink, &exporter->text, error);
 }
 
-bool export_recap(struct exporter *exporter, const struct recap *recap, struct error *error)
+bool export_summary_report(struct exporter *exporter, const struct summary_report *report,
+                           struct error *error)
 {
     if (exporter->format == FORMAT_TEXT)
-        recap_text(&exporter->text, recap);
+        summary_print_text(&exporter->text, report);
     else if (exporter->format == FORMAT_JSON)
-        recap_json(&exporter->text, recap);
+        summary_print_json(&exporter->text, report);
     else
-        recap_csv(&exporter->text, recap);
+        summary_print_csv(&exporter->text, report);
     return sink_write(&exporter->sink, &exporter->text, error);
 }
 
 bool export_finish(struct exporter *exporter, struct error *error)
 {
-    struct recap recap = {.columns = exporter->columns};
+    struct summary_report report = {.columns = exporter->columns};
 
     if (!exporter->at_end || exporter->sink.begun || exporter->table.count == 0)
         return true;
     if (exporter->format == FORMAT_PROMETHEUS)
         return write_counters(exporter, error);
-    digest_finish(&exporter->digest, exporter->options.active_only);
-    recap_add_rows(&recap, &exporter->digest);
-    bool ok = export_recap(exporter, &recap, error);
-    recap_free(&recap);
+    row_stats_finish(&exporter->stats, exporter->options.active_only);
+    summary_report_add_rows(&report, &exporter->stats);
+    bool ok = export_summary_report(exporter, &report, error);
+    summary_report_free(&report);
     return ok;
 }
 
@@ -111,6 +112,6 @@ void export_close(struct exporter *exporter)
     sink_close(&exporter->sink);
     table_free(&exporter->table);
     buffer_free(&exporter->text);
-    digest_free(&exporter->digest);
+    row_stats_free(&exporter->stats);
     prometheus_free(&exporter->prometheus);
 }

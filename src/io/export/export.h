@@ -2,7 +2,7 @@
 #ifndef PPTOP_IO_EXPORT_H
 #define PPTOP_IO_EXPORT_H
 
-#include "core/recap.h"
+#include "core/rows/summary_report.h"
 #include "io/export/prometheus.h"
 #include "io/sink.h"
 
@@ -21,7 +21,7 @@ struct exporter {
     bool at_end; /* nothing is written before export_finish: a summary, or the final counters */
     struct table table;
     struct buffer text;
-    struct digest digest;
+    struct row_stats stats;
     struct prometheus prometheus;
 };
 
@@ -29,7 +29,8 @@ bool export_interval(struct exporter *exporter, const struct model *model,
                      const struct interval *interval, struct error *error);
 bool export_finish(struct exporter *exporter, struct error *error);
 /* In any format but Prometheus's. */
-bool export_recap(struct exporter *exporter, const struct recap *recap, struct error *error);
+bool export_summary_report(struct exporter *exporter, const struct summary_report *report,
+                           struct error *error);
 void export_close(struct exporter *exporter);
 
 #endif

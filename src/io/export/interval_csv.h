@@ -2,7 +2,7 @@
 #ifndef PPTOP_IO_INTERVAL_CSV_H
 #define PPTOP_IO_INTERVAL_CSV_H
 
-#include "core/table.h"
+#include "core/rows/table.h"
 
 /* The events of regions (calls, real-time, ...) that the schema has and no column shows. */
 struct region_events {

@@ -2,7 +2,7 @@
 #ifndef PPTOP_IO_INTERVAL_JSON_H
 #define PPTOP_IO_INTERVAL_JSON_H
 
-#include "core/table.h"
+#include "core/rows/table.h"
 
 #include <jansson.h>
 

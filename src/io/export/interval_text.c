@@ -1,6 +1,6 @@
 #include "io/export/interval_text.h"
 
-#include "core/present.h"
+#include "core/rows/present.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef PPTOP_IO_INTERVAL_TEXT_H
 #define PPTOP_IO_INTERVAL_TEXT_H
 
-#include "core/table.h"
+#include "core/rows/table.h"
 
 /* Sorts the table. */
 void interval_text(struct buffer *out, const struct columns *columns, struct table *table);

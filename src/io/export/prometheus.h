@@ -2,7 +2,7 @@
 #ifndef PPTOP_IO_PROMETHEUS_H
 #define PPTOP_IO_PROMETHEUS_H
 
-#include "core/table.h"
+#include "core/rows/table.h"
 
 enum {
     PROMETHEUS_POOLS_MAX = 256, /* further names are added to "(other)" */

@@ -1,7 +1,7 @@
 #include "io/recording/player.h"
 
 #include "core/memory.h"
-#include "core/model_copy.h"
+#include "core/rows/model_copy.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PPTOP_IO_PLAYER_H
 #define PPTOP_IO_PLAYER_H
 
-#include "core/model.h"
+#include "core/rows/model.h"
 #include "io/recording/reader.h"
 
 /* How far the model was when the run under way began. */

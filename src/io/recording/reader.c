@@ -1,7 +1,7 @@
 #include "io/recording/reader.h"
 
 #include "core/memory.h"
-#include "core/table.h"
+#include "core/rows/table.h"
 #include "core/text.h"
 #include "io/recording/reader_rows.h"
 
@@ -40,12 +40,12 @@ static bool parse_flags(char *words, unsigned *flags, struct error *error)
 static bool take_task(struct reader *reader, struct error *error)
 {
     struct task_info *task = &reader->task;
-    int kind = cell_choose(reader->sheet.cells[FIELD_KEY], task_kind_names, "kind of task", error);
+    int kind = cell_choose(reader->csv.cells[FIELD_KEY], task_kind_names, "kind of task", error);
     uint64_t pid, tid, ppid;
 
     finish_task(reader);
     *task = (struct task_info){0};
-    if (kind < 0 || !parse_flags(reader->sheet.cells[FIELD_STATE], &task->flags, error) ||
+    if (kind < 0 || !parse_flags(reader->csv.cells[FIELD_STATE], &task->flags, error) ||
         !cell_number(reader, FIELD_ID, INT64_MAX, &task->id, error) ||
         !cell_number(reader, FIELD_PID, INT_MAX, &pid, error) ||
         !cell_number(reader, FIELD_TID, INT_MAX, &tid, error) ||
@@ -73,7 +73,7 @@ static int event_of_reading(struct reader *reader, struct error *error)
     size_t next = reader->has_readings ? reader->next_event : 0;
 
     if (next < reader->at.event_count &&
-        strcmp(reader->sheet.cells[FIELD_KEY], reader->schema->events[next].label) == 0)
+        strcmp(reader->csv.cells[FIELD_KEY], reader->schema->events[next].label) == 0)
         return (int)next;
     return reader_find_event(reader, cell_text(reader, FIELD_KEY), error);
 }
@@ -88,9 +88,9 @@ static bool take_reading(struct reader *reader, struct error *error)
         !cell_number(reader, FIELD_VALUE, UINT64_MAX, &reading.value, error) ||
         !cell_number(reader, FIELD_ENABLED, UINT64_MAX, &reading.enabled, error) ||
         !cell_number(reader, FIELD_RUNNING, UINT64_MAX, &reading.running, error) ||
-        !cell_state(reader->sheet.cells[FIELD_STATE], &reading.state, error))
+        !cell_state(reader->csv.cells[FIELD_STATE], &reading.state, error))
         return false;
-    if (reading_known(&reading) && !*reader->sheet.cells[FIELD_VALUE])
+    if (reading_known(&reading) && !*reader->csv.cells[FIELD_VALUE])
         return error_set(error, ERROR_USAGE, "a reading has no value");
     if (!id || id != reader->task.id)
         return error_set(error, ERROR_USAGE,
@@ -110,15 +110,14 @@ static bool take_reading(struct reader *reader, struct error *error)
 
 static bool take_signed(struct reader *reader, int64_t *value, struct error *error)
 {
-    bool negative = *reader->sheet.cells[FIELD_VALUE] == '-';
+    bool negative = *reader->csv.cells[FIELD_VALUE] == '-';
     uint64_t size;
 
-    reader->sheet.cells[FIELD_VALUE] += negative;
+    reader->csv.cells[FIELD_VALUE] += negative;
     if (!cell_number(reader, FIELD_VALUE, INT64_MAX, &size, error))
         return false;
     *value = negative ? -(int64_t)size : (int64_t)size;
-    return *reader->sheet.cells[FIELD_VALUE] ||
-           error_set(error, ERROR_USAGE, "the value is missing");
+    return *reader->csv.cells[FIELD_VALUE] || error_set(error, ERROR_USAGE, "the value is missing");
 }
 
 static bool take_measure(struct reader *reader, struct error *error)
@@ -133,7 +132,7 @@ static bool take_measure(struct reader *reader, struct error *error)
 static bool take_spread(struct reader *reader, struct error *error)
 {
     int event = reader_find_event(reader, cell_text(reader, FIELD_KEY), error);
-    int figure = cell_choose(reader->sheet.cells[FIELD_STATE], spread_names, "figure", error);
+    int figure = cell_choose(reader->csv.cells[FIELD_STATE], spread_names, "figure", error);
     struct spread_figure spread = {.event = (size_t)event, .figure = (enum spread)figure};
 
     if (event < 0 || !cell_number(reader, FIELD_ID, INT64_MAX, &spread.task, error) ||
@@ -184,19 +183,19 @@ static bool take_frame(struct reader *reader, struct error *error)
         return false;
     if (reader->at.event_count == 0)
         return error_set(error, ERROR_USAGE, "no event is defined before the first frame");
-    if (rows != reader->rows || !*reader->sheet.cells[FIELD_ID])
+    if (rows != reader->rows || !*reader->csv.cells[FIELD_ID])
         return error_set(
             error, ERROR_USAGE,
             "this frame was written with %llu rows of tasks and readings, and has %llu",
             (unsigned long long)rows, (unsigned long long)reader->rows);
-    if (check != reader->check || !*reader->sheet.cells[FIELD_VALUE])
+    if (check != reader->check || !*reader->csv.cells[FIELD_VALUE])
         return error_set(error, ERROR_USAGE,
                          "the readings of this frame have changed or lost digits; a spreadsheet "
                          "keeps only 15");
-    if (time_ns < reader->at.time_ns || !*reader->sheet.cells[FIELD_TIME])
+    if (time_ns < reader->at.time_ns || !*reader->csv.cells[FIELD_TIME])
         return error_set(error, ERROR_USAGE, "the time is missing or goes backwards");
     reader->frame.time_ns = reader->at.time_ns = time_ns;
-    reader->at.place = reader->sheet.place;
+    reader->at.place = reader->csv.place;
     reader->at.frames++;
     reader->has_columns = true;
     return true;
@@ -253,7 +252,7 @@ static bool blame_line(const struct reader *reader, struct error *error)
     const struct error cause = *error;
 
     return error_set(error, ERROR_USAGE, "%s:%llu: %s; use the file as pptop wrote it",
-                     reader->name, (unsigned long long)reader->sheet.place.line, cause.text);
+                     reader->name, (unsigned long long)reader->csv.place.line, cause.text);
 }
 
 enum reader_result reader_next(struct reader *reader, struct error *error)
@@ -262,19 +261,19 @@ enum reader_result reader_next(struct reader *reader, struct error *error)
     reader->measures.count = reader->rows = reader->check = reader->task.id = 0;
     reader->starts_run = reader->has_readings = false;
     for (size_t rows = 0;; rows++) {
-        enum sheet_result result = sheet_next(&reader->sheet, error);
-        if (result == SHEET_END)
+        enum csv_result result = csv_reader_next(&reader->csv, error);
+        if (result == CSV_END)
             return reach_end(reader, rows > 0, error);
-        row_taker *take = result == SHEET_ROW ? taker_of(reader->sheet.cells[FIELD_RECORD]) : NULL;
+        row_taker *take = result == CSV_ROW ? taker_of(reader->csv.cells[FIELD_RECORD]) : NULL;
         if (rows == RECORDING_ROWS_MAX) {
             error_set(error, ERROR_USAGE, "a frame has more rows than the limit of %d",
                       RECORDING_ROWS_MAX);
-        } else if (result == SHEET_ROW && (!take || take(reader, error))) {
+        } else if (result == CSV_ROW && (!take || take(reader, error))) {
             if (take == take_frame)
                 return READER_FRAME;
             continue;
         }
-        if (reader->sheet.unterminated)
+        if (reader->csv.unterminated)
             return reach_end(reader, true, error);
         blame_line(reader, error);
         return READER_FAILED;
@@ -304,14 +303,14 @@ static const char *diagnose(const char *start)
 
 static bool check_version(struct reader *reader, struct error *error)
 {
-    enum sheet_result result = sheet_next(&reader->sheet, error);
+    enum csv_result result = csv_reader_next(&reader->csv, error);
     uint64_t version = 0;
 
-    if (result == SHEET_END || reader->sheet.unterminated)
+    if (result == CSV_END || reader->csv.unterminated)
         return reach_end(reader, true, error) == READER_END;
-    if (result == SHEET_FAILED || !cell_number(reader, FIELD_VALUE, UINT64_MAX, &version, error))
+    if (result == CSV_FAILED || !cell_number(reader, FIELD_VALUE, UINT64_MAX, &version, error))
         return blame_line(reader, error);
-    if (strcasecmp(reader->sheet.cells[FIELD_RECORD], "pptop") != 0 || version == 0) {
+    if (strcasecmp(reader->csv.cells[FIELD_RECORD], "pptop") != 0 || version == 0) {
         error_set(error, ERROR_USAGE, "the version must come first: rows were sorted or removed");
         return blame_line(reader, error);
     }
@@ -329,20 +328,20 @@ bool reader_open(struct reader *reader, const char *path, struct schema *schema,
                               .schema = schema,
                               .notices = notices};
     schema->count = 0;
-    if (!sheet_open(&reader->sheet, path, error))
+    if (!csv_reader_open(&reader->csv, path, error))
         return error_prefix(error, "%s ", reader->name);
-    const char *diagnosis = diagnose(sheet_preview(&reader->sheet));
-    if (!sheet_find_header(&reader->sheet, recording_fields))
+    const char *diagnosis = diagnose(csv_reader_preview(&reader->csv));
+    if (!csv_reader_find_header(&reader->csv, recording_fields))
         return error_set(error, ERROR_USAGE, "%s %s", reader->name, diagnosis);
     bool ok = check_version(reader, error);
-    reader->at.place = reader->sheet.place;
+    reader->at.place = reader->csv.place;
     return ok;
 }
 
 void reader_seek(struct reader *reader, const struct reader_position *position)
 {
     reader->at = *position;
-    sheet_seek(&reader->sheet, position->place);
+    csv_reader_seek(&reader->csv, position->place);
 }
 
 void reader_close(struct reader *reader)
@@ -359,6 +358,6 @@ void reader_close(struct reader *reader)
     free(reader->name);
     catalog_free(&reader->metrics);
     frame_free(&reader->frame);
-    sheet_close(&reader->sheet);
+    csv_reader_close(&reader->csv);
     *reader = (struct reader){0};
 }

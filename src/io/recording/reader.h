@@ -2,9 +2,9 @@
 #ifndef PPTOP_IO_READER_H
 #define PPTOP_IO_READER_H
 
-#include "core/columns.h"
+#include "core/events/columns.h"
+#include "io/recording/csv_reader.h"
 #include "io/recording/recording.h"
-#include "io/recording/sheet.h"
 
 struct fact {
     char *key, *text;
@@ -17,7 +17,7 @@ struct recorded_column {
 
 /* Where the next frame starts, and what is needed to go on from there. */
 struct reader_position {
-    struct sheet_place place;
+    struct csv_place place;
     uint64_t frames, time_ns;
     uint64_t run, pass; /* from 1; 0 in a recording of intervals */
     size_t event_count; /* those that the file has defined so far */
@@ -47,7 +47,7 @@ struct reader {
 
     char *name;
     struct notices *notices;
-    struct sheet sheet;
+    struct csv_reader csv;
     bool has_columns; /* only those before the first frame count, and only once */
     /* Of the frame being read. */
     struct reading readings[EVENTS_MAX];

@@ -7,7 +7,7 @@
 bool cell_number(const struct reader *reader, enum field field, uint64_t most, uint64_t *number,
                  struct error *error)
 {
-    const char *text = reader->sheet.cells[field], *rest = text;
+    const char *text = reader->csv.cells[field], *rest = text;
     bool overflow = false;
 
     for (*number = 0; *rest >= '0' && *rest <= '9'; rest++)
@@ -29,7 +29,7 @@ bool cell_number(const struct reader *reader, enum field field, uint64_t most, u
 
 char *cell_text(const struct reader *reader, enum field field)
 {
-    char *text = reader->sheet.cells[field];
+    char *text = reader->csv.cells[field];
     size_t length = strlen(text);
 
     if (length >= 2 && *text == '\'' && text[length - 1] == '\'') {

@@ -39,7 +39,7 @@ bool reader_take_fact(struct reader *reader, struct error *error)
     }
     free(fact->text);
     fact->text =
-        mem_string(cell_text(reader, *reader->sheet.cells[FIELD_VALUE] ? FIELD_VALUE : FIELD_TEXT));
+        mem_string(cell_text(reader, *reader->csv.cells[FIELD_VALUE] ? FIELD_VALUE : FIELD_TEXT));
     return true;
 }
 

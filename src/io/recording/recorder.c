@@ -1,7 +1,7 @@
 #include "io/recording/recorder.h"
 
 #include "core/memory.h"
-#include "core/table.h"
+#include "core/rows/table.h"
 #include "core/text.h"
 #include "io/config.h"
 #include "io/export/interval_csv.h"

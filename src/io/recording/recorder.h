@@ -8,7 +8,7 @@
 #ifndef PPTOP_IO_RECORDER_H
 #define PPTOP_IO_RECORDER_H
 
-#include "core/columns.h"
+#include "core/events/columns.h"
 #include "io/recording/recording.h"
 #include "io/sink.h"
 

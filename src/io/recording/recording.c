@@ -1,6 +1,6 @@
 #include "io/recording/recording.h"
 
-#include "core/catalog.h"
+#include "core/events/catalog.h"
 
 const struct event recording_blank_event = {
     .source = SOURCE_NONE, .state = VALUE_EXACT, .wanted = true, .scale = 1};

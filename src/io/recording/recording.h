@@ -2,8 +2,8 @@
 #ifndef PPTOP_IO_RECORDING_H
 #define PPTOP_IO_RECORDING_H
 
-#include "core/event.h"
-#include "core/frame.h"
+#include "core/events/event.h"
+#include "core/rows/frame.h"
 
 enum {
     RECORDING_VERSION = 1,

@@ -1,0 +1,176 @@
+#include "backends/names/encode.h"
+
+#include "backends/papi/papi.h"
+#include "core/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static void encode_generic(const struct generic_event *generic, struct encoding *encoding)
+{
+    bool hardware = generic->kind == GENERIC_HARDWARE;
+
+    encoding->class = hardware                            ? ENCODING_HARDWARE
+                      : generic->kind == GENERIC_SOFTWARE ? ENCODING_SOFTWARE
+                                                          : ENCODING_NONE;
+    encoding->attr.type = hardware ? PERF_TYPE_HARDWARE : PERF_TYPE_SOFTWARE;
+    encoding->attr.config = generic->config;
+}
+
+bool encode_raw(const char *name, uint64_t *config)
+{
+    if (tolower((unsigned char)*name++) != 'r')
+        return false;
+    name += strncasecmp(name, "0x", 2) == 0 ? 2 : 0;
+    size_t digits = strspn(name, "0123456789abcdefABCDEF");
+    *config = strtoull(name, NULL, 16);
+    return digits > 0 && digits <= 16 && !name[digits];
+}
+
+/* libpfm4 comes last, since it has to be loaded first. */
+static bool encode_name(const char *name, const struct pmu *core, struct encoding *encoding,
+                        struct error *error)
+{
+    uint64_t config;
+
+    if (strncasecmp(name, "mem:", 4) == 0)
+        return encode_breakpoint(name, encoding, error);
+    if (strchr(name, '/'))
+        return encode_terms(name, encoding, error);
+    if (encode_raw(name, &config)) {
+        encoding->class = ENCODING_HARDWARE;
+        encoding->attr.type = core ? core->type : PERF_TYPE_RAW;
+        encoding->attr.config = config;
+        return true;
+    }
+    if (papi_is_preset(name))
+        return true;
+    *error->text = '\0';
+    return encode_cache(name, encoding) || encode_tracepoint(name, encoding) ||
+           encode_alias(name, core, encoding) || encode_native(name, encoding);
+}
+
+static void fit_to_core(const char *name, const struct pmu *core, struct encoding *encoding)
+{
+    struct perf_event_attr *attr = &encoding->attr;
+    bool names_its_pmu = strchr(name, '/') || strstr(name, "::");
+
+    if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE) {
+        attr->config |= (uint64_t)core->type << PERF_PMU_TYPE_SHIFT;
+    } else if (attr->type != core->type && !names_its_pmu) {
+        encoding->class = ENCODING_NONE;
+    } else if (attr->type != core->type) {
+        /*
+         * An event of another kind of core does not happen on this one. A counter of nothing
+         * adds the time spent here to its running time, so that it is not scaled up for it.
+         */
+        *attr = (struct perf_event_attr){.size = sizeof *attr,
+                                         .config = (uint64_t)core->type << PERF_PMU_TYPE_SHIFT,
+                                         .exclude_user = 1,
+                                         .exclude_kernel = 1,
+                                         .exclude_hv = 1};
+    }
+}
+
+bool encode_event(const struct event *event, const struct pmu *core, struct encoding *encoding,
+                  struct error *error)
+{
+    struct perf_event_attr *attr = &encoding->attr;
+
+    *encoding = (struct encoding){.attr.size = sizeof *attr, .scale = 1};
+    if (event->generic)
+        encode_generic(event->generic, encoding);
+    else if (!encode_name(event->name, core, encoding, error))
+        return false;
+    if (event->modes && !(event->generic && event->generic->ignores_mode)) {
+        attr->exclude_user = !(event->modes & MODE_USER);
+        attr->exclude_kernel = !(event->modes & MODE_KERNEL);
+        attr->exclude_hv = !(event->modes & MODE_HYPERVISOR);
+    }
+    if (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK &&
+        encoding->class == ENCODING_SOFTWARE)
+        text_copy(encoding->unit, sizeof encoding->unit, "ns");
+    if (core && encoding->class == ENCODING_HARDWARE)
+        fit_to_core(event->name, core, encoding);
+    return true;
+}
+
+void encode_list(event_visitor *visit, void *context)
+{
+    for (const struct generic_event *generic = generic_events; generic->name; generic++)
+        if (generic->kind == GENERIC_HARDWARE || generic->kind == GENERIC_SOFTWARE)
+            visit(context, generic->name,
+                  generic->kind == GENERIC_HARDWARE ? "hardware" : "software", generic->help);
+    encode_list_caches(visit, context);
+    encode_list_aliases(visit, context);
+    encode_list_native(visit, context);
+}
+
+/* "cpu/mem-loads/" and "skl::INST_RETIRED" are also known without their PMU. */
+static void offer(void *context, const char *name, const char *kind, const char *help)
+{
+    struct nearest *nearest = context;
+    const char *slash = strchr(name, '/'), *colons = strstr(name, "::");
+    char bare[EVENT_TEXT_MAX];
+
+    (void)kind, (void)help;
+    text_copy(bare, sizeof bare, slash ? slash + 1 : colons ? colons + 2 : name);
+    bare[strcspn(bare, "/")] = '\0';
+    nearest_offer(nearest, strstr(nearest->wanted, "::") ? name : bare);
+}
+
+/* As "cycles-1" does in a formula. */
+static bool reads_as_difference(const char *name, const struct catalog *catalog)
+{
+    char left[EVENT_TEXT_MAX];
+
+    text_copy(left, sizeof left, name);
+    for (char *hyphen; (hyphen = strrchr(left, '-'));) {
+        *hyphen = '\0';
+        if (generic_find(left) || catalog_metric(catalog, left))
+            return true;
+    }
+    return false;
+}
+
+static bool reject_unknown(const char *name, const struct catalog *catalog, struct error *error)
+{
+    struct nearest nearest = {.wanted = name};
+    bool is_like_tracepoint =
+        islower((unsigned char)*name) && strchr(name, ':') && !strstr(name, "::");
+
+    if (papi_is_preset(name)) {
+        papi_backend.list(offer, &nearest);
+    } else {
+        encode_list(offer, &nearest);
+        proc_backend.list(offer, &nearest);
+        for (size_t i = 0; i < catalog->metrics.count; i++)
+            nearest_offer(&nearest, catalog->metrics.items[i].name);
+    }
+    if (is_like_tracepoint)
+        backend_list_tracepoints(offer, &nearest);
+    if (encode_explain_native(name, error) ||
+        (nearest.count == 0 && is_like_tracepoint && encode_explain_tracefs(error)))
+        return error_prefix(error, "unknown event '%s'%s: ", name, nearest_hint(&nearest));
+    return error_set(error, ERROR_USAGE, "unknown event '%s'%s; %s'pptop list' shows the names",
+                     name, nearest_hint(&nearest),
+                     reads_as_difference(name, catalog) ? "to subtract, put spaces around the '-'; "
+                                                        : "");
+}
+
+bool backend_resolve(struct event *event, const struct catalog *catalog, struct error *error)
+{
+    struct encoding encoding;
+
+    if (papi_is_preset(event->name))
+        return papi_may_know(event->name) || reject_unknown(event->name, catalog, error);
+    if (!encode_event(event, NULL, &encoding, error))
+        return *error->text ? error_prefix(error, "in the event '%s': ", event->name)
+                            : reject_unknown(event->name, catalog, error);
+    event->scale = encoding.scale;
+    if (*encoding.unit)
+        text_copy(event->unit, sizeof event->unit, encoding.unit);
+    return true;
+}

@@ -1,0 +1,50 @@
+/* What the files of the perf_event backend share, and what the preload channel needs of it. */
+#ifndef PPTOP_BACKENDS_PERF_PERF_H
+#define PPTOP_BACKENDS_PERF_PERF_H
+
+#include "backends/backend.h"
+
+#include <linux/perf_event.h>
+
+/* What one SCM_RIGHTS message can carry, with room to spare. */
+enum { PERF_SLOTS_MAX = 240 };
+
+#define PERF_READ_FORMAT                                                                           \
+    (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+/* One descriptor of each thread. On a hybrid processor an event has a slot for each core PMU. */
+struct perf_slot {
+    struct perf_event_attr attr;
+    int event;
+    int members; /* of the group that it leads, itself included; 0 if it leads none */
+};
+
+/* A group's slots follow one another. The first is the software group, led by task-clock. */
+struct perf_plan {
+    struct plan base;
+    size_t count;
+    struct perf_slot slots[PERF_SLOTS_MAX];
+};
+
+/* As read(2) gives it for a group's leader. */
+struct perf_group_reading {
+    uint64_t members, enabled, running, values[PERF_SLOTS_MAX];
+};
+
+int perf_open_event(const struct perf_event_attr *attr, int tid, int leader_fd);
+/* Why perf_event_open refuses this user, and the remedy. */
+void perf_explain_refusal(int code, char *text, size_t size);
+
+struct plan *perf_make_plan(struct schema *schema, const struct columns *const *columns,
+                            size_t columns_count, struct notices *notices);
+/* Like the backend's `open`, for the software group alone. */
+struct counters *perf_open_software(const struct plan *plan, int tid, unsigned flags,
+                                    struct error *error);
+/* Frees the PMU; the counts so far can still be read. */
+void perf_stop_hardware(const struct counters *counters);
+/* Takes over one descriptor for each slot, opened by the thread itself. */
+struct counters *perf_adopt(const struct plan *plan, const int *fds, unsigned flags);
+/* The descriptor of each group's leader, for the thread to read too. Returns their number. */
+size_t perf_lend(struct counters *counters, int *leaders);
+
+#endif

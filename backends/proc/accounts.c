@@ -1,0 +1,146 @@
+#include "backends/proc/accounts.h"
+
+#include "backends/proc/procfs.h"
+#include "core/text.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define BIT(name) ACCOUNT_BIT(ACCOUNT_##name)
+
+unsigned accounts_wanted(const struct schema *schema)
+{
+    unsigned wanted = 0;
+
+    for (size_t i = 0; i < schema->count; i++)
+        if (schema->events[i].source == SOURCE_PROC && event_account(&schema->events[i]))
+            wanted |= ACCOUNT_BIT(event_account(&schema->events[i]));
+    return wanted;
+}
+
+void accounts_set(struct accounts *accounts, enum account account, uint64_t total)
+{
+    accounts->totals[account] = total;
+    accounts->known |= ACCOUNT_BIT(account);
+}
+
+static void set_faults(struct accounts *accounts, uint64_t minor, uint64_t major)
+{
+    accounts_set(accounts, ACCOUNT_MINOR_FAULTS, minor);
+    accounts_set(accounts, ACCOUNT_MAJOR_FAULTS, major);
+    accounts_set(accounts, ACCOUNT_FAULTS, minor + major);
+}
+
+static void set_switches(struct accounts *accounts, uint64_t voluntary, uint64_t involuntary)
+{
+    accounts_set(accounts, ACCOUNT_VOLUNTARY, voluntary);
+    accounts_set(accounts, ACCOUNT_INVOLUNTARY, involuntary);
+    accounts_set(accounts, ACCOUNT_SWITCHES, voluntary + involuntary);
+}
+
+void accounts_from_schedstat(struct accounts *accounts, const char *text)
+{
+    char *at;
+
+    accounts_set(accounts, ACCOUNT_CPU_TIME, strtoull(text, &at, 10));
+    accounts_set(accounts, ACCOUNT_WAIT_TIME, strtoull(at, NULL, 10));
+}
+
+static uint64_t to_ns(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * 1000;
+}
+
+void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage)
+{
+    accounts_set(accounts, ACCOUNT_USER_TIME, to_ns(usage->ru_utime));
+    accounts_set(accounts, ACCOUNT_SYSTEM_TIME, to_ns(usage->ru_stime));
+    set_faults(accounts, (uint64_t)usage->ru_minflt, (uint64_t)usage->ru_majflt);
+    set_switches(accounts, (uint64_t)usage->ru_nvcsw, (uint64_t)usage->ru_nivcsw);
+}
+
+bool account_files_read(struct account_files *files, enum account_file file, char *text,
+                        size_t size)
+{
+    static const char *const names[ACCOUNT_FILES] = {"schedstat", "sched", "status", "stat"};
+    char path[64];
+    int fd = files->fds[file];
+
+    if (!fd) {
+        snprintf(path, sizeof path, "/proc/%d/task/%d/%s", files->pid, files->tid, names[file]);
+        fd = open(path, O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            return false;
+        /* Three quarters of the descriptors are left for counters. */
+        if ((files->keep >> file & 1) && procfs_may_keep(4 * fd))
+            files->fds[file] = fd;
+    }
+    ssize_t length = pread(fd, text, size - 1, 0);
+    if (fd != files->fds[file] || fd == 0)
+        close(fd);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+void account_files_close(struct account_files *files)
+{
+    for (size_t i = 0; i < ACCOUNT_FILES; i++)
+        if (files->fds[i])
+            close(files->fds[i]);
+}
+
+static void parse_switches(struct accounts *accounts, const char *text, const char *voluntary_key,
+                           const char *involuntary_key)
+{
+    uint64_t voluntary, involuntary;
+
+    if (procfs_field(text, voluntary_key, &voluntary) &&
+        procfs_field(text, involuntary_key, &involuntary))
+        set_switches(accounts, voluntary, involuntary);
+}
+
+void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted)
+{
+    accounts_read_files(accounts, &(struct account_files){.pid = pid, .tid = tid}, wanted);
+}
+
+void accounts_read_files(struct accounts *accounts, struct account_files *files, unsigned wanted)
+{
+    const unsigned in_stat =
+        BIT(USER_TIME) | BIT(SYSTEM_TIME) | BIT(MINOR_FAULTS) | BIT(MAJOR_FAULTS) | BIT(FAULTS);
+    const unsigned in_status = BIT(VOLUNTARY) | BIT(INVOLUNTARY) | BIT(SWITCHES);
+    char text[8192];
+    struct procfs_stat stat;
+    uint64_t migrations;
+
+    if ((wanted & ~accounts->known & (BIT(CPU_TIME) | BIT(WAIT_TIME))) &&
+        account_files_read(files, FILE_SCHEDSTAT, text, sizeof text))
+        accounts_from_schedstat(accounts, text);
+    if ((wanted & ~accounts->known & BIT(MIGRATIONS)) &&
+        account_files_read(files, FILE_SCHED, text, sizeof text) &&
+        procfs_field(text, "se.nr_migrations", &migrations)) {
+        accounts_set(accounts, ACCOUNT_MIGRATIONS, migrations);
+        parse_switches(accounts, text, "nr_voluntary_switches", "nr_involuntary_switches");
+    }
+    if ((wanted & ~accounts->known & in_status) &&
+        account_files_read(files, FILE_STATUS, text, sizeof text))
+        parse_switches(accounts, text, "voluntary_ctxt_switches", "nonvoluntary_ctxt_switches");
+    /* A kernel without scheduler statistics has the CPU time here, in coarser steps. */
+    if ((wanted & ~accounts->known & (in_stat | BIT(CPU_TIME))) &&
+        account_files_read(files, FILE_STAT, text, sizeof text) && procfs_parse_stat(text, &stat)) {
+        accounts_set(accounts, ACCOUNT_USER_TIME, stat.user_ns);
+        accounts_set(accounts, ACCOUNT_SYSTEM_TIME, stat.system_ns);
+        set_faults(accounts, stat.minor_faults, stat.major_faults);
+        if (!(accounts->known & BIT(CPU_TIME)))
+            accounts_set(accounts, ACCOUNT_CPU_TIME, stat.user_ns + stat.system_ns);
+    }
+}
+
+struct reading accounts_reading(const struct accounts *accounts, enum account account)
+{
+    if (!(accounts->known & ACCOUNT_BIT(account)))
+        return (struct reading){.state = VALUE_NOT_COUNTED};
+    return (struct reading){.value = accounts->totals[account]};
+}

@@ -1,0 +1,41 @@
+/* A thread's accounts: the totals that the kernel has kept for it since its birth. */
+#ifndef PPTOP_BACKENDS_PROC_ACCOUNTS_H
+#define PPTOP_BACKENDS_PROC_ACCOUNTS_H
+
+#include "core/events/event.h"
+
+#include <sys/resource.h>
+
+#define ACCOUNT_BIT(account) (1U << (account))
+
+/* Start from all zeroes. */
+struct accounts {
+    unsigned known; /* ACCOUNT_BITs */
+    uint64_t totals[ACCOUNTS];
+};
+
+enum account_file { FILE_SCHEDSTAT, FILE_SCHED, FILE_STATUS, FILE_STAT, ACCOUNT_FILES };
+
+/* A thread's files in /proc. Start from all zeroes, and set the first three. */
+struct account_files {
+    int pid, tid;
+    unsigned keep; /* a bit for each that is worth keeping open, while descriptors are plenty */
+    int fds[ACCOUNT_FILES]; /* 0 if it is not open */
+};
+
+bool account_files_read(struct account_files *files, enum account_file file, char *text,
+                        size_t size);
+void account_files_close(struct account_files *files);
+
+/* The ACCOUNT_BITs of the events that the /proc backend counts. */
+unsigned accounts_wanted(const struct schema *schema);
+/* Reads only the files of /proc that hold a wanted account which is not known yet. */
+void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted);
+void accounts_read_files(struct accounts *accounts, struct account_files *files, unsigned wanted);
+void accounts_set(struct accounts *accounts, enum account account, uint64_t total);
+void accounts_from_schedstat(struct accounts *accounts, const char *text);
+void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage);
+/* Not counted if the account is not known. */
+struct reading accounts_reading(const struct accounts *accounts, enum account account);
+
+#endif

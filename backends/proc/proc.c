@@ -1,0 +1,161 @@
+/* The /proc backend: scheduler and fault figures, which need neither a PMU nor privileges. */
+#include "backends/backend.h"
+#include "backends/proc/accounts.h"
+#include "backends/proc/procfs.h"
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct proc_plan {
+    struct plan base;
+    size_t event_count;
+    enum account own[EVENTS_MAX];
+    enum account standing_in[EVENTS_MAX];
+};
+
+struct proc_counters {
+    struct counters base;
+    struct account_files files;
+    const enum account *accounts; /* by event */
+    unsigned wanted;
+    bool stands_in; /* because descriptors are short */
+    unsigned runs;  /* reads that found it had run */
+    char schedstat[64];
+    struct accounts last;
+};
+
+static bool proc_probe(struct error *error)
+{
+    struct procfs_stat stat;
+
+    return procfs_stat(getpid(), getpid(), &stat) ||
+           error_set(error, ERROR_SYSTEM,
+                     "cannot read /proc: %s; mount it with 'mount -t proc proc /proc'",
+                     strerror(errno));
+}
+
+static void proc_list(event_visitor *visit, void *context)
+{
+    for (const struct generic_event *generic = generic_events; generic->name; generic++)
+        if (generic->kind >= GENERIC_ACCOUNT)
+            visit(context, generic->name, generic->kind == GENERIC_ACCOUNT ? "/proc" : "libpptop",
+                  generic->help);
+}
+
+static struct plan *proc_plan(struct schema *schema, const struct columns *const *columns,
+                              size_t columns_count, struct notices *notices)
+{
+    struct proc_plan *plan = mem_alloc(1, sizeof *plan);
+    struct accounts here = {0};
+    unsigned wanted = 0;
+
+    (void)columns, (void)columns_count, (void)notices;
+    for (size_t i = 0; i < schema->count; i++)
+        wanted |= schema->events[i].wanted ? ACCOUNT_BIT(event_account(&schema->events[i])) : 0;
+    accounts_read(&here, getpid(), getpid(), wanted);
+    plan->base.backend = &proc_backend;
+    plan->event_count = schema->count;
+    for (size_t i = 0; i < schema->count; i++) {
+        struct event *event = &schema->events[i];
+        enum account account = event->wanted ? event_account(event) : ACCOUNT_NONE;
+        /* The monitor adds these itself, from what libpptop reports. */
+        if (event->wanted &&
+            (event_is_of(event, GENERIC_REGION) || event_is_of(event, GENERIC_HEAP)))
+            event->source = SOURCE_PROC;
+        if (account == ACCOUNT_NONE)
+            continue;
+        if (here.known & ACCOUNT_BIT(account))
+            plan->standing_in[i] = account;
+        if (event->source != SOURCE_NONE)
+            continue;
+        if (plan->standing_in[i]) {
+            plan->own[i] = account;
+            plan->base.claimed++;
+            event->source = SOURCE_PROC;
+        } else {
+            event->state = VALUE_UNSUPPORTED;
+            text_copy(event->cause, sizeof event->cause,
+                      "this kernel was built without the scheduler's statistics in /proc");
+        }
+    }
+    return &plan->base;
+}
+
+static void proc_free_plan(struct plan *plan)
+{
+    free(plan);
+}
+
+static struct counters *proc_open(const struct plan *base, int pid, int tid, unsigned flags,
+                                  struct error *error)
+{
+    const struct proc_plan *plan = (const struct proc_plan *)base;
+    struct proc_counters *counters = mem_alloc(1, sizeof *counters);
+
+    (void)error;
+    counters->base = (struct counters){.plan = base, .watch_fd = -1};
+    counters->files = (struct account_files){.pid = pid, .tid = tid};
+    counters->stands_in = flags & OPEN_STAND_IN;
+    counters->accounts = flags & OPEN_STAND_IN ? plan->standing_in : plan->own;
+    for (size_t i = 0; i < plan->event_count; i++)
+        counters->wanted |= ACCOUNT_BIT(counters->accounts[i]);
+    /* Where this backend has to tell whether the thread ran, it reads this at every tick. */
+    if (plan->own[EVENT_TASK_CLOCK])
+        counters->files.keep = 1U << FILE_SCHEDSTAT;
+    return &counters->base;
+}
+
+static void refresh(struct proc_counters *counters)
+{
+    char text[sizeof counters->schedstat];
+    bool has_schedstat = counters->accounts[EVENT_TASK_CLOCK] &&
+                         account_files_read(&counters->files, FILE_SCHEDSTAT, text, sizeof text);
+
+    if (has_schedstat && strcmp(text, counters->schedstat) == 0)
+        return;
+    counters->last.known = 0;
+    if (has_schedstat) {
+        text_copy(counters->schedstat, sizeof counters->schedstat, text);
+        accounts_from_schedstat(&counters->last, text);
+    } else if (counters->files.fds[FILE_SCHEDSTAT] && counters->accounts[EVENT_TASK_CLOCK]) {
+        return; /* it is gone, and its tid may be another thread's by now */
+    }
+    /* Opening a file costs more than reading it, so a thread that keeps running keeps them. */
+    if (++counters->runs > 2 && !counters->stands_in)
+        counters->files.keep = ~0U;
+    accounts_read_files(&counters->last, &counters->files, counters->wanted);
+}
+
+static void proc_read(struct counters *base, struct reading *readings)
+{
+    struct proc_counters *counters = (struct proc_counters *)base;
+
+    refresh(counters);
+    for (size_t i = 0; i < ((const struct proc_plan *)base->plan)->event_count; i++)
+        if (counters->accounts[i])
+            readings[i] = accounts_reading(&counters->last, counters->accounts[i]);
+}
+
+static void proc_close(struct counters *base)
+{
+    struct proc_counters *counters = (struct proc_counters *)base;
+
+    account_files_close(&counters->files);
+    free(counters);
+}
+
+const struct backend proc_backend = {
+    .name = "/proc",
+    .source = SOURCE_PROC,
+    .probe = proc_probe,
+    .list = proc_list,
+    .plan = proc_plan,
+    .free_plan = proc_free_plan,
+    .open = proc_open,
+    .read = proc_read,
+    .close = proc_close,
+};

@@ -1,0 +1,164 @@
+#include "cli/bench/baseline.h"
+
+#include "core/memory.h"
+#include "core/text.h"
+#include "io/bench/results_builder.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool take_percent(void *field, const char *value, struct error *error)
+{
+    char *end;
+    double pct = fabs(strtod(value, &end));
+
+    *(double *)field = pct;
+    return (end != value && isfinite(pct) && (!*end || strcmp(end, "%") == 0)) ||
+           error_set(error, ERROR_USAGE, "'%s' is not a percentage, such as 10 or 2.5%%", value);
+}
+
+#define FIELD(name) offsetof(struct baseline, name)
+
+const struct option_spec baseline_options[] = {
+    {0, "baseline", "FILE", option_string, FIELD(path),
+     "compare with a recording; exit 1 if degraded"},
+    {0, "gate", "MEASURES", option_append, FIELD(measures),
+     "default: -e's, else instructions, else CPU time"},
+    {0, "fail-above", "PCT", take_percent, FIELD(gate.thresholds.degraded),
+     "worse by more is degraded; default 20"},
+    {0, "warn-above", "PCT", take_percent, FIELD(gate.thresholds.warning),
+     "worse by more is a warning; default 5"},
+    {0, "improved-above", "PCT", take_percent, FIELD(gate.thresholds.improved),
+     "better by more is improved; default 5"},
+    {0},
+};
+
+void baseline_defaults(struct baseline *baseline)
+{
+    baseline->gate.thresholds = (struct thresholds){NAN, NAN, NAN};
+}
+
+/* Whether the user gave it. */
+static bool settle(double *threshold, double standard)
+{
+    bool is_given = !isnan(*threshold);
+
+    *threshold = is_given ? *threshold : standard;
+    return is_given;
+}
+
+static bool gate_measure(struct gate *gate, const char *name, struct error *error)
+{
+    const struct results *current = gate->current;
+    int measure = results_find_measure(current, name);
+    struct nearest nearest = {.wanted = name};
+
+    if (measure >= 0)
+        return gate->gated[measure] = true;
+    for (size_t i = 0; i < current->measures.count; i++)
+        nearest_offer(&nearest, current->measures.items[i].name);
+    return error_set(error, ERROR_USAGE,
+                     "--gate: '%s' is not measured%s; add an event with -e or a metric with -M",
+                     name, nearest_hint(&nearest));
+}
+
+static bool gate_list(struct gate *gate, const char *list, struct error *error)
+{
+    char *names = mem_string(list), *rest = names;
+    /* The name of a raw event may have commas of its own. */
+    bool is_one = results_find_measure(gate->current, list) >= 0, ok = true;
+
+    for (char *name; ok && (name = strsep(&rest, is_one ? "" : ","));)
+        ok = gate_measure(gate, text_trim(name), error);
+    free(names);
+    return ok;
+}
+
+bool baseline_load(struct baseline *baseline, struct benchmark *bench,
+                   const struct results *current, struct error *error)
+{
+    struct thresholds *thresholds = &baseline->gate.thresholds;
+    bool gates = baseline->measures.count > 0;
+
+    gates |= settle(&thresholds->degraded, 20);
+    gates |= settle(&thresholds->warning, 5);
+    gates |= settle(&thresholds->improved, 5);
+    if (!baseline->path)
+        return !gates || error_set(error, ERROR_USAGE,
+                                   "--gate or a threshold needs --baseline FILE to compare with");
+    if (strcmp(baseline->path, "-") != 0 && access(baseline->path, F_OK) != 0)
+        return error_set(error, ERROR_USAGE,
+                         "there is no baseline %s; make one with 'pptop stat --record %s -- CMD'",
+                         baseline->path, baseline->path);
+    baseline->gate.baseline = &baseline->results;
+    baseline->gate.current = current;
+    for (size_t i = 0; i < baseline->measures.count; i++)
+        if (!gate_list(&baseline->gate, baseline->measures.items[i], error))
+            return false;
+    return sink_spares(&bench->sink, baseline->path, error) &&
+           sink_spares(&bench->recorder.sink, baseline->path, error) &&
+           results_builder_load(&baseline->results, baseline->path, bench->runner.follow.per_thread,
+                                &bench->selection.notices, error);
+}
+
+static void say_what_is_missing(const struct baseline *baseline, struct notices *notices)
+{
+    const struct gate *gate = &baseline->gate;
+
+    for (int i = 0; i < (int)gate->current->measures.count; i++) {
+        const char *name = gate->current->measures.items[i].name;
+        enum grade grade =
+            gate_find(gate, gate->only ? gate->only : results_total(gate->current), i).grade;
+        if (grade == GRADE_NEW)
+            notices_add(notices, "the baseline %s has no %s; record it again to gate that",
+                        baseline->path, name);
+        else if (grade == GRADE_MISSING)
+            notices_add(notices, "%s was not counted here, so it is not gated", name);
+    }
+}
+
+/* The report's CSV has no place for the baseline's state, and a log may have only the notices. */
+static void say_what_is_partial(const struct gate *gate, struct notices *notices)
+{
+    size_t position = 0;
+
+    for (const struct subject *subject; (subject = gate_next_subject(gate, &position));) {
+        for (int i = 0; i < (int)gate->current->measures.count; i++) {
+            struct judgement judgement = gate_find(gate, subject, i);
+            if (judgement.grade && judgement.change.state == VALUE_PARTIAL)
+                notices_add(
+                    notices,
+                    "some of %s was not counted, now or in the baseline, so its grade may be wrong",
+                    gate->current->measures.items[i].name);
+        }
+    }
+}
+
+int baseline_judge(struct baseline *baseline, struct benchmark *bench)
+{
+    struct gate *gate = &baseline->gate;
+    struct notices *notices = &bench->selection.notices;
+
+    if (baseline->measures.count == 0)
+        results_mark_main(gate->current, gate->baseline, gate->gated);
+    bool compared = gate_judge(gate);
+    benchmark_check_alike(bench, gate->baseline, gate->current, "the baseline");
+    say_what_is_missing(baseline, notices);
+    say_what_is_partial(gate, notices);
+    if (!compared) {
+        notices_add(notices, "nothing could be compared with the baseline");
+        return ERROR_USAGE;
+    }
+    size_t worse = gate->tally[GRADE_DEGRADED] + gate->tally[GRADE_WARNING];
+    if (worse > 0 && gate->baseline->runs == 1 && gate->current->runs == 1)
+        notices_add(notices, "single runs cannot tell a change from noise; use -r 5 or more");
+    if (gate->tally[GRADE_WARNING] > 0)
+        notices_add(notices, "warning: %zu worse than the baseline by over %g%%",
+                    gate->tally[GRADE_WARNING], gate->thresholds.warning);
+    if (gate->tally[GRADE_DEGRADED] > 0)
+        notices_add(notices, "degraded: %zu worse than the baseline by over %g%%",
+                    gate->tally[GRADE_DEGRADED], gate->thresholds.degraded);
+    return gate->tally[GRADE_DEGRADED] > 0;
+}

@@ -1,0 +1,62 @@
+#include "cli/bench/progress.h"
+
+#include "collect/clock.h"
+#include "io/bench/figure.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { BAR_CELLS = 16, WIDTH = 52 };
+
+void progress_start(struct progress *progress, uint64_t total, bool shares_terminal)
+{
+    const char *terminal = getenv("TERM");
+    struct winsize size = {0};
+
+    *progress = (struct progress){.total = total, .start_ns = clock_now()};
+    if (total > 1 && terminal && strcmp(terminal, "dumb") != 0 &&
+        tcgetpgrp(STDERR_FILENO) == getpgrp() && ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 &&
+        size.ws_col > WIDTH)
+        progress->column = shares_terminal ? size.ws_col - WIDTH : 1;
+}
+
+/* The cursor goes back to where the program left it. */
+static void draw(const struct progress *progress, const char *text)
+{
+    fprintf(stderr, "\0337\033[%dG\033[K%s\0338", progress->column, text);
+}
+
+void progress_step(struct progress *progress, const char *stage)
+{
+    uint64_t now_ns = clock_now(), done = progress->done++;
+    struct buffer text = {0};
+
+    if (!progress->column || (done > 1 && now_ns - progress->drawn_ns < 50 * NS_PER_MS))
+        return;
+    progress->drawn_ns = now_ns;
+    for (uint64_t cell = 0; cell < BAR_CELLS; cell++)
+        buffer_text(&text, cell < done * BAR_CELLS / progress->total ? figure_glyph("█", "#")
+                                                                     : figure_glyph("░", "."));
+    buffer_format(&text, " %s %" PRIu64 "/%" PRIu64, stage, done + 1, progress->total);
+    if (done > 0) {
+        uint64_t left =
+            (now_ns - progress->start_ns) / done * (progress->total - done) / NS_PER_S + 1;
+        buffer_format(&text, ", %" PRIu64 ":%02" PRIu64 " left", left / 60, left % 60);
+    }
+    draw(progress, buffer_string(&text));
+    buffer_free(&text);
+}
+
+void progress_clear(struct progress *progress)
+{
+    if (progress->column && progress->drawn_ns)
+        draw(progress, "");
+    /* On a line of its own, only the echo of a Ctrl-C can have moved the cursor. */
+    if (progress->column == 1 && progress->drawn_ns)
+        fputc('\r', stderr);
+    progress->drawn_ns = 0;
+}

@@ -1,0 +1,184 @@
+/* pptop fit: how each measure grows with the size of the problem. */
+#include "cli/bench/rounds.h"
+#include "cli/commands/commands.h"
+#include "cli/follow.h"
+#include "cli/messages.h"
+#include "io/bench/fit_report.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char placeholder[] = "{n}";
+
+struct fit {
+    struct benchmark bench;
+    char **program;
+    struct scaling scaling;
+    struct trial trials[GROWTH_SIZES_MAX];
+};
+
+/* Keeps them rising, and each only once. */
+static bool add_size(struct scaling *scaling, double size, struct error *error)
+{
+    size_t at = 0;
+
+    while (at < scaling->count && scaling->sizes[at] < size)
+        at++;
+    if (at < scaling->count && scaling->sizes[at] == size)
+        return true;
+    if (scaling->count == GROWTH_SIZES_MAX)
+        return error_set(error, ERROR_USAGE, "at most %d sizes can be fitted", GROWTH_SIZES_MAX);
+    memmove(&scaling->sizes[at + 1], &scaling->sizes[at], (scaling->count++ - at) * sizeof size);
+    scaling->sizes[at] = size;
+    return true;
+}
+
+static bool take_sizes(void *field, const char *value, struct error *error)
+{
+    static const char separators[] = ", \t\n";
+
+    while (*(value += strspn(value, separators))) {
+        size_t length = strcspn(value, separators);
+        double size;
+        if (!option_size(value, length, &size, error) || !add_size(field, size, error))
+            return false;
+        value += length;
+    }
+    return true;
+}
+
+static const struct option_spec fit_options[] = {
+    {0, "sizes", "N,N,N...", take_sizes, offsetof(struct fit, scaling),
+     "three or more, such as 1k,2k,4k,8k,16k"},
+    {0},
+};
+
+static const struct usage usage = {
+    .command = "pptop fit",
+    .before =
+        "Usage: pptop fit [options] --sizes N,N,N... -- CMD [ARG...]\n"
+        "\n"
+        "Runs the command at each size, by default 3 times after a warm-up, with the size in\n"
+        "the place of {n}. Fits each measure to CONSTANT + FACTOR * ORDER, where the order is\n"
+        "1, log n, sqrt n, n, n log n, n^1.5, n^2 or n^3.\n",
+    .after = "Examples:\n"
+             "  pptop fit --sizes 100k,200k,400k,800k,1600k -- seq {n}\n"
+             "  pptop fit --sizes 10k,30k,100k,300k --prepare 'shuf -i 1-{n} >in' -- sort in\n",
+    .takes_program = true,
+};
+
+static bool parse(struct fit *fit, int argc, char **argv, struct error *error)
+{
+    struct benchmark *bench = &fit->bench;
+    const struct option_group groups[] = {
+        {"Sizes", fit_options, fit},
+        {"Runs at each size", run_options, bench},
+        {"The command's output", show_output_options, bench},
+        {"How to follow it", follow_options, &bench->runner.follow},
+        {"Measures", column_options, &bench->selection},
+        {"Counting", backend_options, &bench->selection},
+        {"The report", report_options, bench},
+        {0},
+    };
+
+    fit->program = argv + options_parse(argc, argv, &usage, groups);
+    bool has_placeholder = bench->prepare && strstr(bench->prepare, placeholder);
+    for (char **word = fit->program; *word; word++)
+        has_placeholder |= strstr(*word, placeholder) != NULL;
+    if (fit->scaling.count < GROWTH_SIZES_LEAST)
+        return error_set(error, ERROR_USAGE,
+                         "give at least %d different sizes, as in --sizes 1k,2k,4k,8k,16k",
+                         GROWTH_SIZES_LEAST);
+    return (*fit->program && has_placeholder) ||
+           error_set(error, ERROR_USAGE,
+                     "give a command with {n} where the size goes, as in '-- ./bench {n}'");
+}
+
+/* Valid until the next use of `out`. */
+static const char *with_size(struct buffer *out, const char *text, double size)
+{
+    out->length = 0;
+    for (const char *found; (found = strstr(text, placeholder));
+         text = found + strlen(placeholder)) {
+        buffer_bytes(out, text, (size_t)(found - text));
+        buffer_integer(out, (uint64_t)size);
+    }
+    buffer_text(out, text);
+    return buffer_string(out);
+}
+
+static void make_trial(struct fit *fit, struct trial *trial, double size)
+{
+    /* A whole command may come as one word, as it does for compare. */
+    bool is_line = !fit->program[1] && strchr(*fit->program, ' ');
+    struct buffer text = {0};
+
+    for (char **word = fit->program; *word; word++) {
+        const char *sized = with_size(&text, *word, size);
+        if (is_line)
+            words_split(&trial->program, sized, words_need_shell(sized));
+        else
+            words_add(&trial->program, sized);
+    }
+    if (fit->bench.prepare)
+        words_split(&trial->prepare, with_size(&text, fit->bench.prepare, size), true);
+    text.length = 0;
+    words_join(&text, trial->program.items);
+    benchmark_init_trial(&fit->bench, trial, buffer_string(&text));
+    buffer_free(&text);
+}
+
+/* Of the sizes that had a run, should the runs have been cut short. */
+static void write_report(struct fit *fit)
+{
+    struct benchmark *bench = &fit->bench;
+    struct rowset rowset = benchmark_rowset(bench);
+    struct scaling finished = {0};
+    struct buffer command = {0};
+
+    words_join(&command, fit->program);
+    for (size_t i = 0; i < fit->scaling.count; i++) {
+        struct results *results = &fit->trials[i].results;
+        provenance_set(&results->about.command, buffer_string(&command));
+        finished.sizes[finished.count] = fit->scaling.sizes[i];
+        finished.results[finished.count] = results;
+        finished.count += results->runs > 0;
+    }
+    buffer_free(&command);
+    if (finished.count < GROWTH_SIZES_LEAST)
+        return;
+    if (bench->format == FORMAT_TEXT)
+        fit_text(&bench->text, &finished);
+    else
+        fit_rowset(&rowset, &finished, &bench->selection.notices);
+}
+
+static int run(struct fit *fit)
+{
+    struct trial *trials[GROWTH_SIZES_MAX];
+
+    for (size_t i = 0; i < fit->scaling.count; i++) {
+        trials[i] = &fit->trials[i];
+        make_trial(fit, trials[i], fit->scaling.sizes[i]);
+    }
+    int status = rounds_run(&fit->bench, trials, fit->scaling.count);
+    write_report(fit);
+    return benchmark_finish(&fit->bench, status);
+}
+
+int command_fit(int argc, char **argv)
+{
+    static struct fit fit;
+    struct error error;
+
+    fit.bench.runs = 3;
+    fit.bench.warmups = 1;
+    bool ready = parse(&fit, argc, argv, &error) &&
+                 benchmark_open_report(&fit.bench, STDOUT_FILENO, &error) &&
+                 benchmark_plan(&fit.bench, &error);
+    int status = ready ? run(&fit) : print_error(&error);
+    for (size_t i = 0; i < fit.scaling.count; i++)
+        trial_free(&fit.trials[i]);
+    benchmark_free(&fit.bench);
+    return status;
+}

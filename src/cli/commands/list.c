@@ -1,0 +1,285 @@
+/* pptop list: events, metrics and views, each tried on this machine. */
+#include "cli/commands/commands.h"
+#include "cli/messages.h"
+#include "cli/print.h"
+#include "cli/selection.h"
+#include "core/events/grammar.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "io/grid.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+/* Closing a tracepoint takes the kernel tens of milliseconds. */
+enum { TRACEPOINTS_TRIED_MAX = 32, HELP_SHOWN = 110 };
+
+struct listing {
+    struct selection selection;
+    bool only_working, verbose;
+    const char *pattern; /* "" for all */
+    const char *kind;    /* the one that the pattern names, or NULL */
+
+    struct buffer text;
+    struct grid *grid; /* of the kind being listed */
+    const char *grid_kind;
+    struct notices causes;
+    size_t rows, tracepoints;
+    struct nearest nearest;
+};
+
+static const char *const kinds[] = {"hardware", "software",   "cache",  "sysfs", "libpfm4", "PAPI",
+                                    "/proc",    "tracepoint", "metric", "view",  "event"};
+
+#define FIELD(name) offsetof(struct listing, name)
+
+static const struct option_spec list_options[] = {
+    {'w', "working", NULL, option_flag, FIELD(only_working), "only what works here"},
+    {'v', "verbose", NULL, option_flag, FIELD(verbose), "whole descriptions, formulas and columns"},
+    {0, "config", "FILE", option_string, FIELD(selection.config), "metrics and views of your own"},
+    {0},
+};
+
+static const struct usage usage = {
+    .command = "pptop list",
+    .before =
+        "Usage: pptop list [options] [PATTERN]\n"
+        "\n"
+        "Shows events, metrics and views, and tries whether each works here. PATTERN is a\n"
+        "part of a name or description, a glob, or a kind: events, metrics, views, hardware,\n"
+        "software, cache, sysfs, libpfm4, papi, proc or tracepoints.\n",
+    .after = "Examples:\n"
+             "  pptop list --working\n"
+             "  pptop list -v metrics\n"
+             "  pptop list tlb\n"
+             "  sudo pptop list 'sched:*'\n",
+};
+
+static const char *kind_named(const char *pattern)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const char *word = kinds[i] + (*kinds[i] == '/' && *pattern != '/');
+        size_t length = strlen(word);
+        if (strncasecmp(pattern, word, length) == 0 &&
+            (!pattern[length] || strcasecmp(pattern + length, "s") == 0))
+            return kinds[i];
+    }
+    return NULL;
+}
+
+static bool is_event(const char *kind)
+{
+    return strcmp(kind, "metric") != 0 && strcmp(kind, "view") != 0;
+}
+
+static bool lists_kind(const struct listing *listing, const char *kind)
+{
+    /* "cache" is as likely a part of a name. */
+    return !listing->kind || strcmp(listing->kind, kind) == 0 ||
+           strcmp(listing->kind, "cache") == 0 ||
+           (is_event(kind) && strcmp(listing->kind, "event") == 0);
+}
+
+static bool matches(struct listing *listing, const char *name, const char *kind, const char *help)
+{
+    const char *pattern = listing->pattern;
+
+    if (!lists_kind(listing, kind))
+        return false;
+    if (listing->kind && (strcmp(listing->kind, "cache") != 0 || strcmp(kind, "cache") == 0))
+        return true;
+    if (strpbrk(pattern, "*?["))
+        return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+    nearest_offer(&listing->nearest, name);
+    return strcasestr(name, pattern) || strcasestr(help, pattern);
+}
+
+static void end_grid(struct listing *listing)
+{
+    if (listing->grid) {
+        grid_finish(listing->grid, &listing->text);
+        buffer_char(&listing->text, '\n');
+    }
+    listing->grid = NULL;
+}
+
+static void start_grid(struct listing *listing, const char *kind)
+{
+    char heading[32];
+
+    end_grid(listing);
+    snprintf(heading, sizeof heading,
+             is_event(kind) ? "EVENT (%s)"
+             : *kind == 'm' ? "METRIC"
+                            : "VIEW",
+             kind);
+    listing->grid = grid_create();
+    listing->grid_kind = kind;
+    grid_column(listing->grid, heading, false);
+    grid_column(listing->grid, "WORKS", false);
+    grid_column(listing->grid, "DESCRIPTION", false);
+}
+
+/* The number of the footnote that gives `cause`. */
+static size_t footnote(struct listing *listing, const char *cause)
+{
+    size_t i = 0;
+
+    notices_add(&listing->causes, "%s", cause);
+    while (i + 1 < listing->causes.count && strcmp(listing->causes.items[i], cause) != 0)
+        i++;
+    return i + 1;
+}
+
+static void add_row(struct listing *listing, const char *name, const char *kind,
+                    const char *verdict, const char *cause, const char *help)
+{
+    char shown[2048];
+
+    if (listing->only_working && strcmp(verdict, "no") == 0)
+        return;
+    if (!listing->grid || strcmp(listing->grid_kind, kind) != 0)
+        start_grid(listing, kind);
+    text_copy(shown, listing->verbose ? sizeof shown : HELP_SHOWN + 1, help);
+    bool is_cut = strlen(shown) < strlen(help);
+    text_clean(shown);
+    grid_row(listing->grid);
+    grid_cell(listing->grid, "%s", name);
+    grid_cell(listing->grid, *cause ? "%s [%zu]" : "%s", verdict,
+              *cause ? footnote(listing, cause) : 0);
+    grid_cell(listing->grid, "%s%s", shown, is_cut ? "..." : "");
+    listing->rows++;
+}
+
+static void list_event(void *context, const char *name, const char *kind, const char *help)
+{
+    struct listing *listing = context;
+    const struct generic_event *generic = generic_find(name);
+    char names[EVENT_TEXT_MAX];
+    struct event event;
+    struct error error;
+
+    snprintf(names, sizeof names, generic && generic->alias ? "%s, %s" : "%s", name,
+             generic ? generic->alias : "");
+    if (!matches(listing, name, kind, help) && !matches(listing, names, kind, help))
+        return;
+    if (strcmp(kind, "tracepoint") == 0 && ++listing->tracepoints > TRACEPOINTS_TRIED_MAX) {
+        add_row(listing, names, kind, "untried", "tracepoints are slow to try; narrow the pattern",
+                help);
+        return;
+    }
+    if (!grammar_parse_one(name, &event, &error))
+        return;
+    chain_try(&listing->selection.chain, &event);
+    if (event.state != VALUE_EXACT)
+        add_row(listing, names, kind, "no", event.cause, help);
+    else
+        add_row(listing, names, kind, event.narrowed ? "user mode" : "yes", "", help);
+}
+
+/* A metric is tried as a view of one column. Appends the columns that count here to `shown`. */
+static void try_view(struct listing *listing, const struct view *view, struct buffer *shown,
+                     struct error *cause)
+{
+    struct selection *selection = &listing->selection;
+
+    schema_init(&selection->schema);
+    struct columns *columns = chain_columns(&selection->chain, &selection->catalog,
+                                            (struct column_request){0}, view, cause);
+    if (!columns) {
+        cause->text[strcspn(cause->text, "\n")] = '\0';
+        return;
+    }
+    text_copy(cause->text, sizeof cause->text, columns->why_empty);
+    for (size_t i = COLUMN_CPU + 1; i < columns->count; i++)
+        buffer_format(shown, "%s%s", i > COLUMN_CPU + 1 ? ", " : "", columns->items[i].name);
+    columns_free(columns);
+}
+
+static void list_definition(struct listing *listing, const char *kind, const struct view *view,
+                            const char *formula)
+{
+    struct buffer shown = {0}, help = {0};
+    struct error cause;
+
+    if (!matches(listing, view->name, kind, view->help))
+        return;
+    try_view(listing, view, &shown, &cause);
+    const char *detail = formula ? formula : buffer_string(&shown);
+    bool has_detail = *detail && (listing->verbose || !*view->help);
+    buffer_text(&help, view->help);
+    if (has_detail)
+        buffer_format(&help, *view->help ? " (%s)" : "%s", detail);
+    add_row(listing, view->name, kind, *cause.text ? "no" : "yes", cause.text,
+            buffer_string(&help));
+    buffer_free(&shown);
+    buffer_free(&help);
+}
+
+static void list_all(struct listing *listing)
+{
+    const struct catalog *catalog = &listing->selection.catalog;
+
+    if (!listing->kind || is_event(listing->kind)) {
+        perf_backend.list(list_event, listing);
+        papi_backend.list(list_event, listing);
+        proc_backend.list(list_event, listing);
+    }
+    if (*listing->pattern && (!listing->kind || strcmp(listing->kind, "tracepoint") == 0))
+        backend_list_tracepoints(list_event, listing);
+    for (size_t i = 0; i < catalog->metrics.count; i++) {
+        struct metric *metric = &catalog->metrics.items[i];
+        struct view view = {.help = metric->help, .columns = metric->name, .fallback = ""};
+        text_copy(view.name, sizeof view.name, metric->name);
+        list_definition(listing, "metric", &view, metric->formula);
+    }
+    for (size_t i = 0; i < catalog->views.count; i++)
+        list_definition(listing, "view", &catalog->views.items[i], NULL);
+    end_grid(listing);
+    for (size_t i = 0; i < listing->causes.count; i++)
+        buffer_format(&listing->text, "[%zu] %s\n", i + 1, listing->causes.items[i]);
+}
+
+static bool run(struct listing *listing, struct error *error)
+{
+    struct selection *selection = &listing->selection;
+    size_t printed = 0;
+
+    if (!selection_load(selection, error) ||
+        !chain_init(&selection->chain, selection->backend, &selection->schema, &selection->notices,
+                    error))
+        return false;
+    print_notices(&selection->notices, &printed);
+    listing->kind = kind_named(listing->pattern);
+    listing->nearest.wanted = listing->pattern;
+    list_all(listing);
+    if (listing->rows == 0)
+        return error_set(error, ERROR_USAGE, "nothing %smatches '%.200s'%s; %s",
+                         listing->only_working ? "that works here " : "", listing->pattern,
+                         nearest_hint(&listing->nearest),
+                         listing->kind || strchr(listing->pattern, ':')
+                             ? "'pptop doctor' shows what this machine offers"
+                             : "'pptop list' shows everything");
+    return print_text(&listing->text, error);
+}
+
+int command_list(int argc, char **argv)
+{
+    static struct listing listing;
+    const struct option_group groups[] = {{"Options", list_options, &listing},
+                                          {"Counting", backend_options, &listing.selection},
+                                          {0}};
+    int first = options_parse(argc, argv, &usage, groups);
+    struct error error;
+
+    listing.pattern = first < argc ? argv[first] : "";
+    bool ok = first + 1 < argc
+                  ? error_set(&error, ERROR_USAGE, "list takes one pattern; put a glob in quotes")
+                  : run(&listing, &error);
+    buffer_free(&listing.text);
+    notices_free(&listing.causes);
+    selection_free(&listing.selection);
+    return ok ? 0 : print_error(&error);
+}

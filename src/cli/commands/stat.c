@@ -1,0 +1,234 @@
+/* pptop stat: totals of whole runs, their statistics, and the gate against a baseline. */
+#include "cli/bench/baseline.h"
+#include "cli/bench/rounds.h"
+#include "cli/commands/commands.h"
+#include "cli/follow.h"
+#include "cli/messages.h"
+#include "core/text.h"
+#include "io/bench/results_builder.h"
+#include "io/bench/stat_report.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct stat_command {
+    struct benchmark bench;
+    struct baseline baseline;
+    struct trial trial;
+    struct units units;
+    const char *region;
+};
+
+static bool take_units(void *field, const char *value, struct error *error)
+{
+    struct units *units = field;
+    const char *name = value + strcspn(value, ":");
+
+    if (*name && name[1])
+        text_copy(units->name, sizeof units->name, name + 1);
+    text_clean(units->name);
+    return option_size(value, (size_t)(name - value), &units->size, error);
+}
+
+#define FIELD(name) offsetof(struct stat_command, name)
+
+static const struct option_spec stat_options[] = {
+    {'p', "pid", "PID[,PID...]", option_ids, FIELD(bench.runner.pids),
+     "running processes, until --timeout or Ctrl-C"},
+    {0, "units", "N[:NAME]", take_units, FIELD(units), "a run does N units of work: 64Mi:byte"},
+    {0, "region", "NAME", option_string, FIELD(region),
+     "report and gate only that one: outer/inner"},
+    {0, "record", "FILE", option_string, FIELD(bench.record_path),
+     "keep the runs, for --baseline and compare"},
+    {0},
+};
+
+static const struct usage usage = {
+    .command = "pptop stat",
+    .before = "Usage: pptop stat [options] -- CMD [ARG...]\n"
+              "       pptop stat [options] -p PID[,PID...] [--timeout TIME]\n"
+              "\n"
+              "Counts over all the threads and children of a program, and reports the totals;\n"
+              "with -r, their statistics. The report of a launch goes to standard error.\n",
+    .after = "Examples:\n"
+             "  pptop stat -- xz -T4 -k big.tar\n"
+             "  pptop stat -r 10 --warmup 2 -e '{cycles,instructions}' -- ./bench\n"
+             "  pptop stat --per-thread -p 1234 --timeout 5s\n"
+             "  pptop stat -r 5 --record base.pptop -- ./bench\n"
+             "  pptop stat -r 5 --baseline base.pptop -- ./bench\n",
+    .takes_program = true,
+};
+
+static bool parse(struct stat_command *stat, int argc, char **argv, struct error *error)
+{
+    struct benchmark *bench = &stat->bench;
+    const struct option_group groups[] = {
+        {"What to measure", stat_options, stat},
+        {"Runs", run_options, bench},
+        {"How to follow it", follow_options, &bench->runner.follow},
+        {"Measures", column_options, &bench->selection},
+        {"Counting", backend_options, &bench->selection},
+        {"The report", report_options, bench},
+        {"Gating", baseline_options, &stat->baseline},
+        {0},
+    };
+
+    for (int i = options_parse(argc, argv, &usage, groups); i < argc; i++)
+        words_add(&stat->trial.program, argv[i]);
+    bool launches = stat->trial.program.count > 0, attaches = bench->runner.pids.count > 0;
+    if (launches == attaches)
+        return error_set(error, ERROR_USAGE,
+                         "give either '-- CMD' or -p PID to measure; see 'pptop stat --help'");
+    if (stat->region && (attaches || bench->runner.follow.no_preload))
+        return error_set(error, ERROR_USAGE,
+                         "regions are counted by libpptop: launch the program with '-- CMD', and "
+                         "without --no-preload");
+    if (attaches && bench->multipass)
+        return error_set(error, ERROR_USAGE,
+                         "--multipass has to run the program again, so give '-- CMD', not -p");
+    if (attaches && !bench->runner.timeout_ns &&
+        (bench->runs > 1 || (bench->warmups && bench->warmups != WARMUPS_UNSET)))
+        return error_set(error, ERROR_USAGE, "with -p, several runs need a --timeout for each");
+    return true;
+}
+
+static bool start_recording(struct stat_command *stat, struct error *error)
+{
+    struct benchmark *bench = &stat->bench;
+    struct recorder *recorder = &bench->recorder;
+    const struct origin origin = {.backend = chain_name(&bench->selection.chain),
+                                  .program = stat->trial.program.items,
+                                  .pids = bench->runner.pids.items,
+                                  .pid_count = bench->runner.pids.count};
+
+    if (!sink_open_pattern(&recorder->sink, bench->record_path, error) ||
+        !sink_spares(&recorder->sink, bench->selection.config, error))
+        return false;
+    if (sink_shares(&recorder->sink, bench->sink.fd) && !S_ISCHR(recorder->sink.status.st_mode))
+        return error_set(error, ERROR_USAGE,
+                         "the recording and the report would both go to %s; name another file",
+                         recorder->sink.name);
+    recorder_begin(recorder, &bench->selection.schema, &origin);
+    recorder_columns(recorder, bench->selection.columns);
+    results_builder_record_provenance(recorder, &bench->about);
+    return true;
+}
+
+static bool start(struct stat_command *stat, struct error *error)
+{
+    struct benchmark *bench = &stat->bench;
+    const struct option_ids *pids = &bench->runner.pids;
+    struct buffer command = {0};
+
+    if (!benchmark_open_report(bench, pids->count ? STDOUT_FILENO : STDERR_FILENO, error) ||
+        !benchmark_plan(bench, error))
+        return false;
+    if (pids->count == 0)
+        words_join(&command, stat->trial.program.items);
+    for (size_t i = 0; i < pids->count; i++)
+        buffer_format(&command, "%s%d", i ? "," : "process ", pids->items[i]);
+    benchmark_init_trial(bench, &stat->trial, buffer_string(&command));
+    buffer_free(&command);
+    return (!bench->record_path || start_recording(stat, error)) &&
+           baseline_load(&stat->baseline, bench, &stat->trial.results, error);
+}
+
+static void write_report(struct benchmark *bench, const struct stat_report *report)
+{
+    struct rowset rowset = benchmark_rowset(bench);
+    struct buffer verdicts = {0};
+
+    if (bench->format == FORMAT_TEXT)
+        stat_text(&bench->text, report);
+    else
+        stat_rowset(&rowset, report, &bench->selection.notices);
+    /* The log of a failed job should say why, wherever the report went. */
+    if (report->gate && S_ISREG(bench->sink.status.st_mode) && bench->sink.owned) {
+        gate_text(&verdicts, report->gate);
+        fputs(buffer_string(&verdicts), stderr);
+    }
+    buffer_free(&verdicts);
+}
+
+/* By its path, or by its own name if only one has that. */
+static const struct subject *find_region(const struct results *results, const char *name,
+                                         struct error *error)
+{
+    const struct subject *found = results_find_subject(results, ROW_REGION, name);
+    struct buffer paths = {0};
+    size_t matches = 0;
+
+    if (found)
+        return found;
+    for (size_t i = 0; i < results->subjects.count; i++) {
+        const struct subject *subject = results->subjects.items[i];
+        const char *last = strrchr(subject->name, '/');
+        if (subject->kind != ROW_REGION)
+            continue;
+        buffer_format(&paths, "%s%s", paths.length ? ", " : "", subject->name);
+        if (last && strcmp(last + 1, name) == 0 && ++matches)
+            found = subject;
+    }
+    error_set(error, ERROR_USAGE, "--region: %s named '%.200s'; %s%s",
+              matches ? "several regions are" : "no region is", name,
+              paths.length ? "choose from " : "the program called no pptop_region_begin",
+              buffer_string(&paths));
+    buffer_free(&paths);
+    return matches == 1 ? found : NULL;
+}
+
+/* Without a time limit, a signal is how measuring a running process ends. */
+static bool is_cut_short(const struct stat_command *stat)
+{
+    const struct runner *runner = &stat->bench.runner;
+
+    return stat->trial.results.runs == 0 ||
+           (runner->signal && (runner->pids.count == 0 || runner->timeout_ns));
+}
+
+static int run(struct stat_command *stat)
+{
+    struct benchmark *bench = &stat->bench;
+    const struct results *results = &stat->trial.results;
+    struct stat_report report = {results, results_total(results), stat->units, NULL};
+    struct error error;
+    int status = rounds_run(bench, (struct trial *const[]){&stat->trial}, 1);
+
+    if (stat->region && results->runs > 0) {
+        report.focus = stat->baseline.gate.only = find_region(results, stat->region, &error);
+        if (!report.focus) {
+            int failure = print_error(&error);
+            return benchmark_finish(bench, status ? status : failure);
+        }
+    }
+    if (stat->baseline.path && status == 0 && is_cut_short(stat)) {
+        notices_add(&bench->selection.notices,
+                    "no run was finished, so nothing was compared with the baseline");
+        status = ERROR_USAGE;
+    } else if (stat->baseline.path && status == 0) {
+        status = baseline_judge(&stat->baseline, bench);
+        report.gate = &stat->baseline.gate;
+    }
+    if (results->runs > 0)
+        write_report(bench, &report);
+    return benchmark_finish(bench, status);
+}
+
+int command_stat(int argc, char **argv)
+{
+    static struct stat_command stat;
+    struct error error;
+
+    stat.units = (struct units){.name = "unit"};
+    stat.bench.runs = 1;
+    stat.bench.warmups = WARMUPS_UNSET;
+    stat.bench.show_output = true;
+    baseline_defaults(&stat.baseline);
+    int status =
+        parse(&stat, argc, argv, &error) && start(&stat, &error) ? run(&stat) : print_error(&error);
+    results_free(&stat.baseline.results);
+    trial_free(&stat.trial);
+    benchmark_free(&stat.bench);
+    return status;
+}

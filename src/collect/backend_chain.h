@@ -1,0 +1,45 @@
+/* The chain of backends that a run uses, and their plans for its events. */
+#ifndef PPTOP_COLLECT_BACKEND_CHAIN_H
+#define PPTOP_COLLECT_BACKEND_CHAIN_H
+
+#include "backends/backend.h"
+
+enum backend_choice { BACKEND_AUTO, BACKEND_PERF, BACKEND_PAPI, BACKEND_PROC };
+
+struct backend_chain {
+    enum backend_choice choice;
+    const struct backend *backends[SOURCES]; /* NULL where one is not used */
+    struct plan *plans[SOURCES];
+    struct schema *schema;
+    struct notices *notices;
+};
+
+/* Probes the backends. `auto` falls back to /proc with a notice; a named one must work. */
+bool chain_init(struct backend_chain *chain, enum backend_choice choice, struct schema *schema,
+                struct notices *notices, struct error *error);
+/* Checks the names of the schema's events from `first` on. */
+bool chain_resolve(struct schema *schema, size_t first, const struct catalog *catalog,
+                   struct error *error);
+/*
+ * Plans for the schema's wanted events, with a notice for whatever is not counted as asked.
+ * No counters of an earlier plan may be open.
+ */
+void chain_plan(struct backend_chain *chain, const struct columns *const *columns,
+                size_t columns_count);
+/*
+ * Makes the columns of a request and a view, which may be NULL, as they suit this machine: the
+ * view's fallback where none of its hardware events counts, and without what cannot be counted.
+ * Leaves the current plans alone.
+ */
+struct columns *chain_columns(const struct backend_chain *chain, const struct catalog *catalog,
+                              struct column_request request, const struct view *view,
+                              struct error *error);
+/* Tries one resolved event by itself, and sets its `state`, `cause`, `source` and `narrowed`. */
+void chain_try(const struct backend_chain *chain, struct event *event);
+/* The first backend in use: "perf_event", "PAPI" or "/proc". */
+const char *chain_name(const struct backend_chain *chain);
+/* Whether the plans have PAPI count any event. */
+bool chain_uses_papi(const struct backend_chain *chain);
+void chain_free(struct backend_chain *chain);
+
+#endif

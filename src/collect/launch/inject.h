@@ -1,0 +1,20 @@
+/* The environment that loads libpptop into a launched program. */
+#ifndef PPTOP_COLLECT_LAUNCH_INJECT_H
+#define PPTOP_COLLECT_LAUNCH_INJECT_H
+
+#include "core/error.h"
+
+/* NAME=VALUE pairs, ending with NULL. Start from all zeroes. */
+struct environment {
+    char **items;
+    size_t count, capacity;
+};
+
+void environment_add(struct environment *environment, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void environment_free(struct environment *environment);
+
+/* Adds the library to the user's own LD_PRELOAD. Fails if there is none that can be trusted. */
+bool inject_library(struct environment *environment, bool with_alloc, struct error *error);
+
+#endif

@@ -1,0 +1,153 @@
+#include "collect/launch/launch.h"
+
+#include "core/memory.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const int raised_limits[] = {RLIMIT_NOFILE, RLIMIT_MEMLOCK};
+
+static struct {
+    sigset_t blocked, ignored;
+    struct rlimit limits[COUNT_OF(raised_limits)];
+} inherited;
+
+void launch_prepare(void)
+{
+    sigprocmask(SIG_SETMASK, NULL, &inherited.blocked);
+    sigemptyset(&inherited.ignored);
+    for (int number = 1; number < SIGRTMIN; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(&inherited.ignored, number);
+    }
+    /* Were it ignored, the kernel would reap the child and its exit status with it. */
+    signal(SIGCHLD, SIG_DFL);
+    /* A write that fails is an error to report, not the end. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    for (size_t i = 0; i < COUNT_OF(raised_limits); i++) {
+        struct rlimit *limit = &inherited.limits[i];
+        getrlimit(raised_limits[i], limit);
+        setrlimit(raised_limits[i], &(struct rlimit){limit->rlim_max, limit->rlim_max});
+    }
+}
+
+rlim_t launch_descriptor_limit(void)
+{
+    return inherited.limits[0].rlim_cur;
+}
+
+static void restore_inherited(void)
+{
+    for (int number = 1; number < SIGRTMIN; number++)
+        signal(number, sigismember(&inherited.ignored, number) ? SIG_IGN : SIG_DFL);
+    for (size_t i = 0; i < COUNT_OF(raised_limits); i++)
+        setrlimit(raised_limits[i], &inherited.limits[i]);
+}
+
+/* What pptop's own file grants is not for the program. Without it, the child can be observed. */
+static bool drop_file_privileges(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
+
+    if (!getauxval(AT_SECURE))
+        return true;
+    return setresgid(getgid(), getgid(), getgid()) == 0 &&
+           setresuid(getuid(), getuid(), getuid()) == 0 &&
+           syscall(SYS_capset, &header, none) == 0 && prctl(PR_SET_DUMPABLE, 1) == 0;
+}
+
+static _Noreturn void run_child(const struct launch_request *request, int gate_fd)
+{
+    char go = 0;
+
+    for (int stream = 0; stream < 3; stream++)
+        if (request->streams[stream])
+            dup2(request->streams[stream], stream);
+    for (char *const *pair = request->environment; pair && *pair; pair++)
+        putenv(*pair);
+    restore_inherited();
+    if (drop_file_privileges() && write(gate_fd, &go, 1) == 1 && read(gate_fd, &go, 1) == 1) {
+        sigprocmask(SIG_SETMASK, &inherited.blocked, NULL);
+        execvp(request->argv[0], request->argv);
+        send(gate_fd, &errno, sizeof errno, MSG_NOSIGNAL);
+    }
+    _exit(ERROR_NOT_FOUND);
+}
+
+bool launch_hold(struct launch *launch, const struct launch_request *request, struct error *error)
+{
+    int gate[2];
+    char ready;
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
+        return error_set(error, ERROR_SYSTEM, "cannot start %s: %s", request->argv[0],
+                         strerror(errno));
+    *launch = (struct launch){.pid = fork(), .gate_fd = gate[0], .program = request->argv[0]};
+    if (launch->pid == 0) {
+        close(gate[0]);
+        run_child(request, gate[1]);
+    }
+    close(gate[1]);
+    if (launch->pid > 0 && read(gate[0], &ready, 1) == 1)
+        return true;
+    error_set(error, ERROR_SYSTEM, "cannot start %s: %s", request->argv[0], strerror(errno));
+    launch_cancel(launch);
+    return false;
+}
+
+bool launch_release(struct launch *launch, struct error *error)
+{
+    int code = 0;
+    /* A successful exec closes the other end. */
+    bool failed = write(launch->gate_fd, "", 1) == 1 &&
+                  read(launch->gate_fd, &code, sizeof code) == sizeof code;
+
+    if (!failed) {
+        close(launch->gate_fd);
+        return true;
+    }
+    launch_cancel(launch);
+    if (code == ENOENT)
+        return error_set(error, ERROR_NOT_FOUND,
+                         "cannot run %s: not found; check its name and PATH", launch->program);
+    return error_set(error, ERROR_CANNOT_RUN, "cannot run %s: %s; it must be an executable file",
+                     launch->program, strerror(code));
+}
+
+void launch_cancel(struct launch *launch)
+{
+    close(launch->gate_fd);
+    if (launch->pid > 0)
+        launch_reap(launch, NULL);
+    launch->pid = 0;
+}
+
+bool launch_has_ended(const struct launch *launch)
+{
+    siginfo_t info = {0};
+
+    return waitid(P_PID, (id_t)launch->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           info.si_pid != 0;
+}
+
+int launch_reap(struct launch *launch, struct rusage *usage)
+{
+    int status = 0;
+
+    while (wait4(launch->pid, &status, 0, usage) < 0 && errno == EINTR)
+        continue;
+    launch->pid = 0;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}

@@ -1,0 +1,42 @@
+/* Starts a program, holding it before its exec until its counters are open. */
+#ifndef PPTOP_COLLECT_LAUNCH_LAUNCH_H
+#define PPTOP_COLLECT_LAUNCH_LAUNCH_H
+
+#include "core/error.h"
+
+#include <sys/resource.h>
+
+struct launch_request {
+    char *const *argv;
+    char *const *environment; /* NAME=VALUE pairs to add, ending with NULL; or NULL */
+    int streams[3];           /* a descriptor for each standard stream; 0 keeps pptop's own */
+};
+
+struct launch {
+    int pid; /* 0 once it is reaped */
+    int gate_fd;
+    const char *program;
+};
+
+/*
+ * Notes the signal mask, the signals ignored and the limits that pptop was started with, which
+ * launched programs get back; then raises pptop's own soft limits. Call it first of all.
+ */
+void launch_prepare(void);
+
+/* The soft limit on descriptors that a launched program gets. */
+rlim_t launch_descriptor_limit(void);
+
+/* Forks the child, which waits. */
+bool launch_hold(struct launch *launch, const struct launch_request *request, struct error *error);
+/* Lets it exec. If that fails the child is reaped, and the error's kind is 126 or 127. */
+bool launch_release(struct launch *launch, struct error *error);
+/* Ends a held child without running the program. */
+void launch_cancel(struct launch *launch);
+
+/* Does not reap it, so that /proc keeps its last figures. */
+bool launch_has_ended(const struct launch *launch);
+/* Waits for it. Returns its exit status, or 128 plus the signal. `usage` may be NULL. */
+int launch_reap(struct launch *launch, struct rusage *usage);
+
+#endif

@@ -1,0 +1,137 @@
+#include "collect/threads/inherited_totals.h"
+
+#include "backends/perf/perf.h"
+#include "core/text.h"
+
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const unsigned NOT_IN_RUSAGE =
+    ACCOUNT_BIT(ACCOUNT_WAIT_TIME) | ACCOUNT_BIT(ACCOUNT_MIGRATIONS);
+
+bool totals_open(struct totals *totals, const struct backend_chain *chain, int pid,
+                 bool threads_followed, struct error *error)
+{
+    const struct plan *plan = chain->plans[SOURCE_PERF];
+    unsigned flags = OPEN_INHERIT | OPEN_ON_EXEC;
+
+    totals->pid = pid;
+    totals->has_hardware = !threads_followed;
+    accounts_read(&totals->before, pid, pid,
+                  accounts_wanted(chain->schema) | ACCOUNT_BIT(ACCOUNT_CPU_TIME));
+    if (plan)
+        totals->inherited = threads_followed ? perf_open_software(plan, pid, flags, error)
+                                             : plan->backend->open(plan, pid, pid, flags, error);
+    return !plan || totals->inherited;
+}
+
+void totals_stop_hardware(struct totals *totals)
+{
+    if (totals->inherited)
+        perf_stop_hardware(totals->inherited);
+}
+
+/* The C library's waitid leaves out the usage, and wait4 would reap the child. */
+static void add_usage(struct accounts *accounts, struct accounts *before, int pid)
+{
+    struct rusage usage;
+    siginfo_t info = {0};
+
+    if (syscall(SYS_waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT, &usage) != 0 ||
+        !info.si_pid)
+        return;
+    accounts_from_rusage(accounts, &usage);
+    uint64_t user_ns = accounts->totals[ACCOUNT_USER_TIME];
+    uint64_t cpu_ns = user_ns + accounts->totals[ACCOUNT_SYSTEM_TIME];
+    uint64_t held_ns =
+        before->totals[ACCOUNT_CPU_TIME] < cpu_ns ? before->totals[ACCOUNT_CPU_TIME] : cpu_ns;
+    accounts_set(accounts, ACCOUNT_CPU_TIME, cpu_ns);
+    /* Only the sum of the held child's times is known finely, so it is shared out as the rest is.
+     */
+    before->totals[ACCOUNT_USER_TIME] =
+        cpu_ns ? (uint64_t)((double)held_ns * (double)user_ns / (double)cpu_ns) : 0;
+    before->totals[ACCOUNT_SYSTEM_TIME] = held_ns - before->totals[ACCOUNT_USER_TIME];
+}
+
+/* The first thread's, and what the others added as they left. False if not all of them did. */
+static bool add_departed(struct accounts *accounts, const struct thread_table *table, int pid)
+{
+    const struct shared *shared = table->channel ? table->channel->shared : NULL;
+
+    accounts_read(accounts, pid, pid,
+                  (accounts_wanted(table->chain->schema) & NOT_IN_RUSAGE) |
+                      ACCOUNT_BIT(ACCOUNT_CPU_TIME));
+    if (!shared)
+        return false;
+    accounts->totals[ACCOUNT_WAIT_TIME] += shared->departed_totals[TALLY_WAIT_TIME];
+    accounts->totals[ACCOUNT_MIGRATIONS] += shared->departed_totals[TALLY_MIGRATIONS];
+    accounts->totals[ACCOUNT_CPU_TIME] += shared->departed_totals[TALLY_CPU_TIME];
+    return shared->root_attached && shared->departed == shared->spawned;
+}
+
+/* With room for the time that a hypervisor takes, which only task-clock includes. */
+static bool falls_short(uint64_t part_ns, uint64_t whole_ns)
+{
+    return part_ns + part_ns / 2 + 20 * NS_PER_MS < whole_ns;
+}
+
+static uint64_t less(uint64_t total, uint64_t part)
+{
+    return total > part ? total - part : 0;
+}
+
+static uint64_t sum_of_threads(const struct frame *frame, size_t event)
+{
+    uint64_t sum = 0;
+
+    for (size_t i = 0; i < frame->count; i++)
+        if (frame->items[i].info.kind == TASK_THREAD && frame->items[i].has_readings)
+            sum += frame_readings(frame, i)[event].value;
+    return sum;
+}
+
+void totals_report(const struct totals *totals, struct thread_table *table, bool threads_followed)
+{
+    const struct schema *schema = table->chain->schema;
+    struct reading readings[EVENTS_MAX] = {0};
+    struct accounts before = totals->before, after = {0};
+    bool all_departed = !threads_followed && add_departed(&after, table, totals->pid);
+
+    uint64_t departed_ns = after.totals[ACCOUNT_CPU_TIME];
+    add_usage(&after, &before, totals->pid);
+    if (totals->inherited)
+        totals->inherited->plan->backend->read(totals->inherited, readings);
+    /* The usage leaves out children that nobody waited for, and the departures static ones. */
+    bool all_reaped =
+        !falls_short(after.totals[ACCOUNT_CPU_TIME], readings[EVENT_TASK_CLOCK].value);
+    all_departed &= !falls_short(departed_ns, readings[EVENT_TASK_CLOCK].value);
+    for (size_t i = 0; i < schema->count; i++) {
+        const struct event *event = &schema->events[i];
+        enum account account = event_account(event);
+        bool has_total = event->source == SOURCE_PERF && event->group == 0;
+        if (event->source == SOURCE_PROC && (after.known & ACCOUNT_BIT(account))) {
+            readings[i] =
+                (struct reading){.value = less(after.totals[account], before.totals[account])};
+            if (!(ACCOUNT_BIT(account) & NOT_IN_RUSAGE ? all_departed : all_reaped))
+                readings[i].state = VALUE_PARTIAL;
+            has_total = true;
+        } else if (event_is_of(event, GENERIC_HEAP) && sum_of_threads(table->frame, i) > 0) {
+            readings[i] = (struct reading){0};
+        } else if (!has_total && !(event->source == SOURCE_PERF && totals->has_hardware)) {
+            readings[i] = counter_set_blank(event);
+        }
+        if (has_total)
+            readings[i].value = less(readings[i].value, sum_of_threads(table->frame, i));
+    }
+    frame_add(table->frame,
+              &(struct task_info){
+                  .id = ++table->last_id, .kind = TASK_UNATTRIBUTED, .name = "(unattributed)"},
+              readings);
+}
+
+void totals_close(struct totals *totals)
+{
+    if (totals->inherited)
+        totals->inherited->plan->backend->close(totals->inherited);
+}

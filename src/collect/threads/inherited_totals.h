@@ -1,0 +1,30 @@
+/*
+ * Exact totals of a launched program, from counters that its threads and children inherit and
+ * from the sums that the kernel keeps for a parent.
+ */
+#ifndef PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
+#define PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
+
+#include "collect/threads/thread_table.h"
+
+/* Start from all zeroes. */
+struct totals {
+    int pid;
+    struct counters *inherited; /* NULL without perf_event */
+    struct accounts before;     /* what the child had used before its exec */
+    bool has_hardware;          /* of the time in which threads were not followed */
+};
+
+/*
+ * For a held child. Where its threads are followed, hardware events are left to their own counters,
+ * from which a second set would take turns away.
+ */
+bool totals_open(struct totals *totals, const struct backend_chain *chain, int pid,
+                 bool threads_followed, struct error *error);
+/* Call it when its threads begin to be followed. */
+void totals_stop_hardware(struct totals *totals);
+/* Adds an unattributed entry to the run's only frame: the totals, less the threads' entries. */
+void totals_report(const struct totals *totals, struct thread_table *table, bool threads_followed);
+void totals_close(struct totals *totals);
+
+#endif

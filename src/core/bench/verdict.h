@@ -1,0 +1,69 @@
+/* Whether one sample differs from another, and whether that is a regression. */
+#ifndef PPTOP_CORE_BENCH_VERDICT_H
+#define PPTOP_CORE_BENCH_VERDICT_H
+
+#include "core/bench/results.h"
+
+enum verdict { VERDICT_UNKNOWN, VERDICT_SAME, VERDICT_HIGHER, VERDICT_LOWER };
+
+/* As percentages of the reference's mean: infinite from a mean of 0, and NAN if not known. */
+struct change {
+    double pct;
+    double low_pct, high_pct; /* the 95% interval */
+    enum verdict verdict;     /* the same, unless the whole interval lies beyond 1% */
+    enum value_state state;   /* the worse of the two sides' */
+};
+
+struct change change_between(const struct summary *reference, const struct summary *other);
+/* Either may be NULL. */
+struct change change_of_series(const struct run_series *reference, const struct run_series *other);
+/* "" if it is not known. */
+const char *verdict_name(enum verdict verdict);
+
+/* From harmless to failing. */
+enum grade {
+    GRADE_UNGATED,
+    GRADE_OK,
+    GRADE_NOISE, /* beyond a threshold, but its interval holds 0 */
+    GRADE_IMPROVED,
+    GRADE_NEW,     /* the baseline lacks it */
+    GRADE_MISSING, /* only the baseline has it */
+    GRADE_WARNING,
+    GRADE_DEGRADED,
+    GRADES
+};
+
+/* Percentages of change, all positive. */
+struct thresholds {
+    double degraded, warning, improved;
+};
+
+enum grade grade_change(const struct change *change, enum better better,
+                        const struct thresholds *thresholds);
+const char *grade_name(enum grade grade);
+
+/* Set the first five, with finished results; the rest comes from gate_judge. */
+struct gate {
+    const struct results *baseline, *current;
+    struct thresholds thresholds;
+    bool gated[MEASURES_MAX];   /* by the measures of `current` */
+    const struct subject *only; /* or NULL for all */
+    size_t tally[GRADES];
+};
+
+/* One subject's measure, in the baseline and now. A series with nothing to compare is NULL. */
+struct judgement {
+    const struct run_series *before, *now;
+    struct change change;
+    enum grade grade;
+};
+
+/* `subject` is of either side; `measure` is of the current one. */
+struct judgement gate_find(const struct gate *gate, const struct subject *subject, int measure);
+/* The subjects of the current results and then those that only the baseline has; NULL at the end.
+ */
+const struct subject *gate_next_subject(const struct gate *gate, size_t *position);
+/* Fills the tally, and tells whether anything could be compared. */
+bool gate_judge(struct gate *gate);
+
+#endif

@@ -1,0 +1,71 @@
+/* The definitions of metrics, views and collectors: built in, from the user's file and from -M. */
+#ifndef PPTOP_CORE_EVENTS_CATALOG_H
+#define PPTOP_CORE_EVENTS_CATALOG_H
+
+#include "core/buffer.h"
+#include "core/error.h"
+
+enum { CATALOG_NAME_MAX = 41, CATALOG_ENTRIES_MAX = 1000 };
+
+enum better { BETTER_LOWER, BETTER_HIGHER, BETTER_NEITHER };
+
+/* The strings are never NULL. */
+struct metric {
+    char name[CATALOG_NAME_MAX];
+    char *formula, *heading, *help;
+    char *note;       /* follows the value in reports: "insns per cycle", "% of branches" */
+    double low, high; /* values beyond these draw the eye; NAN for none */
+    enum better better;
+    int decimals; /* on the screen; -1 for three significant digits */
+};
+
+struct view {
+    char name[CATALOG_NAME_MAX];
+    char *help;
+    char *columns;  /* metrics and events, separated by commas */
+    char *fallback; /* shown instead where none of the columns' hardware events counts */
+    bool fallback_is_inherited; /* from an earlier file: it goes with the columns it stood in for */
+};
+
+/* A garbage collector, known by the names of its threads. */
+struct collector {
+    char name[CATALOG_NAME_MAX];
+    char *threads; /* fnmatch patterns, separated by commas */
+};
+
+/* Start from all zeroes. */
+struct catalog {
+    struct {
+        struct metric *items;
+        size_t count, capacity;
+    } metrics;
+    struct {
+        struct view *items;
+        size_t count, capacity;
+    } views;
+    struct {
+        struct collector *items;
+        size_t count, capacity;
+    } collectors;
+};
+
+/* In any letter case; NULL if there is none. Valid until the next definition. */
+const struct metric *catalog_metric(const struct catalog *catalog, const char *name);
+const struct view *catalog_view(const struct catalog *catalog, const char *name);
+/* Appends every collector's patterns, each followed by a NUL. */
+void catalog_collectors(const struct catalog *catalog, struct buffer *patterns);
+
+/* Sets one key of a definition, which is created if it is new. */
+bool catalog_set_metric(struct catalog *catalog, const char *name, const char *key,
+                        const char *text, struct error *error);
+bool catalog_set_view(struct catalog *catalog, const char *name, const char *key, const char *text,
+                      struct error *error);
+bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key,
+                           const char *text, struct error *error);
+/* Checks that each definition so far is complete. */
+bool catalog_end_file(struct catalog *catalog, struct error *error);
+/* Whether every export has a column of that name. */
+bool catalog_is_fixed_column(const char *name);
+void catalog_free(struct catalog *catalog);
+
+#endif

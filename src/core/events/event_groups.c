@@ -1,0 +1,106 @@
+#include "core/events/event_groups.h"
+
+/* A group is known by its first event until they are all numbered. */
+enum { NO_GROUP = -1 };
+
+struct work {
+    const struct grouping *grouping;
+    const struct schema *schema;
+    int group_of[EVENTS_MAX];
+};
+
+/* Moves group `b` into group `a`, or the other way round, if they fit together. */
+static bool join(struct work *work, int a, int b)
+{
+    int members[EVENTS_MAX] = {0};
+    size_t count = 0;
+
+    for (size_t i = 0; i < work->schema->count; i++)
+        if (work->group_of[i] == a || work->group_of[i] == b)
+            members[count++] = (int)i;
+    if (!work->grouping->fits(work->grouping->context, members, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        work->group_of[members[i]] = members[0];
+    return true;
+}
+
+static bool typed_with_hardware(const struct work *work, int typed_group)
+{
+    for (size_t i = 0; typed_group && i < work->schema->count; i++)
+        if (work->grouping->takes_turns[i] && work->schema->events[i].typed_group == typed_group)
+            return true;
+    return false;
+}
+
+static void join_typed(struct work *work, int first, struct notices *notices)
+{
+    const struct event *events = work->schema->events;
+    int current = first, parts = 1;
+
+    for (int i = first + 1; i < (int)work->schema->count; i++) {
+        if (work->group_of[i] != NO_GROUP && events[i].typed_group == events[first].typed_group &&
+            !join(work, current, i)) {
+            current = i;
+            parts++;
+        }
+    }
+    if (parts > 1)
+        notices_add(notices,
+                    "the group of %s does not fit the free counters, so it is split into %d "
+                    "groups that take turns",
+                    events[first].label, parts);
+}
+
+static void join_operands(struct work *work, const struct formula *formula)
+{
+    int first = NO_GROUP;
+
+    for (const struct step *step = formula->items; step < formula->items + formula->count; step++) {
+        if (step->kind != STEP_EVENT || work->group_of[step->event] == NO_GROUP ||
+            work->schema->events[step->event].typed_group)
+            continue;
+        if (first == NO_GROUP)
+            first = step->event;
+        else if (work->group_of[first] != work->group_of[step->event])
+            join(work, work->group_of[first], work->group_of[step->event]);
+    }
+}
+
+static bool starts_typed_group(const struct work *work, size_t event)
+{
+    int typed_group = work->schema->events[event].typed_group;
+
+    for (size_t i = 0; i < event; i++)
+        if (work->group_of[i] != NO_GROUP && work->schema->events[i].typed_group == typed_group)
+            return false;
+    return typed_group && work->group_of[event] != NO_GROUP;
+}
+
+int grouping_assign(const struct grouping *grouping, struct schema *schema,
+                    const struct columns *const *columns, size_t columns_count,
+                    struct notices *notices)
+{
+    struct work work = {.grouping = grouping, .schema = schema};
+    int groups = 0;
+
+    for (size_t i = 0; i < schema->count; i++) {
+        if (!grouping->claimed[i] && schema->events[i].group > groups)
+            groups = schema->events[i].group;
+        bool on_pmu =
+            grouping->takes_turns[i] || typed_with_hardware(&work, schema->events[i].typed_group);
+        work.group_of[i] = grouping->claimed[i] && on_pmu ? (int)i : NO_GROUP;
+    }
+    for (size_t i = 0; i < schema->count; i++)
+        if (starts_typed_group(&work, i))
+            join_typed(&work, (int)i, notices);
+    for (size_t set = 0; set < columns_count; set++)
+        for (size_t i = 0; i < columns[set]->count; i++)
+            join_operands(&work, &columns[set]->items[i].formula);
+    for (size_t i = 0; i < schema->count; i++) {
+        int first = work.group_of[i];
+        if (first != NO_GROUP)
+            schema->events[i].group = first == (int)i ? ++groups : schema->events[first].group;
+    }
+    return groups;
+}

@@ -1,0 +1,81 @@
+/* A frame: what changed since the one before. Live sampling and replay both produce these. */
+#ifndef PPTOP_CORE_ROWS_FRAME_H
+#define PPTOP_CORE_ROWS_FRAME_H
+
+#include "core/value.h"
+
+#include <stddef.h>
+
+enum { TASK_NAME_MAX = 128 };
+
+/* A task is whatever has readings of its own. */
+enum task_kind {
+    TASK_THREAD,
+    TASK_UNATTRIBUTED, /* work of the targets that no thread's row holds */
+    TASK_REGION,       /* all threads' calls of one path; their work is in the threads' rows too */
+    TASK_GC,           /* the same for collections between markers */
+    TASK_FOLDED,       /* a pool's long-exited threads; made by the model, never in a frame */
+};
+
+/* By kind, up to TASK_FOLDED, whose place is NULL. */
+extern const char *const task_kind_names[];
+
+enum task_flag {
+    TASK_EXITED = 1,
+    TASK_PARTIAL = 2,   /* it ran for a while before its counters were open */
+    TASK_UNCOUNTED = 4, /* it has no counters, only the figures of /proc */
+    TASK_COLLECTOR = 8, /* its name is that of a garbage collector's thread */
+    TASK_FLAGS_END = 16,
+};
+
+struct task_info {
+    uint64_t id; /* from 1, rising, and never reused as a tid is */
+    enum task_kind kind;
+    unsigned flags;
+    int pid, tid, ppid;
+    uint64_t born_ns, exit_ns; /* since measuring began; born at 0 if it was there before */
+    char name[TASK_NAME_MAX];
+};
+
+struct frame_entry {
+    struct task_info info;
+    bool has_readings; /* false if it was born, renamed or ended without running */
+};
+
+/* How an event was spread over a region's calls so far. The best is the 10th percentile. */
+enum spread { SPREAD_FIRST, SPREAD_MIN, SPREAD_BEST, SPREAD_MEDIAN, SPREAD_MAX, SPREAD_FIGURES };
+
+/* "first", "min" and so on; ends with NULL. */
+extern const char *const spread_names[];
+
+struct spread_figure {
+    uint64_t task;
+    size_t event;
+    enum spread figure;
+    int64_t count;
+};
+
+/* Start from all zeroes. A task has at most one entry, and none while nothing happens to it. */
+struct frame {
+    uint64_t time_ns; /* since measuring began */
+    bool marked;      /* the user set a mark in this interval */
+    size_t event_count;
+    struct frame_entry *items;
+    size_t count, capacity;
+    struct reading *readings; /* `event_count` for each entry */
+    size_t readings_capacity;
+    struct {
+        struct spread_figure *items;
+        size_t count, capacity;
+    } spreads;
+};
+
+/* Empties the frame and keeps its memory. */
+void frame_reset(struct frame *frame, size_t event_count);
+/* Copies both; `readings` may be NULL. */
+void frame_add(struct frame *frame, const struct task_info *info, const struct reading *readings);
+/* NULL if the entry has none. */
+const struct reading *frame_readings(const struct frame *frame, size_t entry);
+void frame_free(struct frame *frame);
+
+#endif

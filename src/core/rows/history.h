@@ -1,0 +1,38 @@
+/* The recent intervals, within a bound on their number and their memory. */
+#ifndef PPTOP_CORE_ROWS_HISTORY_H
+#define PPTOP_CORE_ROWS_HISTORY_H
+
+#include "core/rows/present.h"
+
+enum { HISTORY_MAX = 1200, HISTORY_BYTES_MAX = 32 << 20 };
+
+/* Start from all zeroes. */
+struct history {
+    struct interval *items[HISTORY_MAX + 1]; /* oldest first */
+    size_t count, bytes;
+};
+
+/*
+ * Takes over the interval, and frees older ones to make room. `held`, unless NULL, is the position
+ * of one that must stay; it is kept up to date.
+ */
+void history_add(struct history *history, struct interval *interval, size_t *held);
+/* Frees all but the newest, which it hands back; NULL if there is none. */
+struct interval *history_drain(struct history *history);
+
+/* One row through time. */
+struct track {
+    const struct history *history;
+    const struct model *model;
+    const struct row *row;
+    enum rate rate;
+};
+
+/* The row as it was at a position, with `values` as its storage. False if it was not there. */
+bool track_row(const struct track *track, size_t position, struct row *row,
+               struct value values[EVENTS_MAX]);
+/* A column's `count` amounts up to and with position `last`; NAN where there is none. */
+void track_amounts(const struct track *track, const struct column *column, size_t last,
+                   double *amounts, size_t count);
+
+#endif

@@ -1,0 +1,403 @@
+#include "core/rows/model.h"
+
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void model_init(struct model *model, const struct schema *schema)
+{
+    *model = (struct model){.schema = schema};
+}
+
+static void release(struct task *task)
+{
+    if (--task->references > 0)
+        return;
+    group_leave(task->pool);
+    group_leave(task->process);
+    free(task->readings);
+    free(task->totals);
+    free(task->spreads);
+    free(task);
+}
+
+/* Where `id` is, or would go. */
+static size_t position_of(const struct task_list *tasks, uint64_t id)
+{
+    size_t low = 0, high = tasks->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (tasks->items[middle]->info.id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct task *model_find(const struct model *model, uint64_t id)
+{
+    size_t at = position_of(&model->tasks, id);
+
+    return at < model->tasks.count && model->tasks.items[at]->info.id == id ? model->tasks.items[at]
+                                                                            : NULL;
+}
+
+/* The total of an event that was added after `cpu_ns` of work had been done. */
+static struct value total_before_adding(double cpu_ns)
+{
+    return (struct value){.missed = cpu_ns, .state = cpu_ns > 0 ? VALUE_NOT_COUNTED : VALUE_EXACT};
+}
+
+static void widen(struct task *task, size_t event_count)
+{
+    if (task->event_count >= event_count)
+        return;
+    double cpu_ns = task->totals ? task->totals[EVENT_TASK_CLOCK].amount : 0;
+    task->readings = mem_resize(task->readings, event_count, sizeof *task->readings);
+    task->totals = mem_resize(task->totals, event_count, sizeof *task->totals);
+    for (; task->event_count < event_count; task->event_count++) {
+        task->readings[task->event_count] = (struct reading){0};
+        task->totals[task->event_count] = total_before_adding(cpu_ns);
+    }
+}
+
+static struct value idle_value(const struct event *event)
+{
+    return (struct value){.state =
+                              event_is_of(event, GENERIC_REGION) ? VALUE_UNDEFINED : event->state,
+                          .running_hidden = event->running_hidden};
+}
+
+double model_task_spread(const struct task *task, size_t event, enum spread figure)
+{
+    return task && task->spreads ? task->spreads[event][figure] : NAN;
+}
+
+static void take_spreads(struct model *model, const struct frame *frame)
+{
+    for (size_t i = 0; i < frame->spreads.count; i++) {
+        const struct spread_figure *figure = &frame->spreads.items[i];
+        struct task *task = model_find(model, figure->task);
+        if (!task || (task->info.kind != TASK_REGION && task->info.kind != TASK_GC))
+            continue;
+        if (!task->spreads) {
+            task->spreads = mem_alloc(EVENTS_MAX, sizeof *task->spreads);
+            for (size_t at = 0; at < (size_t)EVENTS_MAX * SPREAD_FIGURES; at++)
+                task->spreads[at / SPREAD_FIGURES][at % SPREAD_FIGURES] = NAN;
+        }
+        task->spreads[figure->event][figure->figure] =
+            (double)figure->count * model->schema->events[figure->event].scale;
+    }
+}
+
+struct value model_task_total(const struct model *model, const struct task *task, size_t event)
+{
+    if (!task->totals)
+        return idle_value(&model->schema->events[event]);
+    if (event >= task->event_count)
+        return total_before_adding(task->totals[EVENT_TASK_CLOCK].amount);
+    return task->totals[event];
+}
+
+static struct task *folded_task_of(struct model *model, struct thread_group *pool)
+{
+    if (pool->folded)
+        return pool->folded;
+    if (model->folded.count >= MODEL_FOLDED_MAX) {
+        pool = group_join_pool(&model->groups, "(other)");
+        if (pool->folded) {
+            pool->references--;
+            return pool->folded;
+        }
+    } else {
+        pool->references++;
+    }
+    struct task *task = pool->folded = mem_alloc(1, sizeof *task);
+    *task = (struct task){.info = {.id = pool->id, .kind = TASK_FOLDED, .flags = TASK_EXITED},
+                          .pool = pool,
+                          .references = 1};
+    *LIST_PUSH(&model->folded) = task;
+    return task;
+}
+
+static void fold(struct model *model, struct task *task)
+{
+    struct task *folded = folded_task_of(model, task->pool);
+
+    folded->members++;
+    folded->info.flags |= task->info.flags & TASK_PARTIAL;
+    if (task->info.exit_ns > folded->info.exit_ns)
+        folded->info.exit_ns = task->info.exit_ns;
+    widen(folded, model->event_count);
+    for (size_t i = 0; i < model->event_count; i++) {
+        struct value total = model_task_total(model, task, i);
+        value_add(&folded->totals[i], &total);
+    }
+    model->exited_unfolded--;
+    release(task);
+}
+
+static void fold_oldest(struct model *model)
+{
+    size_t kept = 0;
+
+    if (model->exited_unfolded <= MODEL_EXITED_MAX)
+        return;
+    for (size_t i = 0; i < model->tasks.count; i++) {
+        struct task *task = model->tasks.items[i];
+        if (task->exit_order && task->exit_order + MODEL_EXITED_MAX <= model->exited)
+            fold(model, task);
+        else
+            model->tasks.items[kept++] = task;
+    }
+    model->tasks.count = kept;
+}
+
+static void count_in(struct thread_group *group, const struct task *task)
+{
+    group->live++;
+    if (task->first_interval < group->first_interval)
+        group->first_interval = task->first_interval;
+}
+
+static void count_out(struct thread_group *group, uint64_t interval)
+{
+    group->live--;
+    group->last_interval = interval;
+}
+
+static struct task *add_task(struct model *model, const struct task_info *info)
+{
+    struct task *task = mem_alloc(1, sizeof *task);
+    size_t at = position_of(&model->tasks, info->id);
+
+    *task = (struct task){.first_interval = model->intervals,
+                          .last_interval = UINT64_MAX,
+                          .info = *info,
+                          .references = 1};
+    task->info.flags = 0;
+    (void)LIST_PUSH(&model->tasks);
+    memmove(&model->tasks.items[at + 1], &model->tasks.items[at],
+            (model->tasks.count - 1 - at) * sizeof(struct task *));
+    model->tasks.items[at] = task;
+    model->regions += info->kind == TASK_REGION;
+    if (info->kind == TASK_THREAD) {
+        task->members = 1;
+        task->process = group_join_process(&model->groups, info);
+        count_in(task->process, task);
+        model->live++;
+        model->spawned += info->born_ns > 0;
+    }
+    return task;
+}
+
+static void rename_thread(struct model *model, struct task *task)
+{
+    struct thread_group *old = task->pool;
+
+    task->pool = group_join_pool(&model->groups, task->info.name);
+    if (!task->exit_order)
+        count_in(task->pool, task);
+    if (!task->exit_order && old)
+        count_out(old, model->intervals);
+    group_leave(old);
+    if (task->info.tid == task->info.pid)
+        text_copy(task->process->name, sizeof task->process->name, task->info.name);
+}
+
+static bool is_live_uncounted(unsigned flags)
+{
+    return (flags & (TASK_UNCOUNTED | TASK_EXITED)) == TASK_UNCOUNTED;
+}
+
+/* A task's kind and its exit are final, whatever a damaged recording says. */
+static void update_info(struct model *model, struct task *task, const struct task_info *info)
+{
+    unsigned before = task->info.flags;
+    bool renamed = strcmp(task->info.name, info->name) != 0;
+    enum task_kind kind = task->info.kind;
+
+    task->info = *info;
+    task->info.kind = kind;
+    task->info.flags |= before & TASK_EXITED;
+    if (kind != TASK_THREAD)
+        return;
+    if (renamed || !task->pool)
+        rename_thread(model, task);
+    model->uncounted += is_live_uncounted(task->info.flags);
+    model->uncounted -= is_live_uncounted(before);
+    if (task->info.flags & ~before & TASK_EXITED) {
+        task->last_interval = model->intervals;
+        count_out(task->process, model->intervals);
+        count_out(task->pool, model->intervals);
+        if (info->exit_ns > task->process->end_ns)
+            task->process->end_ns = info->exit_ns;
+        model->live--;
+        task->exit_order = ++model->exited;
+        model->exited_unfolded++;
+    }
+}
+
+static void take_readings(const struct model *model, struct task *task,
+                          const struct reading *readings, uint64_t end_ns, struct value *values)
+{
+    widen(task, model->event_count);
+    double cpu_ns =
+        value_between(&task->readings[EVENT_TASK_CLOCK], &readings[EVENT_TASK_CLOCK], 0).amount;
+    /* A thread whose clock was missed may have run for all of its time in the interval. */
+    if (!reading_known(&readings[EVENT_TASK_CLOCK])) {
+        uint64_t from_ns =
+            task->info.born_ns > model->time_ns ? task->info.born_ns : model->time_ns;
+        uint64_t to_ns = task->info.flags & TASK_EXITED ? task->info.exit_ns : end_ns;
+        cpu_ns = to_ns > from_ns ? (double)(to_ns - from_ns) : 0;
+    }
+    for (size_t i = 0; i < model->event_count; i++) {
+        values[i] = value_between(&task->readings[i], &readings[i], cpu_ns);
+        values[i].amount *= model->schema->events[i].scale;
+        values[i].running_hidden |= model->schema->events[i].running_hidden;
+        value_add(&task->totals[i], &values[i]);
+        task->readings[i] = readings[i];
+    }
+}
+
+static struct interval *start_interval(struct model *model, const struct frame *frame)
+{
+    size_t events = frame->event_count, arrays = 4;
+
+    for (size_t i = 0; i < frame->count; i++)
+        arrays += frame->items[i].has_readings;
+    size_t size = sizeof(struct interval) + frame->count * sizeof(struct sample) +
+                  arrays * events * sizeof(struct value);
+    struct interval *interval = mem_resize(NULL, 1, size);
+    *interval = (struct interval){
+        .index = model->intervals,
+        .end_ns = frame->time_ns,
+        .length_ns = frame->time_ns > model->time_ns ? frame->time_ns - model->time_ns : 1,
+        .marked = frame->marked,
+        .event_count = events,
+        .samples = (struct sample *)(interval + 1),
+        .size = size,
+    };
+    interval->total = (struct value *)(interval->samples + frame->count);
+    interval->idle = interval->total + events;
+    for (size_t i = 0; i < events; i++)
+        interval->total[i] = interval->idle[i] = idle_value(&model->schema->events[i]);
+    return interval;
+}
+
+static int compare_samples(const void *a, const void *b)
+{
+    uint64_t first = ((const struct sample *)a)->task->info.id;
+    uint64_t second = ((const struct sample *)b)->task->info.id;
+
+    return (first > second) - (first < second);
+}
+
+/* The CPU time of the threads that were missed is in the unattributed row, if there is one. */
+static void complete_clock(struct interval *interval)
+{
+    struct value *clock = &interval->total[EVENT_TASK_CLOCK];
+
+    for (size_t i = 0; clock->missed > 0 && i < interval->sample_count; i++) {
+        const struct sample *sample = &interval->samples[i];
+        if (sample->task->info.kind == TASK_UNATTRIBUTED && sample->values &&
+            value_known(&sample->values[EVENT_TASK_CLOCK])) {
+            clock->missed = 0;
+            value_add(clock, &(struct value){0});
+        }
+    }
+}
+
+static void finish_interval(struct model *model, struct interval *interval)
+{
+    qsort(interval->samples, interval->sample_count, sizeof *interval->samples, compare_samples);
+    for (size_t i = 0; i < interval->event_count; i++)
+        value_add(&model->totals[i], &interval->total[i]);
+    interval->live = model->live;
+    interval->exited = model->exited;
+    interval->uncounted = model->uncounted;
+    model->time_ns = interval->end_ns;
+    model->intervals++;
+}
+
+struct interval *model_apply(struct model *model, const struct frame *frame)
+{
+    fold_oldest(model);
+    for (; model->event_count < frame->event_count; model->event_count++)
+        model->totals[model->event_count] =
+            total_before_adding(model->totals[EVENT_TASK_CLOCK].amount);
+
+    struct interval *interval = start_interval(model, frame);
+    struct value *parts = interval->idle + frame->event_count;
+    struct value *values = parts + 2 * frame->event_count;
+    for (size_t entry = 0; entry < frame->count; entry++) {
+        struct task_info info = frame->items[entry].info;
+        const struct reading *readings = frame_readings(frame, entry);
+        text_clean(info.name);
+        struct task *task = model_find(model, info.id);
+        if (!task)
+            task = add_task(model, &info);
+        update_info(model, task, &info);
+        task->references++;
+        interval->samples[interval->sample_count++] =
+            (struct sample){task, readings ? values : NULL};
+        /* Once the model has folded it, an exited task is kept by its intervals alone. */
+        if (info.flags & TASK_EXITED)
+            interval->size +=
+                sizeof *task + frame->event_count * (sizeof *readings + sizeof *values);
+        if (readings)
+            take_readings(model, task, readings, frame->time_ns, values);
+        gc_take(&model->gc, model->schema, &task->info, readings ? values : NULL,
+                frame->event_count);
+        if (!readings)
+            continue;
+        for (size_t i = 0; task->info.kind <= TASK_UNATTRIBUTED && i < frame->event_count; i++)
+            value_add(&interval->total[i], &values[i]);
+        interval->active += task->info.kind == TASK_THREAD;
+        values += frame->event_count;
+    }
+    complete_clock(interval);
+    if (model->gc.seen) {
+        interval->gc = parts;
+        interval->mutator = parts + frame->event_count;
+        gc_split(&model->gc, model->schema, interval->total, frame->event_count, interval->gc,
+                 interval->mutator);
+    }
+    take_spreads(model, frame);
+    finish_interval(model, interval);
+    return interval;
+}
+
+static void release_all(struct task_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        release(list->items[i]);
+    free(list->items);
+    *list = (struct task_list){0};
+}
+
+void model_free(struct model *model)
+{
+    release_all(&model->tasks);
+    release_all(&model->folded);
+}
+
+const struct sample *interval_find(const struct interval *interval, uint64_t id)
+{
+    struct task wanted = {.info.id = id};
+
+    return bsearch(&(struct sample){.task = &wanted}, interval->samples, interval->sample_count,
+                   sizeof *interval->samples, compare_samples);
+}
+
+void interval_free(struct interval *interval)
+{
+    for (size_t i = 0; interval && i < interval->sample_count; i++)
+        release(interval->samples[i].task);
+    free(interval);
+}

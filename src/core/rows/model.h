@@ -1,0 +1,87 @@
+/* The model turns frames into intervals, and keeps every task's totals. */
+#ifndef PPTOP_CORE_ROWS_MODEL_H
+#define PPTOP_CORE_ROWS_MODEL_H
+
+#include "core/events/event.h"
+#include "core/rows/frame.h"
+#include "core/rows/gc.h"
+#include "core/rows/thread_group.h"
+
+enum {
+    MODEL_EXITED_MAX = 4096, /* older exited threads are folded into their pool */
+    MODEL_FOLDED_MAX = 256,  /* further pools are folded into one named "(other)" */
+};
+
+/* model_copy.c copies what these structures point to. */
+struct task {
+    uint64_t first_interval, last_interval; /* those it has a row in; the last is UINT64_MAX while
+                                               it lives */
+    size_t members;                         /* the threads that it stands for */
+    struct task_info info;
+    struct thread_group *pool, *process; /* NULL unless it is a thread; a folded task has a pool */
+    size_t exit_order;                   /* from 1; 0 until a thread has exited */
+    size_t references;
+    /* Nothing is allocated for a task that never ran. */
+    size_t event_count;
+    struct reading *readings; /* the latest */
+    struct value *totals;
+    double (*spreads)[SPREAD_FIGURES]; /* a region's, by event; NAN where it is not known */
+};
+
+struct sample {
+    struct task *task;
+    const struct value *values; /* NULL if it did not run */
+};
+
+/* What happened between two frames. Each array of values has `event_count` of them. */
+struct interval {
+    uint64_t index; /* from 0 */
+    uint64_t end_ns, length_ns;
+    bool marked;
+    size_t event_count;
+    struct sample *samples; /* the tasks that ran, were born, renamed or ended; by rising id */
+    size_t sample_count;
+    struct value *total;
+    struct value *gc, *mutator; /* the parts of the total; NULL until a collector has been seen */
+    struct value *idle; /* of a task that did not run: zeroes, or why an event has no value */
+    size_t live, active, exited, uncounted; /* threads; `exited` since measuring began */
+    size_t size;                            /* bytes that it keeps allocated */
+};
+
+struct task_list {
+    struct task **items;
+    size_t count, capacity;
+};
+
+struct model {
+    const struct schema *schema;
+    struct task_list tasks; /* by rising id */
+    struct task_list folded;
+    struct group_index groups;
+    uint64_t intervals, time_ns;
+    size_t live, exited, uncounted; /* threads */
+    size_t spawned;                 /* threads born since measuring began */
+    size_t exited_unfolded;
+    struct value totals[EVENTS_MAX];
+    struct gc_split gc;
+    size_t regions;
+    size_t event_count;
+};
+
+void model_init(struct model *model, const struct schema *schema);
+/* The caller frees the interval, and does so before the model. */
+struct interval *model_apply(struct model *model, const struct frame *frame);
+void model_free(struct model *model);
+struct task *model_find(const struct model *model, uint64_t id);
+/* A task's total for one event of the schema, also if it never ran. */
+struct value model_task_total(const struct model *model, const struct task *task, size_t event);
+
+/* One figure of the spread over a region's calls, or NAN. */
+double model_task_spread(const struct task *task, size_t event, enum spread figure);
+
+/* NULL if nothing happened to that task. */
+const struct sample *interval_find(const struct interval *interval, uint64_t id);
+/* Takes NULL. */
+void interval_free(struct interval *interval);
+
+#endif

@@ -1,0 +1,85 @@
+#include "core/rows/model_copy.h"
+
+#include "core/memory.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct copier {
+    struct model *copy;
+    void *groups_by_id;
+    size_t size;
+};
+
+static void *duplicate(struct copier *copier, const void *block, size_t size)
+{
+    if (!block)
+        return NULL;
+    copier->size += size;
+    return memcpy(mem_resize(NULL, 1, size), block, size);
+}
+
+static int by_id(const void *a, const void *b)
+{
+    const struct thread_group *first = a, *second = b;
+
+    return (first->id > second->id) - (first->id < second->id);
+}
+
+static struct thread_group *copy_group(struct copier *copier, const struct thread_group *group)
+{
+    if (!group)
+        return NULL;
+    struct thread_group **found = tfind(group, &copier->groups_by_id, by_id);
+    if (found) {
+        (*found)->references++;
+        return *found;
+    }
+    struct thread_group *copy = duplicate(copier, group, sizeof *group);
+    copy->references = 1;
+    copy->folded = NULL;
+    copy->index = group->index ? &copier->copy->groups : NULL;
+    if (!tsearch(copy, &copier->groups_by_id, by_id) ||
+        (copy->index && !tsearch(copy, &copy->index->tree, group_compare_keys)))
+        abort();
+    return copy;
+}
+
+static struct task_list copy_tasks(struct copier *copier, const struct task_list *tasks)
+{
+    struct task_list copies = {0};
+
+    for (size_t i = 0; i < tasks->count; i++) {
+        const struct task *task = tasks->items[i];
+        struct task *copy = duplicate(copier, task, sizeof *task);
+        copy->references = 1;
+        copy->pool = copy_group(copier, task->pool);
+        copy->process = copy_group(copier, task->process);
+        copy->readings =
+            duplicate(copier, task->readings, task->event_count * sizeof *task->readings);
+        copy->totals = duplicate(copier, task->totals, task->event_count * sizeof *task->totals);
+        copy->spreads = duplicate(copier, task->spreads, EVENTS_MAX * sizeof *task->spreads);
+        if (task->pool && task->pool->folded == task)
+            copy->pool->folded = copy;
+        *LIST_PUSH(&copies) = copy;
+    }
+    return copies;
+}
+
+static void keep(void *group)
+{
+    (void)group;
+}
+
+size_t model_copy(struct model *copy, const struct model *model)
+{
+    struct copier copier = {.copy = copy, .size = sizeof *copy};
+
+    *copy = *model;
+    copy->groups.tree = NULL;
+    copy->tasks = copy_tasks(&copier, &model->tasks);
+    copy->folded = copy_tasks(&copier, &model->folded);
+    tdestroy(copier.groups_by_id, keep);
+    return copier.size;
+}

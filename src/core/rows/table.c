@@ -1,0 +1,412 @@
+#include "core/rows/table.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_VALUES = 8 * EVENTS_MAX };
+
+/* Blocks never move, so rows can point into them while the table grows. */
+struct value_block {
+    struct value_block *next;
+    size_t used;
+    struct value values[BLOCK_VALUES];
+};
+
+static struct value *new_values(struct table *table)
+{
+    if (!table->blocks || table->blocks->used + table->event_count > BLOCK_VALUES) {
+        struct value_block *block = mem_resize(NULL, 1, sizeof *block);
+        block->next = table->blocks;
+        block->used = 0;
+        table->blocks = block;
+    }
+    table->blocks->used += table->event_count;
+    return table->blocks->values + table->blocks->used - table->event_count;
+}
+
+static void free_blocks(struct table *table)
+{
+    while (table->blocks) {
+        struct value_block *next = table->blocks->next;
+        free(table->blocks);
+        table->blocks = next;
+    }
+}
+
+static void copy_padded(struct value *to, size_t count, const struct value *from, size_t known)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = i < known ? from[i] : (struct value){.state = VALUE_NOT_COUNTED, .missed = 1};
+}
+
+static const struct value *padded(struct table *table, const struct value *values, size_t known)
+{
+    if (known >= table->event_count)
+        return values;
+    struct value *copy = new_values(table);
+    copy_padded(copy, table->event_count, values, known);
+    return copy;
+}
+
+static const struct value *task_totals(struct table *table, const struct model *model,
+                                       const struct task *task)
+{
+    if (!task->totals || task->event_count >= table->event_count)
+        return task->totals;
+    struct value *totals = new_values(table);
+    for (size_t i = 0; i < table->event_count; i++)
+        totals[i] = model_task_total(model, task, i);
+    return totals;
+}
+
+static uint64_t end_of(const struct table *table, const struct task *task)
+{
+    return task->info.flags & TASK_EXITED ? task->info.exit_ns : table->interval->end_ns;
+}
+
+static double seconds_between(uint64_t start_ns, uint64_t end_ns)
+{
+    return (double)(end_ns > start_ns ? end_ns - start_ns : 1) / 1e9;
+}
+
+/* `values` is NULL for a task that did not run. */
+static void add_task_row(struct table *table, const struct task *task, const struct value *values)
+{
+    const struct task_info *info = &task->info;
+    const struct interval *interval = table->interval;
+
+    if (info->kind == TASK_REGION || info->kind == TASK_GC ||
+        (!values && info->kind == TASK_UNATTRIBUTED))
+        return;
+    /* A set's size counts its idle members too. */
+    if (!values && table->options.active_only && table->options.by == ROW_THREAD)
+        return;
+    bool folded = info->kind == TASK_FOLDED;
+    *LIST_PUSH(table) = (struct row){
+        .kind = folded                      ? ROW_POOL
+                : info->kind == TASK_THREAD ? ROW_THREAD
+                                            : ROW_UNATTRIBUTED,
+        .flags = task->last_interval > interval->index ? info->flags & ~TASK_EXITED : info->flags,
+        .key = info->id,
+        .pid = info->pid,
+        .tid = info->tid,
+        .name = folded ? task->pool->name : info->name,
+        .values = values ? values : table->idle,
+        .seconds = table->options.cumulative ? seconds_between(info->born_ns, end_of(table, task))
+                                             : (double)interval->length_ns / 1e9,
+        .task = task,
+        .members = task->members,
+        .busiest_pct = NAN,
+    };
+}
+
+static void add_sample_row(struct table *table, const struct sample *sample)
+{
+    size_t known = table->interval->event_count;
+
+    add_task_row(table, sample->task, sample->values ? padded(table, sample->values, known) : NULL);
+}
+
+/* Merges two lists that are in order of id; a sample's task may have left the model. */
+static void add_interval_rows(struct table *table, const struct model *model)
+{
+    const struct interval *interval = table->interval;
+    const struct sample *sample = interval->samples, *end = sample + interval->sample_count;
+    bool needs_idle = !table->options.active_only || table->options.by != ROW_THREAD;
+
+    for (size_t i = 0; needs_idle && i < model->tasks.count; i++) {
+        const struct task *task = model->tasks.items[i];
+        bool sampled = false;
+        /* An idle thread's task is cold by the next interval. */
+        for (size_t line = 0; line < 2 && i + 8 < model->tasks.count; line++)
+            __builtin_prefetch((const char *)model->tasks.items[i + 8] + 64 * line);
+        for (; sample < end && sample->task->info.id <= task->info.id; sample++) {
+            add_sample_row(table, sample);
+            sampled = sample->task == task;
+        }
+        if (!sampled && task->first_interval <= interval->index &&
+            (task->last_interval >= interval->index || table->options.with_exited))
+            add_task_row(table, task, NULL);
+    }
+    for (; sample < end; sample++)
+        add_sample_row(table, sample);
+}
+
+static void add_total_rows(struct table *table, const struct model *model,
+                           const struct task_list *tasks)
+{
+    for (size_t i = 0; i < tasks->count; i++)
+        add_task_row(table, tasks->items[i], task_totals(table, model, tasks->items[i]));
+}
+
+/* NULL for a row that stays by itself. */
+static const struct thread_group *group_of(const struct task *task, enum row_kind by)
+{
+    return by == ROW_POOL ? task->pool : by == ROW_PROCESS ? task->process : NULL;
+}
+
+static int compare_groups(const void *a, const void *b, void *by)
+{
+    const struct row *rows[] = {a, b};
+    uint64_t order[2];
+
+    for (size_t i = 0; i < 2; i++) {
+        const struct thread_group *group = group_of(rows[i]->task, *(enum row_kind *)by);
+        order[i] = group ? group->id : UINT64_MAX;
+    }
+    if (order[0] != order[1])
+        return order[0] < order[1] ? -1 : 1;
+    return (rows[0]->key > rows[1]->key) - (rows[0]->key < rows[1]->key);
+}
+
+static struct row merge(struct table *table, const struct row *members, size_t count)
+{
+    const struct thread_group *group = group_of(members->task, table->options.by);
+    const unsigned of_all = TASK_EXITED | TASK_COLLECTOR;
+    struct row set = *members;
+    struct value *sum = NULL;
+    uint64_t born_ns = UINT64_MAX, end_ns = 0;
+    double busiest_ns = 0;
+
+    set.members = 0;
+    for (const struct row *member = members; member < members + count; member++) {
+        set.members += member->members;
+        set.pid = member->pid == set.pid ? set.pid : 0;
+        set.flags = (set.flags | (member->flags & ~of_all)) & (member->flags | ~of_all);
+        born_ns = member->task->info.born_ns < born_ns ? member->task->info.born_ns : born_ns;
+        end_ns = end_of(table, member->task) > end_ns ? end_of(table, member->task) : end_ns;
+        if (member->values == table->idle)
+            continue;
+        if (!sum)
+            sum = memset(new_values(table), 0, table->event_count * sizeof *sum);
+        for (size_t i = 0; i < table->event_count; i++)
+            value_add(&sum[i], &member->values[i]);
+        if (member->kind == ROW_THREAD)
+            busiest_ns = fmax(busiest_ns, member->values[EVENT_TASK_CLOCK].amount);
+    }
+    set.kind = table->options.by;
+    set.key = group->id;
+    set.tid = 0;
+    set.name = group->name;
+    set.values = sum ? sum : table->idle;
+    set.busiest_pct = sum && busiest_ns > 0 ? 100 * busiest_ns / sum[EVENT_TASK_CLOCK].amount : NAN;
+    if (table->options.cumulative)
+        set.seconds = seconds_between(born_ns, end_ns);
+    return set;
+}
+
+static void merge_groups(struct table *table)
+{
+    enum row_kind by = table->options.by;
+    size_t kept = 0;
+
+    qsort_r(table->items, table->count, sizeof *table->items, compare_groups, &by);
+    for (size_t first = 0, end = 1; first < table->count; first = end++) {
+        const struct thread_group *group = group_of(table->items[first].task, by);
+        while (group && end < table->count && group_of(table->items[end].task, by) == group)
+            end++;
+        struct row row =
+            group ? merge(table, &table->items[first], end - first) : table->items[first];
+        if (row.values != table->idle || !table->options.active_only)
+            table->items[kept++] = row;
+    }
+    table->count = kept;
+}
+
+static void move_unattributed_last(struct table *table)
+{
+    for (size_t i = table->count; i-- > 0;) {
+        if (table->items[i].kind != ROW_UNATTRIBUTED)
+            continue;
+        struct row row = table->items[i];
+        memmove(&table->items[i], &table->items[i + 1], (table->count - 1 - i) * sizeof row);
+        table->items[table->count - 1] = row;
+    }
+}
+
+static void add_whole_row(struct table *table, enum row_kind kind, const struct value *values)
+{
+    const struct interval *interval = table->interval;
+    bool cumulative = table->options.cumulative;
+
+    *LIST_PUSH(table) = (struct row){
+        .kind = kind,
+        .name = row_kind_name(kind),
+        .values = values,
+        .seconds = seconds_between(0, cumulative ? interval->end_ns : interval->length_ns),
+        .members = kind != ROW_TOTAL ? 0 : interval->live + (cumulative ? interval->exited : 0),
+        .busiest_pct = NAN,
+    };
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    const char *first = ((const struct row *)a)->name, *second = ((const struct row *)b)->name;
+
+    for (; *first && *first == *second; first++)
+        second++;
+    /* The regions inside one follow it directly. */
+    return (*first == '/' ? 1 : (unsigned char)*first) -
+           (*second == '/' ? 1 : (unsigned char)*second);
+}
+
+/* Of a region without a call: a true zero for whatever it has ever had. */
+static void idle_region(const struct model *model, const struct task *task, struct value *values)
+{
+    for (size_t i = 0; i < model->schema->count; i++) {
+        struct value total = model_task_total(model, task, i);
+        values[i] = (struct value){.state = value_known(&total) ? VALUE_EXACT : total.state};
+    }
+}
+
+static void add_region_rows(struct table *table, const struct model *model)
+{
+    const struct interval *interval = table->interval;
+    size_t first = table->count;
+
+    for (size_t i = 0; table->count - first < model->regions && i < model->tasks.count; i++) {
+        const struct task *task = model->tasks.items[i];
+        if (task->info.kind != TASK_REGION || task->first_interval > interval->index)
+            continue;
+        const struct sample *sample = interval_find(interval, task->info.id);
+        const struct value *values = table->options.cumulative ? task_totals(table, model, task)
+                                     : sample && sample->values
+                                         ? padded(table, sample->values, interval->event_count)
+                                         : NULL;
+        if (!values && table->options.active_only)
+            continue;
+        if (!values) {
+            struct value *zeroes = new_values(table);
+            idle_region(model, task, zeroes);
+            values = zeroes;
+        }
+        add_whole_row(table, ROW_REGION, values);
+        struct row *row = &table->items[table->count - 1];
+        row->key = task->info.id;
+        row->name = task->info.name;
+        row->task = task;
+    }
+    if (table->count > first)
+        qsort(table->items + first, table->count - first, sizeof *table->items, compare_paths);
+}
+
+static void add_gc_rows(struct table *table, const struct model *model)
+{
+    const struct interval *interval = table->interval;
+    const struct value *gc = padded(table, interval->gc, interval->event_count);
+    const struct value *mutator = padded(table, interval->mutator, interval->event_count);
+
+    if (table->options.cumulative) {
+        struct value *rest = new_values(table);
+        gc = padded(table, model->gc.totals, model->event_count);
+        for (size_t i = 0; i < table->event_count; i++)
+            rest[i] = i < model->event_count ? gc_mutator(&model->totals[i], &gc[i]) : gc[i];
+        mutator = rest;
+    }
+    add_whole_row(table, ROW_GC, gc);
+    table->items[table->count - 1].task = model_find(model, model->gc.task_id);
+    add_whole_row(table, ROW_MUTATOR, mutator);
+}
+
+void table_build(struct table *table, const struct model *model, const struct interval *interval,
+                 struct table_options options)
+{
+    free_blocks(table);
+    table->options = options;
+    table->interval = interval;
+    table->count = 0;
+    table->event_count = model->schema->count;
+    copy_padded(table->idle, table->event_count, interval->idle, interval->event_count);
+    if (options.cumulative) {
+        add_total_rows(table, model, &model->tasks);
+        add_total_rows(table, model, &model->folded);
+    } else {
+        add_interval_rows(table, model);
+    }
+    if (options.by != ROW_THREAD && table->count > 0)
+        merge_groups(table);
+    move_unattributed_last(table);
+    if (options.with_parts)
+        add_region_rows(table, model);
+    if (options.with_parts && interval->gc)
+        add_gc_rows(table, model);
+    add_whole_row(table, ROW_TOTAL,
+                  options.cumulative ? padded(table, model->totals, model->event_count)
+                                     : padded(table, interval->total, interval->event_count));
+}
+
+void table_free(struct table *table)
+{
+    free_blocks(table);
+    free(table->items);
+    table->items = NULL;
+    table->count = table->capacity = 0;
+}
+
+static void sum_group(const struct interval *interval, const struct row *row, struct value *values)
+{
+    for (size_t s = 0; s < interval->sample_count; s++) {
+        const struct sample *sample = &interval->samples[s];
+        const struct thread_group *group = group_of(sample->task, row->kind);
+        for (size_t i = 0;
+             sample->values && group && group->id == row->key && i < interval->event_count; i++)
+            value_add(&values[i], &sample->values[i]);
+    }
+}
+
+static bool had_members(const struct row *set, uint64_t interval)
+{
+    const struct thread_group *group = group_of(set->task, set->kind);
+
+    return group && group->first_interval <= interval &&
+           (group->live > 0 || interval <= group->last_interval);
+}
+
+bool table_row_values(const struct model *model, const struct interval *interval,
+                      const struct row *row, struct value *values)
+{
+    bool is_set = row->kind == ROW_POOL || row->kind == ROW_PROCESS;
+    const struct sample *sample =
+        is_set || row->kind > ROW_REGION ? NULL : interval_find(interval, row->key);
+    const struct value *found = row->kind == ROW_TOTAL     ? interval->total
+                                : row->kind == ROW_GC      ? interval->gc
+                                : row->kind == ROW_MUTATOR ? interval->mutator
+                                : sample                   ? sample->values
+                                                           : NULL;
+
+    copy_padded(values, model->schema->count, found ? found : interval->idle,
+                interval->event_count);
+    if (is_set) {
+        sum_group(interval, row, values);
+        return had_members(row, interval->index);
+    }
+    if (row->kind == ROW_REGION && !found)
+        idle_region(model, row->task, values);
+    if (row->kind == ROW_GC || row->kind == ROW_MUTATOR)
+        return found != NULL;
+    return (row->kind != ROW_THREAD && row->kind != ROW_REGION) ||
+           (row->task->first_interval <= interval->index &&
+            interval->index <= row->task->last_interval);
+}
+
+static int compare_cpu(const void *a, const void *b)
+{
+    const struct row *first = a, *second = b;
+    double more = second->values[EVENT_TASK_CLOCK].amount - first->values[EVENT_TASK_CLOCK].amount;
+
+    if (more != 0)
+        return more > 0 ? 1 : -1;
+    return (first->key > second->key) - (first->key < second->key);
+}
+
+void table_sort_by_cpu(struct table *table)
+{
+    size_t count = 0;
+
+    while (count < table->count && table->items[count].kind <= ROW_PROCESS)
+        count++;
+    qsort(table->items, count, sizeof *table->items, compare_cpu);
+}

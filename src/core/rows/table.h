@@ -1,0 +1,39 @@
+/* The table that every output shows: rows of event values, for one interval or for the whole run.
+ */
+#ifndef PPTOP_CORE_ROWS_TABLE_H
+#define PPTOP_CORE_ROWS_TABLE_H
+
+#include "core/rows/row.h"
+
+struct table_options {
+    enum row_kind by;
+    bool active_only; /* leave out the rows that did not run */
+    bool with_exited; /* keep threads that ended in earlier intervals */
+    bool cumulative;  /* totals since measuring began, with every exited thread */
+    bool with_parts;  /* add the regions, and the split into gc and mutator */
+};
+
+/* Start from all zeroes. Valid until the model or the interval changes. */
+struct table {
+    struct table_options options;
+    const struct interval *interval;
+    struct row *items; /* by kind, then in order of first appearance */
+    size_t count, capacity;
+    size_t event_count; /* the schema's; events newer than the interval are not counted */
+    struct value idle[EVENTS_MAX];
+    struct value_block *blocks; /* holds the rows' own values */
+};
+
+/* `interval` may be an earlier one, unless the table is cumulative. */
+void table_build(struct table *table, const struct model *model, const struct interval *interval,
+                 struct table_options options);
+void table_free(struct table *table);
+
+/* One row's values in any interval, for all the schema's events. False if it was not there. */
+bool table_row_values(const struct model *model, const struct interval *interval,
+                      const struct row *row, struct value *values);
+
+/* Busiest first; the rows from unattributed on keep their places. */
+void table_sort_by_cpu(struct table *table);
+
+#endif

@@ -1,0 +1,16 @@
+UNIT_TESTS = \
+	tests/unit/core \
+	tests/unit/encoding \
+	tests/unit/language \
+	tests/unit/model \
+	tests/unit/player \
+	tests/unit/runs
+
+if HAVE_CMOCKA
+check_PROGRAMS += $(UNIT_TESTS) tests/ui/board
+if WITH_PAPI
+check_PROGRAMS += tests/unit/papi
+endif
+endif
+tests_ui_board_SOURCES = tests/ui/board.c tests/ui/scripted.c
+tests_unit_encoding_LDFLAGS = -Wl,--wrap=perf_open_event
