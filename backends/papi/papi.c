@@ -37,13 +37,13 @@ static bool has_room(const struct plan *plan, struct error *error)
 {
     if (open_sets < PAPI_THREADS_MAX && has_descriptors(plan))
         return true;
-    errno = EMFILE;
     if (open_sets < PAPI_THREADS_MAX)
-        return error_set(error, ERROR_SYSTEM,
-                         "too few file descriptors for PAPI; raise the limit with 'ulimit -n'");
-    return error_set(error, ERROR_SYSTEM,
-                     "PAPI is limited to %d threads at a time; '--backend perf' has no such limit",
-                     PAPI_THREADS_MAX);
+        return error_set_code(
+            error, EMFILE, "too few file descriptors for PAPI; raise the limit with 'ulimit -n'");
+    return error_set_code(
+        error, EMFILE,
+        "PAPI is limited to %d threads at a time; '--backend perf' has no such limit",
+        PAPI_THREADS_MAX);
 }
 
 static void explain_failure(int status, int pid, int tid, struct error *error)
@@ -51,9 +51,10 @@ static void explain_failure(int status, int pid, int tid, struct error *error)
     struct procfs_stat stat;
     bool gone = !procfs_stat(pid, tid, &stat) || stat.ended;
 
-    errno = gone ? ESRCH : status == PAPI_EPERM ? EACCES : EINVAL;
-    error_set(error, ERROR_SYSTEM, "PAPI cannot attach: %s%s", papi.PAPI_strerror(status),
-              status == PAPI_EPERM ? "; use sudo, or '--backend proc' for what /proc shows" : "");
+    int code = gone ? ESRCH : status == PAPI_EPERM ? EACCES : EINVAL;
+    error_set_code(error, code, "PAPI cannot attach: %s%s", papi.PAPI_strerror(status),
+                   status == PAPI_EPERM ? "; use sudo, or '--backend proc' for what /proc shows"
+                                        : "");
 }
 
 static struct counters *papi_open(const struct plan *base, int pid, int tid, unsigned flags,

@@ -142,15 +142,14 @@ static bool open_slots(struct perf_counters *counters, size_t count, int tid, un
 static void explain_failure(struct error *error)
 {
     if (errno == EMFILE || errno == ENFILE) {
-        errno = EMFILE;
-        error_set(error, ERROR_SYSTEM,
-                  "too few file descriptors; raise the limit with 'ulimit -n'");
+        error_set_code(error, EMFILE, "too few file descriptors; raise the limit with 'ulimit -n'");
     } else if (errno == EACCES || errno == EPERM) {
-        error_set(error, ERROR_SYSTEM,
-                  "permission denied: it belongs to another user, or is setuid or not dumpable; "
-                  "use sudo, or '--backend proc' for what /proc shows");
+        error_set_code(
+            error, errno,
+            "permission denied: it belongs to another user, or is setuid or not dumpable; "
+            "use sudo, or '--backend proc' for what /proc shows");
     } else {
-        error_set(error, ERROR_SYSTEM, "perf_event_open: %s", strerror(errno));
+        error_set_code(error, errno, "perf_event_open: %s", strerror(errno));
     }
 }
 

@@ -3,7 +3,6 @@
 #include "core/memory.h"
 #include "core/text.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +13,19 @@ bool error_set(struct error *error, enum error_kind kind, const char *format, ..
     va_list arguments;
 
     error->kind = kind;
-    error->code = errno;
+    error->code = 0;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool error_set_code(struct error *error, int code, const char *format, ...)
+{
+    va_list arguments;
+
+    error->kind = ERROR_SYSTEM;
+    error->code = code;
     va_start(arguments, format);
     vsnprintf(error->text, sizeof error->text, format, arguments);
     va_end(arguments);

@@ -16,12 +16,15 @@ enum error_kind {
 /* Says what failed, why, and what to do. */
 struct error {
     enum error_kind kind;
-    int code; /* errno, where the caller's reaction depends on it */
+    int code; /* the errno given to error_set_code; else 0 */
     char text[1024];
 };
 
 /* These return false, so that a failing function can end with `return error_set(...)`. */
 bool error_set(struct error *error, enum error_kind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* An ERROR_SYSTEM whose errno the caller's reaction depends on. */
+bool error_set_code(struct error *error, int code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool error_prefix(struct error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

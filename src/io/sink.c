@@ -20,9 +20,9 @@ static bool open_file(struct sink *sink, const char *path, int flags, struct err
     int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, 0666);
 
     if (fd < 0)
-        return error_set(error, ERROR_SYSTEM,
-                         "cannot write %s: %s; name a file in a folder that you may write to", path,
-                         strerror(errno));
+        return error_set_code(error, errno,
+                              "cannot write %s: %s; name a file in a folder that you may write to",
+                              path, strerror(errno));
     *sink =
         (struct sink){.name = mem_string(path), .fd = fd, .owned = true, .created = flags & O_EXCL};
     fstat(fd, &sink->status);
@@ -158,12 +158,13 @@ static bool fail(struct sink *sink, int code, struct error *error)
     bool is_full = code == ENOSPC || code == EDQUOT || code == EFBIG;
 
     sink->failed = true;
-    error_set(error, ERROR_SYSTEM, "cannot write %s: %s%s", sink->name,
-              code == ETIME ? "its reader has stalled, so the last interval is cut"
-                            : strerror(code),
-              is_full ? "; free some space, or write elsewhere" : "");
+    error_set_code(error, code, "cannot write %s: %s%s", sink->name,
+                   code == ETIME ? "its reader has stalled, so the last interval is cut"
+                                 : strerror(code),
+                   is_full ? "; free some space, or write elsewhere" : "");
     /* A message would be stuck behind the same reader. */
-    error->code = code == ETIME && sink_shares(sink, STDERR_FILENO) ? EPIPE : code;
+    if (code == ETIME && sink_shares(sink, STDERR_FILENO))
+        error->code = EPIPE;
     return false;
 }
 

@@ -30,7 +30,7 @@ bool counter_set_open(struct counter_set *set, const struct backend_chain *chain
         if (!plan || set->counters[source] || (plan->claimed == 0 && !stands_in))
             continue;
         if (source != SOURCE_PROC && (flags & OPEN_STAND_IN)) {
-            whole = error_set(error, ERROR_SYSTEM, "its counters went to a busier thread");
+            whole = error_set_code(error, EMFILE, "its counters went to a busier thread");
             continue;
         }
         unsigned own_flags = stands_in ? flags | OPEN_STAND_IN : flags & ~OPEN_STAND_IN;
