@@ -22,6 +22,10 @@ tests_workloads_marked_DEPENDENCIES = libpptop.la
 check_PROGRAMS += tests/workloads/scripted-dashboard
 tests_workloads_scripted_dashboard_SOURCES = tests/ui/scripted_dashboard.c tests/ui/scripted.c
 
+# The reports of live runs, from recordings.
+check_PROGRAMS += tests/workloads/print-report
+tests_workloads_print_report_SOURCES = tests/workloads/print_report.c
+
 include tests/unit/local.mk
 
 EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \

@@ -1,0 +1,89 @@
+/*
+ * Prints the reports that pptop makes only of live runs, from recordings:
+ *
+ *   print-report stat FORMAT FILE [BASELINE [REGION]]
+ *   print-report fit FORMAT FILE...      of the sizes 1000, 2000 and so on
+ *   print-report exit text FILE
+ */
+#include "cli/replay/replay_input.h"
+#include "io/bench/fit_report.h"
+#include "io/bench/results_builder.h"
+#include "io/bench/stat_report.h"
+#include "io/export/exit_summary.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static struct buffer out;
+static struct notices notices;
+static struct error error;
+static struct results results[GROWTH_SIZES_MAX];
+
+static const struct results *load(char **paths, size_t index)
+{
+    if (!results_builder_load(&results[index], paths[index], true, &notices, &error))
+        abort();
+    return &results[index];
+}
+
+static void print_stat(const char *format, char **paths)
+{
+    struct stat_report stat = {.results = load(paths, 0), .units = {1000, "line"}};
+    struct gate gate = {.current = stat.results, .thresholds = {20, 5, 5}};
+    struct rowset rowset = {.out = &out, .json = *format == 'j'};
+
+    stat.focus = results_total(stat.results);
+    if (paths[1]) {
+        gate.baseline = load(paths, 1);
+        if (paths[2])
+            stat.focus = gate.only = results_find_subject(stat.results, ROW_REGION, paths[2]);
+        results_mark_main(gate.current, gate.baseline, gate.gated);
+        gate_judge(&gate);
+        stat.gate = &gate;
+    }
+    notices_add(&notices, "a \"notice\"");
+    if (*format == 't')
+        stat_text(&out, &stat);
+    else
+        stat_rowset(&rowset, &stat, &notices);
+}
+
+static void print_fit(const char *format, char **paths)
+{
+    struct scaling scaling = {0};
+    struct rowset rowset = {.out = &out, .json = *format == 'j'};
+
+    for (; paths[scaling.count]; scaling.count++) {
+        scaling.sizes[scaling.count] = 1000 * (double)(scaling.count + 1);
+        scaling.results[scaling.count] = load(paths, scaling.count);
+    }
+    if (*format == 't')
+        fit_text(&out, &scaling);
+    else
+        fit_rowset(&rowset, &scaling, &notices);
+}
+
+static void print_exit(const char *path)
+{
+    static struct selection options;
+    struct replay_input *input = replay_input_open(path, &options, false, &error);
+    struct interval *last = NULL, *next;
+
+    for (; player_next(&input->player, &next, &error) == READER_FRAME; last = next)
+        interval_free(last);
+    exit_summary_write(&out, &input->player.model, last);
+    interval_free(last);
+    replay_input_close(input);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 4 || !setlocale(LC_CTYPE, ""))
+        return 2;
+    if (strcmp(argv[1], "exit") == 0)
+        print_exit(argv[3]);
+    else
+        (strcmp(argv[1], "stat") == 0 ? print_stat : print_fit)(argv[2], argv + 3);
+    return fputs(buffer_string(&out), stdout) < 0;
+}
