@@ -159,8 +159,8 @@ static void paint_note(struct pen *pen, const struct pane *pane, const struct fi
 
     if (figure->column.metric)
         return;
-    pen_text(pen, STYLE_WARN, *schema->events[figure->column.event].cause ? "  " : "");
-    pen_text(pen, STYLE_WARN, schema->events[figure->column.event].cause);
+    pen_text(pen, STYLE_WARN, *schema->plans[figure->column.event].cause ? "  " : "");
+    pen_text(pen, STYLE_WARN, schema->plans[figure->column.event].cause);
     for (const struct figure *other = figures->items; other < figures->items + figures->count;
          other++) {
         const struct metric *metric = other->column.metric;

@@ -17,7 +17,7 @@ static void add_event(struct figures *figures, const struct columns *columns, in
     if (event != EVENT_TASK_CLOCK || index >= 0)
         *LIST_PUSH(figures) = (struct figure){.column = {.name = source->label, .event = event},
                                               .index = index,
-                                              .group = source->group};
+                                              .group = columns->schema->plans[event].group};
 }
 
 static void add_operands(struct figures *figures, const struct columns *columns, int group)
@@ -26,7 +26,7 @@ static void add_operands(struct figures *figures, const struct columns *columns,
          column++) {
         for (size_t i = 0; i < column->formula.count; i++) {
             const struct step *step = &column->formula.items[i];
-            if (step->kind == STEP_EVENT && columns->schema->events[step->event].group == group)
+            if (step->kind == STEP_EVENT && columns->schema->plans[step->event].group == group)
                 add_event(figures, columns, step->event);
         }
     }
@@ -43,8 +43,8 @@ void figures_list(struct figures *figures, const struct columns *columns)
         if (columns->items[i].metric)
             *LIST_PUSH(figures) = (struct figure){.column = columns->items[i], .index = (int)i};
     for (size_t i = 0; i < columns->schema->count; i++)
-        if (columns->schema->events[i].group > groups)
-            groups = columns->schema->events[i].group;
+        if (columns->schema->plans[i].group > groups)
+            groups = columns->schema->plans[i].group;
     for (int group = 1; group <= groups; group++)
         add_operands(figures, columns, group);
     add_operands(figures, columns, 0);

@@ -95,7 +95,7 @@ static void papi_read(struct counters *base, struct reading *readings)
 {
     struct papi_counters *counters = (struct papi_counters *)base;
     const struct papi_plan *plan = (const struct papi_plan *)base->plan;
-    long long totals[EVENTS_MAX];
+    long long totals[plan->base.claimed];
     bool ok = papi.PAPI_read(counters->set, totals) == PAPI_OK;
 
     for (size_t i = 0; i < plan->base.claimed; i++) {

@@ -63,7 +63,7 @@ static int domain_of(unsigned modes)
 /* A set can take one event too many, and fail only when it is read. */
 static bool set_works(const struct papi_plan *plan)
 {
-    long long values[EVENTS_MAX];
+    long long values[plan->base.claimed];
     int set;
 
     if (papi_start_set(plan, 0, &set) != PAPI_OK)
@@ -91,16 +91,16 @@ static bool add(struct papi_plan *plan, int event, int code)
 }
 
 /* perf_event is tried next for any name but a preset, and gives its own cause. */
-static void reject(struct event *event, const char *cause)
+static void reject(const struct event *event, struct event_plan *planned, const char *cause)
 {
-    if (!papi_is_preset(event->name))
-        return;
-    event->state = VALUE_UNSUPPORTED;
-    text_copy(event->cause, sizeof event->cause, cause);
+    if (papi_is_preset(event->name))
+        event_plan_refuse(planned, VALUE_UNSUPPORTED, cause);
 }
 
-static void claim(struct papi_plan *plan, struct event *event, int index, const char *name)
+static void claim(struct papi_plan *plan, struct schema *schema, int index, const char *name)
 {
+    const struct event *event = &schema->events[index];
+    struct event_plan *planned = &schema->plans[index];
     const struct encoding cycles = {ENCODING_HARDWARE, .attr.size = sizeof cycles.attr};
     int code, domain = domain_of(event->modes);
     bool narrowed = (domain & PAPI_DOM_KERNEL) && !trial_may_count_kernel();
@@ -113,16 +113,18 @@ static void claim(struct papi_plan *plan, struct event *event, int index, const 
     if (!papi_find_code(name, &code) ||
         (papi_is_preset(name) &&
          (papi.PAPI_get_event_info(code, &info) != PAPI_OK || info.count == 0))) {
-        reject(event, "PAPI has no such preset for this processor; 'pptop list papi' shows those "
-                      "it has");
+        reject(event, planned,
+               "PAPI has no such preset for this processor; 'pptop list papi' shows those "
+               "it has");
     } else if (domain && domain != plan->domain) {
-        reject(event, "PAPI counts all of a thread's events in the same modes; give its presets "
-                      "the same modifiers");
+        reject(event, planned,
+               "PAPI counts all of a thread's events in the same modes; give its presets "
+               "the same modifiers");
     } else if (domain && add(plan, index, code)) {
-        event->source = SOURCE_PAPI;
-        event->narrowed = narrowed;
+        planned->source = SOURCE_PAPI;
+        planned->narrowed = narrowed;
     } else if (papi_is_preset(event->name)) {
-        trial_reject(event, &cycles, domain ? ENOENT : EACCES);
+        trial_reject(planned, &cycles, domain ? ENOENT : EACCES);
     }
 }
 
@@ -136,17 +138,17 @@ struct plan *papi_make_plan(struct schema *schema, const struct columns *const *
     /* Presets go first and so choose the modes, since nothing else can count them. */
     for (int presets_turn = 1; presets_turn >= 0; presets_turn--) {
         for (size_t i = 0; i < schema->count; i++) {
-            struct event *event = &schema->events[i];
-            bool is_due = event->wanted && papi_is_preset(event->name) == presets_turn;
+            const struct event *event = &schema->events[i];
+            bool is_due = schema->plans[i].wanted && papi_is_preset(event->name) == presets_turn;
             const char *name = is_due ? name_in_papi(event) : NULL;
             if (name)
-                claim(plan, event, (int)i, name);
+                claim(plan, schema, (int)i, name);
         }
     }
     for (size_t i = 0; i < plan->base.claimed; i++) {
-        struct event *event = &schema->events[plan->events[i]];
-        event->running_hidden = plan->multiplexed;
-        event->group = plan->multiplexed ? (int)i + 1 : 1;
+        struct event_plan *planned = &schema->plans[plan->events[i]];
+        planned->running_hidden = plan->multiplexed;
+        planned->group = plan->multiplexed ? (int)i + 1 : 1;
     }
     if (plan->multiplexed)
         notices_add(notices,

@@ -19,13 +19,14 @@ struct planner {
     struct pmu cores[CORES_MAX];
     size_t core_count; /* 0 until an event needs it; 1 unless the processor is hybrid */
     size_t slots;      /* the most that the claimed events can take */
-    struct encoding encodings[EVENTS_MAX][CORES_MAX];
+    struct encoding (*encodings)[CORES_MAX]; /* by event */
     /* They stay open while planning, as a processor has only a few. */
-    int breakpoints[EVENTS_MAX];
+    int breakpoints[PERF_SLOTS_MAX];
     size_t breakpoint_count;
 };
 
-static bool try_hybrid(struct planner *planner, struct event *event, struct encoding *encodings)
+static bool try_hybrid(struct planner *planner, const struct event *event,
+                       struct event_plan *planned, struct encoding *encodings)
 {
     struct error ignored;
     bool counts = false;
@@ -34,56 +35,50 @@ static bool try_hybrid(struct planner *planner, struct event *event, struct enco
         struct encoding *encoding = &encodings[core];
         const struct perf_event_attr *attr = &encoding->attr;
         if (!encode_event(event, &planner->cores[core], encoding, &ignored) ||
-            encoding->class == ENCODING_NONE || !trial_event(event, encoding))
+            encoding->class == ENCODING_NONE || !trial_event(event, planned, encoding))
             encoding->class = ENCODING_NONE;
         else
             counts |= !(attr->exclude_user && attr->exclude_kernel && attr->exclude_hv);
     }
-    if (!counts && !*event->cause)
-        trial_reject(event, encodings, ENOENT);
+    if (!counts && !*planned->cause)
+        trial_reject(planned, encodings, ENOENT);
     return counts;
 }
 
-static bool hold_breakpoint(struct planner *planner, struct event *event,
+static bool hold_breakpoint(struct planner *planner, struct event_plan *planned,
                             const struct encoding *encoding)
 {
     int fd = perf_open_event(&encoding->attr, 0, -1);
 
     if (fd < 0)
-        trial_reject(event, encoding, errno);
+        trial_reject(planned, encoding, errno);
     else
         planner->breakpoints[planner->breakpoint_count++] = fd;
     return fd >= 0;
 }
 
-static bool refuse(struct event *event, const char *cause)
-{
-    if (cause) {
-        event->state = VALUE_UNSUPPORTED;
-        text_copy(event->cause, sizeof event->cause, cause);
-    }
-    return false;
-}
-
 static bool claim(struct planner *planner, size_t index, struct grouping *grouping)
 {
-    struct event *event = &planner->schema->events[index];
+    const struct event *event = &planner->schema->events[index];
+    struct event_plan *planned = &planner->schema->plans[index];
     struct encoding *encodings = planner->encodings[index];
     struct error ignored;
 
     if (!encode_event(event, NULL, encodings, &ignored) || encodings->class == ENCODING_NONE)
-        return refuse(event, encodings->cause);
+        return encodings->cause && event_plan_refuse(planned, VALUE_UNSUPPORTED, encodings->cause);
     bool takes_turns = encodings->class == ENCODING_HARDWARE;
-    if ((takes_turns || event->typed_group) && planner->core_count == 0)
+    if ((takes_turns || planned->forced_group) && planner->core_count == 0)
         planner->core_count = trial_cores(planner->cores);
-    size_t slots = takes_turns || event->typed_group ? planner->core_count : 1;
+    size_t slots = takes_turns || planned->forced_group ? planner->core_count : 1;
     if (planner->slots + slots > PERF_SLOTS_MAX)
-        return refuse(event, "each event is opened for each kind of core, and a thread is limited "
-                             "to 240 counters; ask for fewer");
-    if (!(takes_turns && slots > 1 ? try_hybrid(planner, event, encodings)
-                                   : trial_event(event, encodings)) ||
+        return event_plan_refuse(
+            planned, VALUE_UNSUPPORTED,
+            "each event is opened for each kind of core, and a thread is limited "
+            "to 240 counters; ask for fewer");
+    if (!(takes_turns && slots > 1 ? try_hybrid(planner, event, planned, encodings)
+                                   : trial_event(event, planned, encodings)) ||
         (encodings->attr.type == PERF_TYPE_BREAKPOINT &&
-         !hold_breakpoint(planner, event, encodings)))
+         !hold_breakpoint(planner, planned, encodings)))
         return false;
     for (size_t core = 1; !takes_turns && core < slots; core++)
         encodings[core] = encodings[0];
@@ -121,7 +116,7 @@ static size_t fill_slots(const struct planner *planner, const int *events, size_
 static bool group_fits(void *context, const int *events, size_t count)
 {
     const struct planner *planner = context;
-    struct perf_slot slots[EVENTS_MAX];
+    struct perf_slot slots[PERF_SLOTS_MAX];
 
     for (size_t core = 0; core < planner->core_count; core++)
         if (fill_slots(planner, events, count, core, slots) > 0 &&
@@ -134,13 +129,13 @@ static bool group_fits(void *context, const int *events, size_t count)
 static void add_group(struct planner *planner, int group)
 {
     struct perf_plan *plan = planner->plan;
-    int events[EVENTS_MAX] = {0};
-    struct perf_slot slots[EVENTS_MAX];
+    int events[PERF_SLOTS_MAX] = {0};
+    struct perf_slot slots[PERF_SLOTS_MAX];
     size_t count = 0;
 
     for (size_t i = 0; i < planner->schema->count; i++) {
-        const struct event *event = &planner->schema->events[i];
-        if (event->source == SOURCE_PERF && event->group == group)
+        const struct event_plan *planned = &planner->schema->plans[i];
+        if (planned->source == SOURCE_PERF && planned->group == group)
             events[count++] = (int)i;
     }
     for (size_t core = 0; core < (group ? planner->core_count : 1); core++) {
@@ -155,17 +150,19 @@ struct plan *perf_make_plan(struct schema *schema, const struct columns *const *
 {
     struct planner *planner = mem_alloc(1, sizeof *planner);
     struct perf_plan *plan = mem_alloc(1, sizeof *plan);
-    struct grouping grouping = {.fits = group_fits, .context = planner};
+    struct grouping grouping = {mem_alloc(schema->count, sizeof(bool)),
+                                mem_alloc(schema->count, sizeof(bool)), group_fits, planner};
 
     planner->schema = schema;
     planner->plan = plan;
+    planner->encodings = mem_alloc(schema->count, sizeof *planner->encodings);
     plan->base.backend = &perf_backend;
     for (size_t i = 0; i < schema->count; i++) {
-        struct event *event = &schema->events[i];
-        if (!event->wanted || event->source != SOURCE_NONE || event->prefer_proc ||
+        struct event_plan *planned = &schema->plans[i];
+        if (!planned->wanted || planned->source != SOURCE_NONE || planned->prefer_proc ||
             !claim(planner, i, &grouping))
             continue;
-        event->source = SOURCE_PERF;
+        planned->source = SOURCE_PERF;
         plan->base.claimed++;
         grouping.claimed[i] = true;
     }
@@ -175,6 +172,9 @@ struct plan *perf_make_plan(struct schema *schema, const struct columns *const *
     for (int group = 0; group <= groups; group++)
         add_group(planner, group);
     perf_ring_configure(&plan->slots[0].attr);
+    free(grouping.claimed);
+    free(grouping.takes_turns);
+    free(planner->encodings);
     free(planner);
     return &plan->base;
 }

@@ -70,12 +70,11 @@ static const char *cause_of(const struct encoding *encoding, int code)
     return strerror(code);
 }
 
-void trial_reject(struct event *event, const struct encoding *encoding, int code)
+void trial_reject(struct event_plan *planned, const struct encoding *encoding, int code)
 {
     bool denied = is_refusal(code) && (encoding->class != ENCODING_HARDWARE || trial_has_pmu());
 
-    event->state = denied ? VALUE_DENIED : VALUE_UNSUPPORTED;
-    text_copy(event->cause, sizeof event->cause, cause_of(encoding, code));
+    event_plan_refuse(planned, denied ? VALUE_DENIED : VALUE_UNSUPPORTED, cause_of(encoding, code));
 }
 
 bool trial_can_narrow(const struct perf_event_attr *attr)
@@ -88,7 +87,7 @@ bool trial_can_narrow(const struct perf_event_attr *attr)
     return !attr->exclude_user && !of_scheduler && attr->type != PERF_TYPE_TRACEPOINT;
 }
 
-bool trial_event(struct event *event, struct encoding *encoding)
+bool trial_event(const struct event *event, struct event_plan *planned, struct encoding *encoding)
 {
     struct perf_event_attr *attr = &encoding->attr;
     int code = trial_open(attr);
@@ -97,14 +96,14 @@ bool trial_event(struct event *event, struct encoding *encoding)
         attr->exclude_kernel = attr->exclude_hv = 1;
         int narrowed = trial_open(attr);
         /* The clocks include the kernel's time all the same. */
-        event->narrowed |= narrowed == 0 && !event_is_time(event);
+        planned->narrowed |= narrowed == 0 && !event_is_time(event);
         /* A PMU such as msr takes no modes, so that the privilege is what it lacks. */
         if (narrowed != EINVAL || encoding->class == ENCODING_HARDWARE ||
             attr->type == PERF_TYPE_BREAKPOINT)
             code = narrowed;
     }
     if (code != 0)
-        trial_reject(event, encoding, code);
+        trial_reject(planned, encoding, code);
     return code == 0;
 }
 
@@ -135,7 +134,7 @@ static bool runs(int leader_fd, const struct pmu *core)
 
 enum trial_outcome trial_group(const struct perf_slot *leader, const struct pmu *core)
 {
-    int fds[EVENTS_MAX] = {0};
+    int fds[PERF_SLOTS_MAX] = {0};
     int opened = 0;
 
     for (; opened < leader->members; opened++) {

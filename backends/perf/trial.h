@@ -14,9 +14,9 @@ size_t trial_cores(struct pmu cores[CORES_MAX]);
 /* False for what happens in the kernel only: in user mode it would open, and count 0. */
 bool trial_can_narrow(const struct perf_event_attr *attr);
 /* Sets the event's `state` and `cause` for an errno. */
-void trial_reject(struct event *event, const struct encoding *encoding, int code);
+void trial_reject(struct event_plan *planned, const struct encoding *encoding, int code);
 /* Narrows both to user mode where the kernel refuses more; rejects an event that does not open. */
-bool trial_event(struct event *event, struct encoding *encoding);
+bool trial_event(const struct event *event, struct event_plan *planned, struct encoding *encoding);
 
 /* A group can open and yet never run, when a watchdog or another tool holds a counter. */
 enum trial_outcome { TRIAL_FAILS, TRIAL_STARVES, TRIAL_RUNS };

@@ -15,7 +15,7 @@ unsigned accounts_wanted(const struct schema *schema)
     unsigned wanted = 0;
 
     for (size_t i = 0; i < schema->count; i++)
-        if (schema->events[i].source == SOURCE_PROC && event_account(&schema->events[i]))
+        if (schema->plans[i].source == SOURCE_PROC && event_account(&schema->events[i]))
             wanted |= ACCOUNT_BIT(event_account(&schema->events[i]));
     return wanted;
 }

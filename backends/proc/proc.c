@@ -55,31 +55,31 @@ static struct plan *proc_plan(struct schema *schema, const struct columns *const
 
     (void)columns, (void)columns_count, (void)notices;
     for (size_t i = 0; i < schema->count; i++)
-        wanted |= schema->events[i].wanted ? ACCOUNT_BIT(event_account(&schema->events[i])) : 0;
+        wanted |= schema->plans[i].wanted ? ACCOUNT_BIT(event_account(&schema->events[i])) : 0;
     accounts_read(&here, getpid(), getpid(), wanted);
     plan->base.backend = &proc_backend;
     plan->event_count = schema->count;
     for (size_t i = 0; i < schema->count; i++) {
-        struct event *event = &schema->events[i];
-        enum account account = event->wanted ? event_account(event) : ACCOUNT_NONE;
+        const struct event *event = &schema->events[i];
+        struct event_plan *planned = &schema->plans[i];
+        enum account account = planned->wanted ? event_account(event) : ACCOUNT_NONE;
         /* The monitor adds these itself, from what libpptop reports. */
-        if (event->wanted &&
+        if (planned->wanted &&
             (event_is_of(event, GENERIC_REGION) || event_is_of(event, GENERIC_HEAP)))
-            event->source = SOURCE_PROC;
+            planned->source = SOURCE_PROC;
         if (account == ACCOUNT_NONE)
             continue;
         if (here.known & ACCOUNT_BIT(account))
             plan->standing_in[i] = account;
-        if (event->source != SOURCE_NONE)
+        if (planned->source != SOURCE_NONE)
             continue;
         if (plan->standing_in[i]) {
             plan->own[i] = account;
             plan->base.claimed++;
-            event->source = SOURCE_PROC;
+            planned->source = SOURCE_PROC;
         } else {
-            event->state = VALUE_UNSUPPORTED;
-            text_copy(event->cause, sizeof event->cause,
-                      "this kernel was built without the scheduler's statistics in /proc");
+            event_plan_refuse(planned, VALUE_UNSUPPORTED,
+                              "this kernel was built without the scheduler's statistics in /proc");
         }
     }
     return &plan->base;

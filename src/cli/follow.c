@@ -31,10 +31,11 @@ bool follow_prepare(struct follow *follow, struct selection *selection, bool lau
                           error))
         return false;
     columns_want(selection->columns);
-    for (const struct event *event = schema->events; event < schema->events + schema->count;
-         event++) {
+    for (size_t i = 0; i < schema->count; i++) {
+        const struct event *event = &schema->events[i];
         bool is_heap = event_is_of(event, GENERIC_HEAP);
-        if (!event->wanted || event->optional || !(is_heap || event_is_of(event, GENERIC_REGION)))
+        if (!schema->plans[i].wanted || schema->plans[i].optional ||
+            !(is_heap || event_is_of(event, GENERIC_REGION)))
             continue;
         if (!launches || follow->no_preload)
             return error_set(error, ERROR_USAGE,

@@ -48,27 +48,26 @@ void chain_free(struct backend_chain *chain)
     }
 }
 
-static void forget_plan(struct event *event)
+static void forget_plan(struct event_plan *planned)
 {
-    event->source = SOURCE_NONE;
-    event->state = VALUE_NOT_COUNTED;
-    event->group = 0;
-    event->narrowed = event->running_hidden = false;
-    event->cause[0] = '\0';
+    planned->source = SOURCE_NONE;
+    planned->state = VALUE_NOT_COUNTED;
+    planned->group = 0;
+    planned->narrowed = planned->running_hidden = false;
+    planned->cause[0] = '\0';
 }
 
-static void conclude(const struct backend_chain *chain, struct event *event)
+static void conclude(const struct backend_chain *chain, struct event_plan *planned)
 {
     bool refused = chain->choice != BACKEND_PROC;
 
-    if (event->source != SOURCE_NONE) {
-        event->state = VALUE_EXACT;
-        event->cause[0] = '\0';
-    } else if (event->wanted && !*event->cause) {
-        event->state = refused ? VALUE_DENIED : VALUE_UNSUPPORTED;
-        text_copy(event->cause, sizeof event->cause,
-                  refused ? "it needs perf_event; 'pptop doctor' shows how to get that"
-                          : "it needs perf_event; leave out '--backend proc'");
+    if (planned->source != SOURCE_NONE) {
+        planned->state = VALUE_EXACT;
+        planned->cause[0] = '\0';
+    } else if (planned->wanted && !*planned->cause) {
+        event_plan_refuse(planned, refused ? VALUE_DENIED : VALUE_UNSUPPORTED,
+                          refused ? "it needs perf_event; 'pptop doctor' shows how to get that"
+                                  : "it needs perf_event; leave out '--backend proc'");
     }
 }
 
@@ -81,15 +80,15 @@ static void choose_papi(struct backend_chain *chain)
         return;
     chain->backends[SOURCE_PAPI] = NULL;
     for (size_t i = 0; i < chain->schema->count; i++) {
-        struct event *event = &chain->schema->events[i];
-        if (!event->wanted || !papi_is_preset(event->name))
+        const struct event *event = &chain->schema->events[i];
+        struct event_plan *planned = &chain->schema->plans[i];
+        if (!planned->wanted || !papi_is_preset(event->name))
             continue;
         if (chain->choice == BACKEND_AUTO && papi_backend.probe(&error)) {
             chain->backends[SOURCE_PAPI] = chain->backends[SOURCE_PERF] ? &papi_backend : NULL;
             return;
         }
-        event->state = VALUE_UNSUPPORTED;
-        text_copy(event->cause, sizeof event->cause, error.text);
+        event_plan_refuse(planned, VALUE_UNSUPPORTED, error.text);
     }
 }
 
@@ -100,29 +99,32 @@ static void make_plans(struct backend_chain *chain, const struct columns *const 
 
     chain_free(chain);
     for (size_t i = 0; i < schema->count; i++)
-        forget_plan(&schema->events[i]);
+        forget_plan(&schema->plans[i]);
     choose_papi(chain);
     for (size_t source = 0; source < SOURCES; source++)
         if (chain->backends[source])
             chain->plans[source] =
                 chain->backends[source]->plan(schema, columns, count, chain->notices);
     for (size_t i = 0; i < schema->count; i++)
-        conclude(chain, &schema->events[i]);
+        conclude(chain, &schema->plans[i]);
 }
 
 /* What is to be said about an event, or NULL. */
-static const char *remark(const struct event *event, const char **verdict)
+static const char *remark(const struct schema *schema, size_t index, const char **verdict)
 {
-    if (*event->cause && !event->optional) {
+    const struct event *event = &schema->events[index];
+    const struct event_plan *planned = &schema->plans[index];
+
+    if (*planned->cause && !planned->optional) {
         *verdict = "cannot count";
-        return event->cause;
+        return planned->cause;
     }
-    if (event->narrowed) {
+    if (planned->narrowed) {
         *verdict = "counting user mode only for";
         return "the kernel's part needs root, or 'sudo sysctl kernel.perf_event_paranoid=1'";
     }
     *verdict = "ignoring the modifier of";
-    return event->wanted && event->modes && event->generic && event->generic->ignores_mode
+    return planned->wanted && event->modes && event->generic && event->generic->ignores_mode
                ? "the kernel does not split it by mode"
                : NULL;
 }
@@ -135,12 +137,12 @@ static void report_events(const struct backend_chain *chain)
     struct buffer names = {0};
 
     for (size_t first = 0; first < schema->count; first++) {
-        const char *verdict, *ignored, *cause = remark(&schema->events[first], &verdict);
+        const char *verdict, *ignored, *cause = remark(schema, first, &verdict);
         if (!cause || said[first])
             continue;
         names.length = 0;
         for (size_t i = first; i < schema->count; i++) {
-            const char *other = remark(&schema->events[i], &ignored);
+            const char *other = remark(schema, i, &ignored);
             if (other && strcmp(other, cause) == 0) {
                 buffer_format(&names, "%s%s", i == first ? "" : ", ", schema->events[i].label);
                 said[i] = true;
@@ -190,16 +192,17 @@ static void trial_free(struct trial *trial)
     free(trial);
 }
 
-void chain_try(const struct backend_chain *chain, struct event *event)
+struct event_plan chain_try(const struct backend_chain *chain, const struct event *event)
 {
     struct trial *trial = trial_create(chain);
 
     trial->schema.events[1] = *event;
-    trial->schema.events[1].wanted = true;
+    trial->schema.plans[1].wanted = true;
     trial->schema.count = 2;
     make_plans(&trial->chain, NULL, 0);
-    *event = trial->schema.events[1];
+    struct event_plan planned = trial->schema.plans[1];
     trial_free(trial);
+    return planned;
 }
 
 /* What is left of a view on this machine. */
@@ -212,8 +215,8 @@ struct fit {
 static const char *first_cause(const struct schema *schema)
 {
     for (size_t i = 0; i < schema->count; i++)
-        if (*schema->events[i].cause)
-            return schema->events[i].cause;
+        if (*schema->plans[i].cause)
+            return schema->plans[i].cause;
     return "";
 }
 

@@ -34,8 +34,8 @@ void chain_plan(struct backend_chain *chain, const struct columns *const *column
 struct columns *chain_columns(const struct backend_chain *chain, const struct catalog *catalog,
                               struct column_request request, const struct view *view,
                               struct error *error);
-/* Tries one resolved event by itself, and sets its `state`, `cause`, `source` and `narrowed`. */
-void chain_try(const struct backend_chain *chain, struct event *event);
+/* How one resolved event would be counted by itself. */
+struct event_plan chain_try(const struct backend_chain *chain, const struct event *event);
 /* The first backend in use: "perf_event", "PAPI" or "/proc". */
 const char *chain_name(const struct backend_chain *chain);
 /* Whether the plans have PAPI count any event. */

@@ -49,8 +49,8 @@ void script_open(struct script *script)
         columns_create(&selection->schema, &selection->catalog,
                        &(struct column_request){.view = selection->view->columns}, &error);
     for (size_t i = 0; i < selection->schema.count; i++) {
-        selection->schema.events[i].state = VALUE_EXACT;
-        selection->schema.events[i].group = i == 1 || i == 2 ? 1 : i == 3 ? 2 : 0;
+        selection->schema.plans[i].state = VALUE_EXACT;
+        selection->schema.plans[i].group = i == 1 || i == 2 ? 1 : i == 3 ? 2 : 0;
     }
     model_init(&script->model, &selection->schema);
 }

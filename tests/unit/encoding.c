@@ -170,7 +170,7 @@ static struct perf_plan *plan_for(const char *events)
     schema_init(&schema);
     assert_true(grammar_parse(events, &list, &error));
     for (size_t i = 0; i < list.count; i++)
-        schema.events[schema_add(&schema, &list.items[i], &error)].wanted = true;
+        schema.plans[schema_add(&schema, &list.items[i], &error)].wanted = true;
     struct plan *plan = perf_make_plan(&schema, NULL, 0, &notices);
     assert_int_equal(notices.count, 0);
     return (struct perf_plan *)plan;
@@ -196,7 +196,7 @@ TEST(a_group_is_opened_on_each_kind_of_core_that_has_its_events)
     assert_slot(&plan->slots[4], 1, 4, PERF_TYPE_HARDWARE, (uint64_t)CORE << 32 | 1);
     assert_slot(&plan->slots[5], 2, 0, PERF_TYPE_HARDWARE, (uint64_t)CORE << 32 | 9);
     assert_slot(&plan->slots[7], 4, 0, CORE, 0x1cd);
-    assert_contains(schema.events[5].cause, "for a whole processor");
+    assert_contains(schema.plans[5].cause, "for a whole processor");
     free(plan);
 }
 

@@ -371,11 +371,12 @@ TEST(operands_share_a_group_as_far_as_they_fit)
     struct catalog catalog = builtin();
     struct columns *columns =
         columns_of(&catalog, "{r1,r2,r3}", "ipc, branch_miss_pct, branch_pct");
-    struct grouping grouping = {.fits = fits_two};
+    bool on_pmu[EVENTS_MAX] = {false};
+    struct grouping grouping = {on_pmu, on_pmu, fits_two, NULL};
     struct notices notices = {0};
 
     for (size_t i = 1; i < schema.count; i++)
-        grouping.claimed[i] = grouping.takes_turns[i] = true;
+        on_pmu[i] = true;
     assert_int_equal(
         grouping_assign(&grouping, &schema, (const struct columns *const[]){columns}, 1, &notices),
         4);

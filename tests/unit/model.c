@@ -17,7 +17,7 @@ static int set_up(void **state)
 {
     (void)state;
     schema_init(&schema);
-    schema.events[EVENT_TASK_CLOCK].state = VALUE_EXACT;
+    schema.plans[EVENT_TASK_CLOCK].state = VALUE_EXACT;
     model_init(&model, &schema);
     frame_reset(&frame, schema.count);
     return 0;
@@ -201,8 +201,8 @@ TEST(an_event_added_later_has_a_partial_total)
     add_thread(1, "main", 1000, 0);
     tick((struct table_options){0});
     event_init(&faults, "faults", 0);
-    faults.state = VALUE_EXACT;
     assert_int_equal(schema_add(&schema, &faults, &error), 1);
+    schema.plans[1].state = VALUE_EXACT;
     table_build(&table, &model, latest, (struct table_options){0});
     assert_int_equal(table.items[0].values[1].state, VALUE_NOT_COUNTED);
     frame_reset(&frame, schema.count);

@@ -25,7 +25,7 @@ static void record(size_t frames, bool as_runs)
     uint64_t seed = 5, id = 0;
 
     schema_init(&schema);
-    schema.events[0].state = VALUE_EXACT;
+    schema.plans[0].state = VALUE_EXACT;
     assert_true(sink_open(&recorder.sink, path, &error));
     recorder_begin(&recorder, &schema, &(struct origin){0});
     for (size_t f = 0; f < frames; f++) {

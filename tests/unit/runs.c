@@ -207,11 +207,11 @@ TEST(passes_keep_groups_together_and_the_anchors_everywhere)
 
     schema_init(&schema);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        struct event *event = &schema.events[schema.count++];
-        event_init(event, names[i], 0);
-        event->wanted = true;
-        event->state = VALUE_EXACT;
-        event->group = groups[i];
+        struct event_plan *planned = &schema.plans[schema.count];
+        event_init(&schema.events[schema.count++], names[i], 0);
+        planned->wanted = true;
+        planned->state = VALUE_EXACT;
+        planned->group = groups[i];
     }
     assert_int_equal(passes_assign(&schema, fit_four, &schema, pass_of), 4);
     assert_memory_equal(pass_of, expected, sizeof expected);
@@ -249,8 +249,8 @@ static int start_script(void **state __attribute__((unused)))
     assert_true(config_load(&scripted.catalog, "/dev/null", &error));
     scripted.columns = columns_create(&scripted.schema, &scripted.catalog, &request, &error);
     for (int i = 0; i < 3; i++) {
-        scripted.schema.events[i].state = VALUE_EXACT;
-        scripted.schema.events[i].group = i;
+        scripted.schema.plans[i].state = VALUE_EXACT;
+        scripted.schema.plans[i].group = i;
     }
     for (size_t i = 0; i < COUNT_OF(scripted.results); i++)
         results_init(&scripted.results[i], scripted.columns);

@@ -9,7 +9,7 @@
 static bool has_event(const struct schema *schema, const char *name)
 {
     for (size_t i = 0; i < schema->count; i++)
-        if (schema->events[i].wanted && strcmp(schema->events[i].name, name) == 0)
+        if (schema->plans[i].wanted && strcmp(schema->events[i].name, name) == 0)
             return true;
     return false;
 }
@@ -19,8 +19,8 @@ bool multipass_add_anchors(struct selection *selection, struct error *error)
     for (const char *const *name = pass_anchors; *name; name++) {
         struct event event;
         event_init(&event, *name, 0);
-        chain_try(&selection->chain, &event);
-        if (event.state == VALUE_EXACT && !has_event(&selection->schema, *name) &&
+        if (chain_try(&selection->chain, &event).state == VALUE_EXACT &&
+            !has_event(&selection->schema, *name) &&
             !columns_add_list(selection->columns, *name, true, error))
             return false;
     }
@@ -39,9 +39,9 @@ static void plan_pass(struct pass *pass, const struct backend_chain *whole, cons
     pass->chain.notices = &said_before;
     memset(pass->chain.plans, 0, sizeof pass->chain.plans);
     for (size_t i = 0; i < pass->schema.count; i++) {
-        struct event *event = &pass->schema.events[i];
-        event->wanted &= !event->group || chosen[i];
-        event->typed_group = event->group && i != EVENT_TASK_CLOCK;
+        struct event_plan *planned = &pass->schema.plans[i];
+        planned->wanted &= !planned->group || chosen[i];
+        planned->forced_group = planned->group && i != EVENT_TASK_CLOCK;
     }
     chain_plan(&pass->chain, NULL, 0);
     pass->chain.notices = whole->notices;
@@ -51,7 +51,7 @@ static void plan_pass(struct pass *pass, const struct backend_chain *whole, cons
 static bool takes_turns(const struct schema *schema)
 {
     for (size_t i = 0; i < schema->count; i++)
-        if (schema->events[i].group > 1 || schema->events[i].running_hidden)
+        if (schema->plans[i].group > 1 || schema->plans[i].running_hidden)
             return true;
     return false;
 }
@@ -71,15 +71,12 @@ static void plan_whole(struct selection *selection)
 {
     struct schema *schema = &selection->schema;
     struct notices of_groups = {0};
-    int typed_groups[EVENTS_MAX] = {0};
 
-    for (size_t i = 0; i < schema->count; i++) {
-        typed_groups[i] = schema->events[i].typed_group;
-        schema->events[i].typed_group = 0;
-    }
+    for (size_t i = 0; i < schema->count; i++)
+        schema->plans[i].forced_group = 0;
     chain_plan(&selection->chain, NULL, 0);
     for (size_t i = 0; i < schema->count; i++)
-        schema->events[i].typed_group = typed_groups[i];
+        schema->plans[i].forced_group = schema->events[i].typed_group;
     selection->chain.notices = &of_groups;
     chain_plan(&selection->chain, (const struct columns *const[]){selection->columns}, 1);
     selection->chain.notices = &selection->notices;
@@ -89,13 +86,13 @@ static void plan_whole(struct selection *selection)
 struct pass *multipass_plan(struct selection *selection, size_t *count)
 {
     struct schema *schema = &selection->schema;
-    int pass_of[EVENTS_MAX];
+    int pass_of[schema->count];
 
     plan_whole(selection);
     *count = (size_t)passes_assign(schema, fits, &selection->chain, pass_of);
     struct pass *passes = mem_alloc(*count, sizeof *passes);
     for (int pass = 0; pass < (int)*count; pass++) {
-        bool chosen[EVENTS_MAX] = {false};
+        bool chosen[schema->count];
         for (size_t i = 0; i < schema->count; i++)
             chosen[i] = pass_of[i] == pass || pass_of[i] == PASS_EVERY;
         plan_pass(&passes[pass], &selection->chain, chosen);
@@ -106,10 +103,10 @@ struct pass *multipass_plan(struct selection *selection, size_t *count)
                         pass + 1);
     }
     for (size_t i = 0; i < schema->count; i++) {
-        struct event *event = &schema->events[i];
+        struct event_plan *planned = &schema->plans[i];
         int pass = pass_of[i] == PASS_EVERY ? 0 : pass_of[i];
-        event->group = event->group ? pass + 1 : 0;
-        event->running_hidden = passes[pass].schema.events[i].running_hidden;
+        planned->group = planned->group ? pass + 1 : 0;
+        planned->running_hidden = passes[pass].schema.plans[i].running_hidden;
     }
     if (*count == 1)
         notices_add(&selection->notices, "--multipass: all the events fit in one pass");

@@ -172,11 +172,11 @@ static void list_event(void *context, const char *name, const char *kind, const 
     }
     if (!grammar_parse_one(name, &event, &error))
         return;
-    chain_try(&listing->selection.chain, &event);
-    if (event.state != VALUE_EXACT)
-        add_row(listing, names, kind, "no", event.cause, help);
+    struct event_plan planned = chain_try(&listing->selection.chain, &event);
+    if (planned.state != VALUE_EXACT)
+        add_row(listing, names, kind, "no", planned.cause, help);
     else
-        add_row(listing, names, kind, event.narrowed ? "user mode" : "yes", "", help);
+        add_row(listing, names, kind, planned.narrowed ? "user mode" : "yes", "", help);
 }
 
 /* A metric is tried as a view of one column. Appends the columns that count here to `shown`. */

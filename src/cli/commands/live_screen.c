@@ -76,7 +76,7 @@ static void count_columns(void *context, const struct columns *columns)
     if (!live->monitor)
         return;
     for (size_t i = 0; i < schema->count; i++)
-        schema->events[i].wanted = i == EVENT_TASK_CLOCK;
+        schema->plans[i].wanted = i == EVENT_TASK_CLOCK;
     for (size_t i = 0; i < count; i++)
         columns_want(needed[i]);
     if (!live_want_unseen(live, &error))

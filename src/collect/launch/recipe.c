@@ -40,8 +40,10 @@ static uint8_t tally_of(enum account account)
 }
 
 /* -1 if a marker cannot read it. */
-static int source_of(const struct event *event)
+static int source_of(const struct schema *schema, size_t index)
 {
+    const struct event *event = &schema->events[index];
+    const struct event_plan *planned = &schema->plans[index];
     enum account account = event_account(event);
 #if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__)
     const int ticks = MEASURE_TICKS;
@@ -49,8 +51,8 @@ static int source_of(const struct event *event)
     const int ticks = -1;
 #endif
 
-    if (event->source != SOURCE_PROC)
-        return event->source == SOURCE_PERF ? MEASURE_COUNTER : -1;
+    if (planned->source != SOURCE_PROC)
+        return planned->source == SOURCE_PERF ? MEASURE_COUNTER : -1;
     if (account == ACCOUNT_ALLOCATIONS || account == ACCOUNT_ALLOCATED)
         return account == ACCOUNT_ALLOCATIONS ? MEASURE_ALLOCATIONS : MEASURE_ALLOCATED;
     if (tally_of(account) < TALLY_WAIT_TIME)
@@ -63,13 +65,13 @@ static int source_of(const struct event *event)
 
 bool recipe_serves_gc(const struct schema *schema, size_t event)
 {
-    return event < REGION_EVENTS && source_of(&schema->events[event]) >= 0;
+    return event < REGION_EVENTS && source_of(schema, event) >= 0;
 }
 
 bool recipe_serves_regions(const struct schema *schema, size_t event)
 {
-    return recipe_serves_gc(schema, event) && !(schema->events[event].prefer_proc &&
-                                                source_of(&schema->events[event]) == MEASURE_TALLY);
+    return recipe_serves_gc(schema, event) &&
+           !(schema->plans[event].prefer_proc && source_of(schema, event) == MEASURE_TALLY);
 }
 
 static uint32_t add_measures(struct recipe *recipe, uint32_t count, const struct schema *schema,
@@ -77,10 +79,11 @@ static uint32_t add_measures(struct recipe *recipe, uint32_t count, const struct
 {
     for (size_t i = 0; i < schema->count; i++) {
         const struct event *event = &schema->events[i];
+        const struct event_plan *planned = &schema->plans[i];
         if (recipe_serves_gc(schema, i) && recipe_serves_regions(schema, i) == for_regions)
             recipe->measures[count++] =
-                (struct measure){(uint8_t)i, (uint8_t)source_of(event),
-                                 tally_of(event_account(event)), event->group != 0};
+                (struct measure){(uint8_t)i, (uint8_t)source_of(schema, i),
+                                 tally_of(event_account(event)), planned->group != 0};
     }
     return count;
 }

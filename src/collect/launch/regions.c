@@ -29,11 +29,13 @@ static void report_unserved(const struct thread_table *table)
 
     for (size_t i = 0; i < schema->count; i++) {
         const struct event *event = &schema->events[i];
-        if (event->source == SOURCE_NONE || event->optional || recipe_serves_regions(schema, i) ||
+        const struct event_plan *planned = &schema->plans[i];
+        if (planned->source == SOURCE_NONE || planned->optional ||
+            recipe_serves_regions(schema, i) ||
             (event->generic && event->generic->kind >= GENERIC_REGION))
             continue;
         notices_add(table->chain->notices, "regions cannot count %s: %s", event->label,
-                    event->source == SOURCE_PAPI
+                    planned->source == SOURCE_PAPI
                         ? "a thread cannot read PAPI's counters; use '--backend perf'"
                     : i >= REGION_EVENTS ? "they have only the first 48 events of a run"
                                          : "it would cost a file of /proc at every call");
@@ -99,7 +101,7 @@ static void add_unfinished(const struct thread_table *table, size_t event, struc
         const struct reading *row = &thread->set.readings[event],
                              *offset = &thread->set.offsets[event];
         reading->value += beyond(row->value - offset->value, open->begin[event].value);
-        if (table->chain->schema->events[event].group) {
+        if (table->chain->schema->plans[event].group) {
             reading->enabled += beyond(row->enabled - offset->enabled, open->begin[event].enabled);
             reading->running += beyond(row->running - offset->running, open->begin[event].running);
         }
@@ -157,7 +159,8 @@ static void report_region(struct thread_table *table, size_t place, struct regio
     text_clean(info.name);
     for (size_t i = 0; i < table->frame->event_count; i++) {
         const struct event *event = &schema->events[i];
-        if (event->wanted && strcmp(event->name, "calls") == 0) {
+        const struct event_plan *planned = &schema->plans[i];
+        if (planned->wanted && strcmp(event->name, "calls") == 0) {
             readings[i] = (struct reading){.value = calls};
         } else if (place == REGION_GC ? recipe_serves_gc(schema, i)
                                       : recipe_serves_regions(schema, i)) {
@@ -167,7 +170,7 @@ static void report_region(struct thread_table *table, size_t place, struct regio
             readings[i] = never_back(&seen->readings[i], readings[i]);
             add_spread(table->frame, seen->id, region, i);
         } else {
-            readings[i] = counter_set_blank(event);
+            readings[i] = counter_set_blank(schema, i);
         }
     }
     seen->calls = calls;

@@ -51,18 +51,20 @@ static void read_source(const struct counter_set *set, enum event_source source,
         counters->plan->backend->read(counters, raw);
 }
 
-struct reading counter_set_blank(const struct event *event)
+struct reading counter_set_blank(const struct schema *schema, size_t event)
 {
-    if (event_is_of(event, GENERIC_REGION))
+    const struct event_plan *planned = &schema->plans[event];
+
+    if (event_is_of(&schema->events[event], GENERIC_REGION))
         return (struct reading){.state = VALUE_UNDEFINED};
     return (struct reading){.state =
-                                event->state == VALUE_EXACT ? VALUE_NOT_COUNTED : event->state};
+                                planned->state == VALUE_EXACT ? VALUE_NOT_COUNTED : planned->state};
 }
 
 static void clear(const struct counter_set *set, const struct schema *schema, struct reading *raw)
 {
     for (size_t i = 0; i < set->event_count; i++)
-        raw[i] = counter_set_blank(&schema->events[i]);
+        raw[i] = counter_set_blank(schema, i);
 }
 
 void counter_set_start_now(struct counter_set *set, const struct backend_chain *chain)
@@ -84,10 +86,13 @@ void counter_set_start_now(struct counter_set *set, const struct backend_chain *
     }
 }
 
-static enum account account_behind(const struct counter_set *set, const struct event *event)
+static enum account account_behind(const struct counter_set *set, const struct schema *schema,
+                                   size_t event)
 {
-    return event->source < SOURCE_PROC && set->counters[event->source] ? event_account(event)
-                                                                       : ACCOUNT_NONE;
+    enum event_source source = schema->plans[event].source;
+
+    return source < SOURCE_PROC && set->counters[source] ? event_account(&schema->events[event])
+                                                         : ACCOUNT_NONE;
 }
 
 /*
@@ -99,7 +104,7 @@ static void read_head_start(const struct counter_set *set, const struct schema *
 {
     enum { ATTEMPTS = 4, CLOSE_ENOUGH = 16 };
     struct reading early[EVENTS_MAX] = {0}, late[EVENTS_MAX] = {0};
-    enum event_source source = schema->events[event].source;
+    enum event_source source = schema->plans[event].source;
 
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         struct accounts now = {0};
@@ -108,8 +113,8 @@ static void read_head_start(const struct counter_set *set, const struct schema *
         read_source(set, source, late);
         bool close_enough = true;
         for (size_t i = 0; i < set->event_count; i++) {
-            enum account behind = account_behind(set, &schema->events[i]);
-            if (schema->events[i].source != source || !(now.known & ACCOUNT_BIT(behind)))
+            enum account behind = account_behind(set, schema, i);
+            if (schema->plans[i].source != source || !(now.known & ACCOUNT_BIT(behind)))
                 continue;
             uint64_t counted = (early[i].value + late[i].value) / 2;
             accounts_set(before, behind,
@@ -129,13 +134,13 @@ void counter_set_start_at_birth(struct counter_set *set, const struct backend_ch
     struct accounts found = {0};
 
     for (size_t i = 0; i < set->event_count; i++) {
-        const struct event *event = &schema->events[i];
-        enum account account = account_behind(set, event);
+        const struct event_plan *planned = &schema->plans[i];
+        enum account account = account_behind(set, chain->schema, i);
         if (!before && account && !(found.known & ACCOUNT_BIT(account)))
             read_head_start(set, schema, pid, tid, account, i, &found);
         struct reading head = accounts_reading(before ? before : &found, account);
-        bool complete = before || reading_known(&head) || event->source >= SOURCE_PROC ||
-                        !set->counters[event->source];
+        bool complete = before || reading_known(&head) || planned->source >= SOURCE_PROC ||
+                        !set->counters[planned->source];
         set->offsets[i] =
             (struct reading){.value = head.value, .state = complete ? VALUE_EXACT : VALUE_PARTIAL};
     }
@@ -182,8 +187,9 @@ bool counter_set_read(struct counter_set *set, const struct backend_chain *chain
         read_source(set, SOURCE_PROC, raw);
     for (size_t i = 0; i < set->event_count; i++) {
         const struct event *event = &schema->events[i];
-        if (!reading_known(&raw[i]) && event->source != SOURCE_NONE && event_account(event) &&
-            !account_behind(set, event))
+        const struct event_plan *planned = &schema->plans[i];
+        if (!reading_known(&raw[i]) && planned->source != SOURCE_NONE && event_account(event) &&
+            !account_behind(set, chain->schema, i))
             raw[i] = accounts_reading(known, event_account(event));
         uint64_t before = set->readings[i].value;
         advance(&set->readings[i], &raw[i], &set->offsets[i]);

@@ -41,7 +41,7 @@ void counter_set_vouch(struct counter_set *set);
 bool counter_set_read(struct counter_set *set, const struct backend_chain *chain,
                       const struct accounts *known, bool ended);
 /* The reading of an event that nothing has counted. */
-struct reading counter_set_blank(const struct event *event);
+struct reading counter_set_blank(const struct schema *schema, size_t event);
 /* Keeps the readings, so that it can be opened again. */
 void counter_set_close(struct counter_set *set);
 void counter_set_close_source(struct counter_set *set, enum event_source source);

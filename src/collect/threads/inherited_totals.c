@@ -108,9 +108,10 @@ void totals_report(const struct totals *totals, struct thread_table *table, bool
     all_departed &= !falls_short(departed_ns, readings[EVENT_TASK_CLOCK].value);
     for (size_t i = 0; i < schema->count; i++) {
         const struct event *event = &schema->events[i];
+        const struct event_plan *planned = &schema->plans[i];
         enum account account = event_account(event);
-        bool has_total = event->source == SOURCE_PERF && event->group == 0;
-        if (event->source == SOURCE_PROC && (after.known & ACCOUNT_BIT(account))) {
+        bool has_total = planned->source == SOURCE_PERF && planned->group == 0;
+        if (planned->source == SOURCE_PROC && (after.known & ACCOUNT_BIT(account))) {
             readings[i] =
                 (struct reading){.value = less(after.totals[account], before.totals[account])};
             if (!(ACCOUNT_BIT(account) & NOT_IN_RUSAGE ? all_departed : all_reaped))
@@ -118,8 +119,8 @@ void totals_report(const struct totals *totals, struct thread_table *table, bool
             has_total = true;
         } else if (event_is_of(event, GENERIC_HEAP) && sum_of_threads(table->frame, i) > 0) {
             readings[i] = (struct reading){0};
-        } else if (!has_total && !(event->source == SOURCE_PERF && totals->has_hardware)) {
-            readings[i] = counter_set_blank(event);
+        } else if (!has_total && !(planned->source == SOURCE_PERF && totals->has_hardware)) {
+            readings[i] = counter_set_blank(schema, i);
         }
         if (has_total)
             readings[i].value = less(readings[i].value, sum_of_threads(table->frame, i));

@@ -90,10 +90,11 @@ void unattributed_finish(struct unattributed *unattributed)
         unattributed->id = ++table->last_id;
     for (size_t i = 0; i < table->frame->event_count; i++) {
         const struct event *event = &schema->events[i];
-        if (event->wanted && event_account(event) == ACCOUNT_CPU_TIME)
+        const struct event_plan *planned = &schema->plans[i];
+        if (planned->wanted && event_account(event) == ACCOUNT_CPU_TIME)
             readings[i] = (struct reading){.value = unattributed->unattributed_ns};
         else
-            readings[i] = counter_set_blank(event);
+            readings[i] = counter_set_blank(schema, i);
     }
     frame_add(table->frame,
               &(struct task_info){

@@ -18,7 +18,8 @@ int passes_find_anchor(const struct schema *schema, const char *name)
 {
     for (size_t i = 0; i < schema->count; i++) {
         const struct event *event = &schema->events[i];
-        if (event->wanted && event->state == VALUE_EXACT && strcmp(event->name, name) == 0)
+        const struct event_plan *planned = &schema->plans[i];
+        if (planned->wanted && planned->state == VALUE_EXACT && strcmp(event->name, name) == 0)
             return (int)i;
     }
     return -1;
@@ -31,10 +32,10 @@ static bool place(struct packing *packing, const bool *events)
     int *pass_of = packing->pass_of;
 
     for (int pass = 0; pass <= packing->count; pass++) {
-        bool chosen[EVENTS_MAX] = {false};
+        bool chosen[schema->count];
         for (size_t i = 0; i < schema->count; i++)
             chosen[i] = events[i] || pass_of[i] == pass ||
-                        (pass_of[i] == PASS_EVERY && schema->events[i].group);
+                        (pass_of[i] == PASS_EVERY && schema->plans[i].group);
         if (!packing->fit(packing->context, chosen))
             continue;
         for (size_t i = 0; i < schema->count; i++)
@@ -45,26 +46,26 @@ static bool place(struct packing *packing, const bool *events)
     return false;
 }
 
-int passes_assign(const struct schema *schema, passes_fit *fit, void *context,
-                  int pass_of[EVENTS_MAX])
+int passes_assign(const struct schema *schema, passes_fit *fit, void *context, int *pass_of)
 {
     struct packing packing = {schema, fit, context, pass_of, 0};
 
     for (size_t i = 0; i < schema->count; i++)
-        pass_of[i] = schema->events[i].group ? UNPLACED : PASS_EVERY;
+        pass_of[i] = schema->plans[i].group ? UNPLACED : PASS_EVERY;
     for (const char *const *name = pass_anchors; *name; name++) {
         int anchor = passes_find_anchor(schema, *name);
         if (anchor >= 0)
             pass_of[anchor] = PASS_EVERY;
     }
     for (size_t first = 0; first < schema->count; first++) {
-        bool group[EVENTS_MAX] = {false}, alone[EVENTS_MAX] = {false};
+        bool group[schema->count], alone[schema->count];
         if (pass_of[first] != UNPLACED)
             continue;
-        for (size_t i = first; i < schema->count; i++)
+        for (size_t i = 0; i < schema->count; i++) {
             group[i] =
-                pass_of[i] == UNPLACED && schema->events[i].group == schema->events[first].group;
-        alone[first] = true;
+                pass_of[i] == UNPLACED && schema->plans[i].group == schema->plans[first].group;
+            alone[i] = i == first;
+        }
         /* One that does not even fit beside the anchors takes turns with them. */
         if (!place(&packing, group) && !place(&packing, alone))
             pass_of[first] = packing.count++;

@@ -18,7 +18,6 @@ int passes_find_anchor(const struct schema *schema, const char *name);
  * Sets each event's pass, from 0, and returns how many there are. The anchors and the events that
  * need no counter get PASS_EVERY. The groups of the schema's plan stay together where they fit.
  */
-int passes_assign(const struct schema *schema, passes_fit *fit, void *context,
-                  int pass_of[EVENTS_MAX]);
+int passes_assign(const struct schema *schema, passes_fit *fit, void *context, int *pass_of);
 
 #endif

@@ -51,14 +51,15 @@ static bool is_operand(const struct columns *columns, int event)
 static struct measure *add_event(struct results *results, const struct columns *columns, int index)
 {
     const struct event *event = &columns->schema->events[index];
+    const struct event_plan *planned = &columns->schema->plans[index];
     int column = columns_find(columns, event->label);
     char heading[HEADING_MAX];
 
     present_heading(&(struct column){.event = index}, columns->schema, RATE_NONE, heading);
     struct measure *measure = add_measure(results, event->label, heading, event->unit, "");
     measure->event = index;
-    measure->group = event->group;
-    measure->narrowed = event->narrowed;
+    measure->group = planned->group;
+    measure->narrowed = planned->narrowed;
     measure->section = is_operand(columns, index) ? SECTION_EVENTS : SECTION_RESOURCES;
     measure->named = column >= 0 && !columns->items[column].optional;
     measure->additive = event_account(event) != ACCOUNT_PEAK_LIVE;
@@ -156,7 +157,7 @@ void results_init(struct results *results, const struct columns *columns)
         add_measure(results, MEASURE_REAL_TIME, "REAL", "ns", "")->additive = true;
     add_metric(results, columns, COLUMN_CPU);
     for (int i = 0; i < (int)schema->count; i++)
-        if (!is_operand(columns, i) && i != real_time && schema->events[i].state == VALUE_EXACT)
+        if (!is_operand(columns, i) && i != real_time && schema->plans[i].state == VALUE_EXACT)
             add_event(results, columns, i);
     add_measure(results, MEASURE_MAX_RSS, "PEAK", "bytes", "");
     add_measure(results, MEASURE_SPAWNED, "SPAWNED", "", "");

@@ -302,10 +302,10 @@ void columns_want(const struct columns *columns)
         for (size_t i = 0; i < column->formula.count; i++) {
             if (column->formula.items[i].kind != STEP_EVENT)
                 continue;
-            struct event *event = &columns->schema->events[column->formula.items[i].event];
-            event->optional = column->optional && (event->optional || !event->wanted);
-            event->wanted = true;
-            event->prefer_proc = false;
+            struct event_plan *planned = &columns->schema->plans[column->formula.items[i].event];
+            planned->optional = column->optional && (planned->optional || !planned->wanted);
+            planned->wanted = true;
+            planned->prefer_proc = false;
         }
     }
 }
@@ -314,7 +314,7 @@ bool column_countable(const struct column *column, const struct schema *schema)
 {
     for (size_t i = 0; i < column->formula.count; i++) {
         const struct step *step = &column->formula.items[i];
-        if (step->kind == STEP_EVENT && schema->events[step->event].state != VALUE_EXACT)
+        if (step->kind == STEP_EVENT && schema->plans[step->event].state != VALUE_EXACT)
             return false;
     }
     return true;
@@ -340,7 +340,7 @@ static int count_groups(const struct column *column, const struct schema *schema
 
     for (size_t i = 0; i < column->formula.count; i++) {
         const struct step *step = &column->formula.items[i];
-        int group = step->kind == STEP_EVENT ? schema->events[step->event].group : 0;
+        int group = step->kind == STEP_EVENT ? schema->plans[step->event].group : 0;
         if (group && first && group != first)
             return 2;
         first = first ? first : group;

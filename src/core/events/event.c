@@ -10,11 +10,7 @@ void event_init(struct event *event, const char *name, unsigned modes)
 {
     const struct generic_event *generic = generic_find(name);
 
-    *event = (struct event){.generic = generic,
-                            .modes = modes,
-                            .source = SOURCE_NONE,
-                            .state = VALUE_NOT_COUNTED,
-                            .scale = 1};
+    *event = (struct event){.generic = generic, .modes = modes, .scale = 1};
     text_copy(event->label, sizeof event->label, name);
     text_copy(event->name, sizeof event->name, generic ? generic->name : name);
     if (generic && generic->is_time)
@@ -40,10 +36,24 @@ enum account event_account(const struct event *event)
     return event->generic->account;
 }
 
+bool event_plan_refuse(struct event_plan *planned, enum value_state state, const char *cause)
+{
+    planned->state = state;
+    text_copy(planned->cause, sizeof planned->cause, cause);
+    return false;
+}
+
+static struct event_plan unplanned(const struct event *event)
+{
+    return (struct event_plan){
+        .forced_group = event->typed_group, .source = SOURCE_NONE, .state = VALUE_NOT_COUNTED};
+}
+
 void schema_init(struct schema *schema)
 {
     event_init(&schema->events[EVENT_TASK_CLOCK], "task-clock", 0);
-    schema->events[EVENT_TASK_CLOCK].wanted = true;
+    schema->plans[EVENT_TASK_CLOCK] = unplanned(&schema->events[EVENT_TASK_CLOCK]);
+    schema->plans[EVENT_TASK_CLOCK].wanted = true;
     schema->count = 1;
 }
 
@@ -72,6 +82,7 @@ int schema_add(struct schema *schema, const struct event *event, struct error *e
     }
     struct event *added = &schema->events[schema->count];
     *added = *event;
+    schema->plans[schema->count] = unplanned(event);
     for (int copy = 2; schema_find_label(schema, added->label) >= 0; copy++)
         snprintf(added->label, sizeof added->label, "%.240s#%d", event->label, copy);
     return (int)schema->count++;
@@ -90,7 +101,7 @@ bool schema_want_unseen(struct schema *schema, const char *name, struct error *e
 
     event_init(&event, name, 0);
     int index = schema_find_or_add(schema, &event, error);
-    struct event *added = index >= 0 ? &schema->events[index] : NULL;
+    struct event_plan *added = index >= 0 ? &schema->plans[index] : NULL;
     if (added && !added->wanted)
         added->wanted = added->optional = added->prefer_proc = true;
     return added != NULL;

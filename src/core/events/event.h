@@ -63,18 +63,24 @@ const struct generic_event *generic_find(const char *name);
 /* In the order in which the backends are offered an event. */
 enum event_source { SOURCE_PAPI, SOURCE_PERF, SOURCE_PROC, SOURCES, SOURCE_NONE = SOURCES };
 
+/* What the user asked for, and what that name means. Planning never changes it. */
 struct event {
-    /* What the user asked for. */
     char label[EVENT_TEXT_MAX]; /* as typed, or its name= term; unique in a schema */
     char name[EVENT_TEXT_MAX];  /* without modifiers or spaces; a generic one's own spelling */
     const struct generic_event *generic;
     unsigned modes;  /* enum event_mode; 0 for all */
     int typed_group; /* the same for events typed in one pair of braces; else 0 */
+    double scale;    /* `unit`s per count */
+    char unit[32];   /* "ns" for clocks, "" for plain counts */
+};
 
+/* How an event is counted at present. It is made anew when the columns change. */
+struct event_plan {
     /* What the columns need. */
     bool wanted;
     bool optional;    /* only a view asks for it: where it is missing, nothing is said */
     bool prefer_proc; /* not shown, so not worth a descriptor for each thread */
+    int forced_group; /* to be counted with those of the same number; at first `typed_group` */
 
     /* What the backends made of it. */
     enum event_source source;
@@ -82,14 +88,13 @@ struct event {
     bool running_hidden;    /* the backend multiplexes it, and does not say how much */
     int group;              /* events that take turns on the PMU together; 0 if it never does */
     bool narrowed;          /* counted in user mode only, for lack of privilege */
-    double scale;           /* `unit`s per count */
     char cause[256];        /* why it cannot be counted, and the remedy */
-    char unit[32];          /* "ns" for clocks, "" for plain counts */
 };
 
 /* Events are only ever added, so an index stays valid for a whole run. */
 struct schema {
     struct event events[EVENTS_MAX];
+    struct event_plan plans[EVENTS_MAX];
     size_t count;
 };
 
@@ -98,6 +103,8 @@ void event_init(struct event *event, const char *name, unsigned modes);
 bool event_is_time(const struct event *event);
 bool event_is_of(const struct event *event, enum generic_kind kind);
 enum account event_account(const struct event *event);
+/* Says why the event cannot be counted. Returns false. */
+bool event_plan_refuse(struct event_plan *planned, enum value_state state, const char *cause);
 
 void schema_init(struct schema *schema);
 /* The first event of that name and modes, or -1. */

@@ -6,13 +6,13 @@ enum { NO_GROUP = -1 };
 struct work {
     const struct grouping *grouping;
     const struct schema *schema;
-    int group_of[EVENTS_MAX];
+    int *group_of; /* by event */
 };
 
 /* Moves group `b` into group `a`, or the other way round, if they fit together. */
 static bool join(struct work *work, int a, int b)
 {
-    int members[EVENTS_MAX] = {0};
+    int members[work->schema->count];
     size_t count = 0;
 
     for (size_t i = 0; i < work->schema->count; i++)
@@ -28,18 +28,18 @@ static bool join(struct work *work, int a, int b)
 static bool typed_with_hardware(const struct work *work, int typed_group)
 {
     for (size_t i = 0; typed_group && i < work->schema->count; i++)
-        if (work->grouping->takes_turns[i] && work->schema->events[i].typed_group == typed_group)
+        if (work->grouping->takes_turns[i] && work->schema->plans[i].forced_group == typed_group)
             return true;
     return false;
 }
 
 static void join_typed(struct work *work, int first, struct notices *notices)
 {
-    const struct event *events = work->schema->events;
+    const struct event_plan *plans = work->schema->plans;
     int current = first, parts = 1;
 
     for (int i = first + 1; i < (int)work->schema->count; i++) {
-        if (work->group_of[i] != NO_GROUP && events[i].typed_group == events[first].typed_group &&
+        if (work->group_of[i] != NO_GROUP && plans[i].forced_group == plans[first].forced_group &&
             !join(work, current, i)) {
             current = i;
             parts++;
@@ -49,7 +49,7 @@ static void join_typed(struct work *work, int first, struct notices *notices)
         notices_add(notices,
                     "the group of %s does not fit the free counters, so it is split into %d "
                     "groups that take turns",
-                    events[first].label, parts);
+                    work->schema->events[first].label, parts);
 }
 
 static void join_operands(struct work *work, const struct formula *formula)
@@ -58,7 +58,7 @@ static void join_operands(struct work *work, const struct formula *formula)
 
     for (const struct step *step = formula->items; step < formula->items + formula->count; step++) {
         if (step->kind != STEP_EVENT || work->group_of[step->event] == NO_GROUP ||
-            work->schema->events[step->event].typed_group)
+            work->schema->plans[step->event].forced_group)
             continue;
         if (first == NO_GROUP)
             first = step->event;
@@ -69,10 +69,10 @@ static void join_operands(struct work *work, const struct formula *formula)
 
 static bool starts_typed_group(const struct work *work, size_t event)
 {
-    int typed_group = work->schema->events[event].typed_group;
+    int typed_group = work->schema->plans[event].forced_group;
 
     for (size_t i = 0; i < event; i++)
-        if (work->group_of[i] != NO_GROUP && work->schema->events[i].typed_group == typed_group)
+        if (work->group_of[i] != NO_GROUP && work->schema->plans[i].forced_group == typed_group)
             return false;
     return typed_group && work->group_of[event] != NO_GROUP;
 }
@@ -81,14 +81,14 @@ int grouping_assign(const struct grouping *grouping, struct schema *schema,
                     const struct columns *const *columns, size_t columns_count,
                     struct notices *notices)
 {
-    struct work work = {.grouping = grouping, .schema = schema};
-    int groups = 0;
+    int group_of[schema->count], groups = 0;
+    struct work work = {grouping, schema, group_of};
 
     for (size_t i = 0; i < schema->count; i++) {
-        if (!grouping->claimed[i] && schema->events[i].group > groups)
-            groups = schema->events[i].group;
+        if (!grouping->claimed[i] && schema->plans[i].group > groups)
+            groups = schema->plans[i].group;
         bool on_pmu =
-            grouping->takes_turns[i] || typed_with_hardware(&work, schema->events[i].typed_group);
+            grouping->takes_turns[i] || typed_with_hardware(&work, schema->plans[i].forced_group);
         work.group_of[i] = grouping->claimed[i] && on_pmu ? (int)i : NO_GROUP;
     }
     for (size_t i = 0; i < schema->count; i++)
@@ -100,7 +100,7 @@ int grouping_assign(const struct grouping *grouping, struct schema *schema,
     for (size_t i = 0; i < schema->count; i++) {
         int first = work.group_of[i];
         if (first != NO_GROUP)
-            schema->events[i].group = first == (int)i ? ++groups : schema->events[first].group;
+            schema->plans[i].group = first == (int)i ? ++groups : schema->plans[first].group;
     }
     return groups;
 }

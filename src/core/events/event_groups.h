@@ -5,8 +5,8 @@
 #include "core/events/columns.h"
 
 struct grouping {
-    bool claimed[EVENTS_MAX];     /* the events to place */
-    bool takes_turns[EVENTS_MAX]; /* those of them that need a hardware counter */
+    bool *claimed;     /* by event: those to place */
+    bool *takes_turns; /* those of them that need a hardware counter */
     /* Whether these events can be counted at the same time. */
     bool (*fits)(void *context, const int *events, size_t count);
     void *context;

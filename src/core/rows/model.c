@@ -66,11 +66,14 @@ static void widen(struct task *task, size_t event_count)
     }
 }
 
-static struct value idle_value(const struct event *event)
+static struct value idle_value(const struct schema *schema, size_t index)
 {
+    const struct event *event = &schema->events[index];
+    const struct event_plan *planned = &schema->plans[index];
+
     return (struct value){.state =
-                              event_is_of(event, GENERIC_REGION) ? VALUE_UNDEFINED : event->state,
-                          .running_hidden = event->running_hidden};
+                              event_is_of(event, GENERIC_REGION) ? VALUE_UNDEFINED : planned->state,
+                          .running_hidden = planned->running_hidden};
 }
 
 double model_task_spread(const struct task *task, size_t event, enum spread figure)
@@ -98,7 +101,7 @@ static void take_spreads(struct model *model, const struct frame *frame)
 struct value model_task_total(const struct model *model, const struct task *task, size_t event)
 {
     if (!task->totals)
-        return idle_value(&model->schema->events[event]);
+        return idle_value(model->schema, event);
     if (event >= task->event_count)
         return total_before_adding(task->totals[EVENT_TASK_CLOCK].amount);
     return task->totals[event];
@@ -259,7 +262,7 @@ static void take_readings(const struct model *model, struct task *task,
     for (size_t i = 0; i < model->event_count; i++) {
         values[i] = value_between(&task->readings[i], &readings[i], cpu_ns);
         values[i].amount *= model->schema->events[i].scale;
-        values[i].running_hidden |= model->schema->events[i].running_hidden;
+        values[i].running_hidden |= model->schema->plans[i].running_hidden;
         value_add(&task->totals[i], &values[i]);
         task->readings[i] = readings[i];
     }
@@ -286,7 +289,7 @@ static struct interval *start_interval(struct model *model, const struct frame *
     interval->total = (struct value *)(interval->samples + frame->count);
     interval->idle = interval->total + events;
     for (size_t i = 0; i < events; i++)
-        interval->total[i] = interval->idle[i] = idle_value(&model->schema->events[i]);
+        interval->total[i] = interval->idle[i] = idle_value(model->schema, i);
     return interval;
 }
 

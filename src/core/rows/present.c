@@ -161,7 +161,7 @@ struct value present_running(const struct row *row, const struct columns *column
         const struct formula *formula = &columns->items[c].formula;
         for (const struct step *step = formula->items; step < formula->items + formula->count;
              step++) {
-            if (step->kind != STEP_EVENT || !columns->schema->events[step->event].group)
+            if (step->kind != STEP_EVENT || !columns->schema->plans[step->event].group)
                 continue;
             struct value pct = running_of(&row->values[step->event]);
             if (pct.state == VALUE_NOT_COUNTED)

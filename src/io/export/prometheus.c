@@ -168,9 +168,10 @@ static bool sample_of(enum family family, const struct prometheus_row *row,
         return row->seconds > 0 && value_known(&value);
     }
     const struct event *event = &schema->events[column->event];
+    const struct event_plan *planned = &schema->plans[column->event];
     const struct value *total = &row->totals[column->event];
     if (family == RUNNING) {
-        bool known = event->group && row->seconds > 0 &&
+        bool known = planned->group && row->seconds > 0 &&
                      value_running_pct(&row->latest[column->event], number);
         *number /= 100;
         return known;

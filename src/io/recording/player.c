@@ -18,14 +18,17 @@ struct checkpoint {
     uint64_t highest_id;
     struct run_origin run;
     struct model model;
-    struct event events[];
+    struct {
+        struct event event;
+        struct event_plan plan;
+    } events[];
 };
 
 static void note_recorded(struct player *player)
 {
     for (size_t i = 0; i < player->reader.at.event_count; i++) {
-        const struct event *event = &player->reader.schema->events[i];
-        player->recorded[i] |= event->wanted && event->state <= VALUE_PARTIAL;
+        const struct event_plan *planned = &player->reader.schema->plans[i];
+        player->recorded[i] |= planned->wanted && planned->state <= VALUE_PARTIAL;
     }
 }
 
@@ -188,13 +191,16 @@ enum reader_result player_next(struct player *player, struct interval **interval
 static uint64_t add_checkpoint(struct player *player)
 {
     const struct reader *reader = &player->reader;
-    size_t events_size = reader->at.event_count * sizeof(struct event);
+    size_t events_size = reader->at.event_count * sizeof((struct checkpoint *)NULL)->events[0];
     struct checkpoint *checkpoint = mem_alloc(1, sizeof *checkpoint + events_size);
 
     checkpoint->at = reader->at;
     checkpoint->highest_id = player->highest_id;
     checkpoint->run = player->run;
-    memcpy(checkpoint->events, reader->schema->events, events_size);
+    for (size_t i = 0; i < reader->at.event_count; i++) {
+        checkpoint->events[i].event = reader->schema->events[i];
+        checkpoint->events[i].plan = reader->schema->plans[i];
+    }
     size_t spacing =
         CHECKPOINT_SHARE * (events_size + model_copy(&checkpoint->model, &player->model));
     *LIST_PUSH(&player->checkpoints) = checkpoint;
@@ -240,7 +246,10 @@ void player_seek_before(struct player *player, uint64_t time_ns)
     model_copy(&player->model, &checkpoint->model);
     player->highest_id = checkpoint->highest_id;
     player->run = checkpoint->run;
-    memcpy(schema->events, checkpoint->events, checkpoint->at.event_count * sizeof(struct event));
+    for (size_t i = 0; i < checkpoint->at.event_count; i++) {
+        schema->events[i] = checkpoint->events[i].event;
+        schema->plans[i] = checkpoint->events[i].plan;
+    }
     reader_seek(&player->reader, &checkpoint->at);
 }
 

@@ -96,7 +96,7 @@ static bool take_reading(struct reader *reader, struct error *error)
         return error_set(error, ERROR_USAGE,
                          "a reading does not follow its task: rows were sorted or removed");
     for (size_t i = 0; !reader->has_readings && i < reader->at.event_count; i++) {
-        enum value_state state = reader->schema->events[i].state;
+        enum value_state state = reader->schema->plans[i].state;
         reader->readings[i] =
             (struct reading){.state = state > VALUE_PARTIAL ? state : VALUE_NOT_COUNTED};
     }

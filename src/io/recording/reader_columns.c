@@ -81,7 +81,7 @@ struct columns *reader_columns(const struct reader *reader, const struct catalog
     for (size_t i = 0; ok && i < reader->columns.count; i++)
         ok = add_recorded(columns, &reader->columns.items[i], by_name, error);
     for (size_t i = 0; ok && reader->columns.count == 0 && i < reader->schema->count; i++)
-        if (reader->schema->events[i].wanted)
+        if (reader->schema->plans[i].wanted)
             add_event_column(columns, (int)i);
     if (ok)
         return columns;

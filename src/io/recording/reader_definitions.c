@@ -51,7 +51,7 @@ static bool add_event(struct reader *reader, size_t id, const char *label, struc
     if (id != reader->at.event_count || !*label || (same >= 0 && (size_t)same != id))
         return error_set(error, ERROR_USAGE,
                          "event %zu is out of order, or has no label of its own", id);
-    schema->events[id] = recording_blank_event;
+    recording_blank_event(schema, id);
     text_copy(schema->events[id].label, sizeof schema->events[id].label, label);
     /* After a seek, the later events are there already. */
     if (++reader->at.event_count > schema->count)
@@ -59,8 +59,8 @@ static bool add_event(struct reader *reader, size_t id, const char *label, struc
     return true;
 }
 
-static bool set_event_text(struct event *event, const char *key, const char *text,
-                           struct error *error)
+static bool set_event_text(struct event *event, struct event_plan *planned, const char *key,
+                           const char *text, struct error *error)
 {
     if (strcasecmp(key, "name") == 0) {
         text_copy(event->name, sizeof event->name, text);
@@ -68,12 +68,12 @@ static bool set_event_text(struct event *event, const char *key, const char *tex
     } else if (strcasecmp(key, "unit") == 0) {
         text_copy(event->unit, sizeof event->unit, text);
     } else if (strcasecmp(key, "cause") == 0) {
-        text_copy(event->cause, sizeof event->cause, text);
+        text_copy(planned->cause, sizeof planned->cause, text);
     } else if (strcasecmp(key, "state") == 0) {
-        return cell_state(text, &event->state, error);
+        return cell_state(text, &planned->state, error);
     } else if (strcasecmp(key, "source") == 0) {
         int source = cell_choose(text, recording_sources, "source", error);
-        event->source = source < 0 ? SOURCE_NONE : (enum event_source)source;
+        planned->source = source < 0 ? SOURCE_NONE : (enum event_source)source;
     } else if (strcasecmp(key, "scale") == 0) {
         char *end;
         event->scale = strtod(text, &end);
@@ -83,20 +83,21 @@ static bool set_event_text(struct event *event, const char *key, const char *tex
     return true;
 }
 
-static void set_event_number(struct event *event, const char *key, int number)
+static void set_event_number(struct event *event, struct event_plan *planned, const char *key,
+                             int number)
 {
     if (strcasecmp(key, "modes") == 0)
         event->modes = (unsigned)number;
     else if (strcasecmp(key, "typed_group") == 0)
         event->typed_group = number;
     else if (strcasecmp(key, "group") == 0)
-        event->group = number;
+        planned->group = number;
     else if (strcasecmp(key, "wanted") == 0)
-        event->wanted = number;
+        planned->wanted = number;
     else if (strcasecmp(key, "narrowed") == 0)
-        event->narrowed = number;
+        planned->narrowed = number;
     else if (strcasecmp(key, "running_hidden") == 0)
-        event->running_hidden = number;
+        planned->running_hidden = number;
 }
 
 bool reader_take_event(struct reader *reader, struct error *error)
@@ -113,8 +114,10 @@ bool reader_take_event(struct reader *reader, struct error *error)
         return add_event(reader, id, text, error);
     if (id >= reader->at.event_count)
         return error_set(error, ERROR_USAGE, "event %d has no label yet", (int)id);
-    set_event_number(&reader->schema->events[id], key, (int)number);
-    return set_event_text(&reader->schema->events[id], key, text, error);
+    struct event *event = &reader->schema->events[id];
+    struct event_plan *planned = &reader->schema->plans[id];
+    set_event_number(event, planned, key, (int)number);
+    return set_event_text(event, planned, key, text, error);
 }
 
 bool reader_take_metric(struct reader *reader, struct error *error)

@@ -130,16 +130,19 @@ void recorder_begin(struct recorder *recorder, const struct schema *schema,
     put_origin(recorder, origin);
 }
 
-static void put_event(struct buffer *out, int id, const struct event *old, const struct event *new)
+static void put_event(struct buffer *out, int id, const struct schema *written,
+                      const struct schema *schema)
 {
+    const struct event *old = &written->events[id], *new = &schema->events[id];
+    const struct event_plan *old_plan = &written->plans[id], *new_plan = &schema->plans[id];
     const struct {
         const char *key, *old, *new;
     } texts[] = {
         {"name", old->name, new->name},
         {"unit", old->unit, new->unit},
-        {"source", recording_sources[old->source], recording_sources[new->source]},
-        {"state", value_state_name(old->state), value_state_name(new->state)},
-        {"cause", old->cause, new->cause},
+        {"source", recording_sources[old_plan->source], recording_sources[new_plan->source]},
+        {"state", value_state_name(old_plan->state), value_state_name(new_plan->state)},
+        {"cause", old_plan->cause, new_plan->cause},
     };
     const struct {
         const char *key;
@@ -147,10 +150,10 @@ static void put_event(struct buffer *out, int id, const struct event *old, const
     } numbers[] = {
         {"modes", old->modes, new->modes},
         {"typed_group", old->typed_group, new->typed_group},
-        {"group", old->group, new->group},
-        {"wanted", old->wanted, new->wanted},
-        {"narrowed", old->narrowed, new->narrowed},
-        {"running_hidden", old->running_hidden, new->running_hidden},
+        {"group", old_plan->group, new_plan->group},
+        {"wanted", old_plan->wanted, new_plan->wanted},
+        {"narrowed", old_plan->narrowed, new_plan->narrowed},
+        {"running_hidden", old_plan->running_hidden, new_plan->running_hidden},
     };
     char scale[32];
 
@@ -176,10 +179,11 @@ static void put_schema(struct recorder *recorder, size_t count)
         if (i == written->count) {
             put_row(&recorder->text, "event", (int)i, "label", NULL, event->label);
             put_text(&recorder->labels[i], event->label);
-            written->events[written->count++] = recording_blank_event;
+            recording_blank_event(written, written->count++);
         }
-        put_event(&recorder->text, (int)i, &written->events[i], event);
+        put_event(&recorder->text, (int)i, written, recorder->schema);
         written->events[i] = *event;
+        written->plans[i] = recorder->schema->plans[i];
     }
 }
 
@@ -318,7 +322,7 @@ static void put_readings(struct recorder *recorder, const struct frame *frame, s
         bool has_numbers =
             reading_known(reading) || (reading->value | reading->enabled | reading->running) != 0;
         if (!has_numbers && i != EVENT_TASK_CLOCK &&
-            reading->state == recorder->schema->events[i].state)
+            reading->state == recorder->schema->plans[i].state)
             continue;
         put_start(out, "reading", frame->time_ns, frame->items[entry].info.id);
         buffer_bytes(out, recorder->labels[i].data, recorder->labels[i].length);

@@ -2,8 +2,12 @@
 
 #include "core/events/catalog.h"
 
-const struct event recording_blank_event = {
-    .source = SOURCE_NONE, .state = VALUE_EXACT, .wanted = true, .scale = 1};
+void recording_blank_event(struct schema *schema, size_t index)
+{
+    schema->events[index] = (struct event){.scale = 1};
+    schema->plans[index] =
+        (struct event_plan){.source = SOURCE_NONE, .state = VALUE_EXACT, .wanted = true};
+}
 
 const char *const recording_fields[FIELDS + 1] = {"record",  "time_ns", "id",      "key", "value",
                                                   "enabled", "running", "state",   "pid", "tid",

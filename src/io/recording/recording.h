@@ -43,8 +43,8 @@ struct recorded_measure {
     int64_t value;
 };
 
-/* An event before any row has set its keys. */
-extern const struct event recording_blank_event;
+/* Makes an event what it is before any row has set its keys. */
+void recording_blank_event(struct schema *schema, size_t index);
 
 /* These end with NULL. */
 extern const char *const recording_fields[];
