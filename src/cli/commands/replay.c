@@ -99,8 +99,9 @@ static void take_recorded_defaults(struct replay *replay, const struct reader *r
     struct outputs *outputs = &replay->outputs;
 
     outputs->active |= !replay->idle && *reader_fact(reader, "active") != '\0';
-    for (enum row_kind by = ROW_THREAD; !outputs->by_given && by <= ROW_PROCESS; by++) {
-        if (strcmp(reader_fact(reader, "by"), row_kind_name(by)) == 0) {
+    for (enum row_kind by = ROW_THREAD; !outputs->by_given && by < ROW_KINDS; by++) {
+        if (row_kinds[by].groups_threads &&
+            strcmp(reader_fact(reader, "by"), row_kind_name(by)) == 0) {
             outputs->by = by;
             outputs->by_given = true;
         }

@@ -208,7 +208,7 @@ static struct value whole_time(const struct row *row)
 
 static bool has_calls(const struct row *row)
 {
-    return row->kind == ROW_REGION || row->kind == ROW_GC;
+    return row_kinds[row->kind].has_calls;
 }
 
 /* `event` is the regions' real time, or -1. In a table the mutator's row follows the collector's.
@@ -286,7 +286,7 @@ void results_take_model(struct results *results, const struct columns *columns,
     table_build(&table, model, last,
                 (struct table_options){.cumulative = true, .with_parts = true});
     for (const struct row *row = table.items; row < table.items + table.count; row++) {
-        if (row->kind != ROW_POOL && (per_thread || row->kind > ROW_UNATTRIBUTED))
+        if (row->kind != ROW_POOL && (per_thread || !row_kinds[row->kind].adds_up))
             take_row(results, columns, row);
         if (pass && row->kind == ROW_TOTAL)
             take_pass(results, columns->schema, row, pass);

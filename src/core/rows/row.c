@@ -1,5 +1,16 @@
 #include "core/rows/row.h"
 
+const struct row_kind_info row_kinds[ROW_KINDS] = {
+    [ROW_THREAD] = {"thread", .groups_threads = true, .adds_up = true},
+    [ROW_POOL] = {"pool", .groups_threads = true, .is_set = true, .adds_up = true},
+    [ROW_PROCESS] = {"process", .groups_threads = true, .is_set = true, .adds_up = true},
+    [ROW_UNATTRIBUTED] = {"unattributed", .adds_up = true},
+    [ROW_REGION] = {"region", .has_calls = true},
+    [ROW_GC] = {"gc", .has_calls = true, .is_unique = true},
+    [ROW_MUTATOR] = {"mutator", .is_unique = true},
+    [ROW_TOTAL] = {"total", .is_unique = true},
+};
+
 unsigned row_flags(const struct row *row, const struct columns *columns)
 {
     unsigned flags = row->flags;
@@ -24,10 +35,7 @@ const char *row_flag_name(unsigned flag)
 
 const char *row_kind_name(enum row_kind kind)
 {
-    static const char *const names[ROW_KINDS] = {"thread", "pool", "process", "unattributed",
-                                                 "region", "gc",   "mutator", "total"};
-
-    return names[kind];
+    return row_kinds[kind].name;
 }
 
 struct value row_value(const struct row *row, const struct column *column)

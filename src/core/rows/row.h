@@ -5,7 +5,7 @@
 #include "core/events/columns.h"
 #include "core/rows/model.h"
 
-/* In the order of a table. The first three are also the ways to group threads. */
+/* Tables list the kinds in this order. Ask `row_kinds` for anything else about a kind. */
 enum row_kind {
     ROW_THREAD,
     ROW_POOL,
@@ -17,6 +17,17 @@ enum row_kind {
     ROW_TOTAL,
     ROW_KINDS,
 };
+
+struct row_kind_info {
+    const char *name;
+    bool groups_threads; /* a choice of --by: there may be many such rows, sorted by their use */
+    bool is_set;         /* it has member threads, and its key is a thread group's id */
+    bool adds_up;        /* its work is a share of the total that no other row of its table has */
+    bool has_calls;
+    bool is_unique; /* a table has at most one, which is named after its kind */
+};
+
+extern const struct row_kind_info row_kinds[ROW_KINDS];
 
 struct row {
     enum row_kind kind;
@@ -31,10 +42,10 @@ struct row {
     double busiest_pct;         /* the busiest member's share of a set's CPU time, or NAN */
 };
 
-/* Beside those of a task: a metric was made of events that were counted at different times. */
+/* In addition to a task's flags: a metric's events were counted at different times. */
 enum { ROW_CROSSED = TASK_FLAGS_END };
 
-/* The row's own flags, and those that its values under these columns earn it. */
+/* The row's own flags, and those that follow from its values in these columns. */
 unsigned row_flags(const struct row *row, const struct columns *columns);
 const char *row_flag_name(unsigned flag);
 const char *row_kind_name(enum row_kind kind);

@@ -215,7 +215,7 @@ void row_stats_finish(struct row_stats *stats, bool active_only)
 
     for (struct row_stats_line *line = stats->items; line < stats->items + stats->count; line++) {
         struct row *row = &line->row;
-        if (row->kind > ROW_PROCESS || row->key == OLDER_KEY)
+        if (!row_kinds[row->kind].groups_threads || row->key == OLDER_KEY)
             row->seconds = (double)(stats->end_ns - stats->start_ns) / 1e9;
         if (active_only && row->kind != ROW_TOTAL && row->values[EVENT_TASK_CLOCK].amount == 0)
             free_line(stats, line);

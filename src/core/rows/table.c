@@ -368,9 +368,9 @@ static bool had_members(const struct row *set, uint64_t interval)
 bool table_row_values(const struct model *model, const struct interval *interval,
                       const struct row *row, struct value *values)
 {
-    bool is_set = row->kind == ROW_POOL || row->kind == ROW_PROCESS;
+    bool is_set = row_kinds[row->kind].is_set;
     const struct sample *sample =
-        is_set || row->kind > ROW_REGION ? NULL : interval_find(interval, row->key);
+        is_set || row_kinds[row->kind].is_unique ? NULL : interval_find(interval, row->key);
     const struct value *found = row->kind == ROW_TOTAL     ? interval->total
                                 : row->kind == ROW_GC      ? interval->gc
                                 : row->kind == ROW_MUTATOR ? interval->mutator
@@ -406,7 +406,7 @@ void table_sort_by_cpu(struct table *table)
 {
     size_t count = 0;
 
-    while (count < table->count && table->items[count].kind <= ROW_PROCESS)
+    while (count < table->count && row_kinds[table->items[count].kind].groups_threads)
         count++;
     qsort(table->items, count, sizeof *table->items, compare_cpu);
 }

@@ -62,7 +62,7 @@ void exit_summary_write(struct buffer *out, const struct model *model, const str
     for (size_t i = 0; i < COUNT_OF(shown_events); i++)
         grid_column(grid, generic_find(shown_events[i])->heading, true);
     for (const struct row *row = table.items; row < table.items + table.count; row++)
-        if (row->kind > ROW_PROCESS || shown++ < THREADS_SHOWN)
+        if (!row_kinds[row->kind].groups_threads || shown++ < THREADS_SHOWN)
             add_row(grid, model->schema, row);
     grid_finish(grid, out);
     table_free(&table);

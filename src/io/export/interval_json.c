@@ -108,7 +108,7 @@ static json_t *details_of(const struct columns *columns, const struct table *tab
         json_object_set_new(object, "members", jsonl_number(row->members, (double)row->members));
         json_object_set_new(object, "busiest_pct", jsonl_number(true, row->busiest_pct));
     }
-    if (row->kind == ROW_REGION || row->kind == ROW_GC) {
+    if (row_kinds[row->kind].has_calls) {
         const struct region_events extra = region_events_of(columns);
         for (const int *event = extra.items; event < extra.items + extra.count; event++)
             json_object_set_new(

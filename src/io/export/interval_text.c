@@ -137,7 +137,7 @@ void interval_text(struct buffer *out, const struct columns *columns, struct tab
         buffer_char(out, ' ');
         buffer_text(out, row->kind == ROW_REGION ? "region " : "");
         present_name(out, row);
-        if (row->kind == ROW_REGION || row->kind == ROW_GC)
+        if (row_kinds[row->kind].has_calls)
             put_calls(out, columns, row);
         for (unsigned flag = 1; flag <= row->flags; flag <<= 1)
             if (row->flags & flag)

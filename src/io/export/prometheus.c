@@ -105,11 +105,11 @@ void prometheus_add(struct prometheus *prometheus, const struct table *table)
         /* A total beside its parts would be counted twice by sum(). */
         if (row->kind == ROW_TOTAL)
             continue;
-        size_t most = row->kind > ROW_PROCESS         ? SIZE_MAX
-                      : table->options.by == ROW_POOL ? PROMETHEUS_POOLS_MAX
-                                                      : PROMETHEUS_ROWS_MAX;
+        size_t most = !row_kinds[row->kind].groups_threads ? SIZE_MAX
+                      : table->options.by == ROW_POOL      ? PROMETHEUS_POOLS_MAX
+                                                           : PROMETHEUS_ROWS_MAX;
         struct prometheus_row *sum = find_or_add(prometheus, labels_of(&labels, row), most);
-        bool lasting = !sum || row->kind == ROW_POOL || row->kind > ROW_PROCESS;
+        bool lasting = !sum || row->kind == ROW_POOL || !row_kinds[row->kind].groups_threads;
         if (!sum)
             sum = find_or_add(
                 prometheus, labels_of(&labels, &(struct row){.kind = row->kind, .name = "(other)"}),
@@ -151,10 +151,10 @@ static bool sample_of(enum family family, const struct prometheus_row *row,
     if (family == CPU || family == THREADS) {
         const struct value *cpu = &row->totals[EVENT_TASK_CLOCK];
         *number = family == CPU ? cpu->amount / 1e9 : (double)row->threads;
-        return family == THREADS ? row->kind <= ROW_PROCESS : value_known(cpu);
+        return family == THREADS ? row_kinds[row->kind].groups_threads : value_known(cpu);
     }
     if (family >= CALLS) {
-        bool has_calls = row->kind == ROW_REGION || row->kind == ROW_GC;
+        bool has_calls = row_kinds[row->kind].has_calls;
         int event =
             has_calls ? schema_find(schema, family == CALLS ? "calls" : "real-time", 0) : -1;
         *number = event < 0 ? 0 : row->totals[event].amount / (family == CALLS ? 1 : 1e9);
