@@ -24,6 +24,24 @@ def included_by(path: Path) -> list[Path]:
     return [place for place in places if place.is_file()]
 
 
+def circles(graph: dict[Path, list[Path]]) -> list[str]:
+    """A module's .c and .h count as one: a.c may not include b.h if b.c includes a.h."""
+    modules: dict[Path, set[Path]] = {}
+    for path, headers in sorted(graph.items()):
+        module = path.with_suffix("")
+        modules.setdefault(module, set()).update({h.with_suffix("") for h in headers} - {module})
+    found = []
+    while True:
+        try:
+            graphlib.TopologicalSorter({m: sorted(used) for m, used in modules.items()}).prepare()
+        except graphlib.CycleError as error:
+            circle = error.args[1][::-1]
+            found.append(" includes ".join(str(module.relative_to(ROOT)) for module in circle))
+            modules[circle[0]].remove(circle[1])
+        else:
+            return found
+
+
 def main() -> int:
     problems = []
     graph = {}
@@ -37,6 +55,8 @@ def main() -> int:
             ]
             if layer == "src/core" and IMPURE.search(path.read_text()):
                 problems.append(f"{path.relative_to(ROOT)} may do no I/O and read no clock")
+    if "--circles" in sys.argv:
+        problems += circles(graph)
     graphlib.TopologicalSorter(graph).prepare()
     for problem in problems:
         print(problem, file=sys.stderr)
