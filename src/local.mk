@@ -54,6 +54,7 @@ libprogram_a_SOURCES += \
 	src/collect/threads/ring_events.c src/collect/threads/ring_events.h \
 	src/collect/threads/thread_table.c src/collect/threads/thread_table.h \
 	src/collect/threads/unattributed.c src/collect/threads/unattributed.h \
+	src/core/bench/cutoff.c src/core/bench/cutoff.h \
 	src/core/bench/growth.c src/core/bench/growth.h \
 	src/core/bench/passes.c src/core/bench/passes.h \
 	src/core/bench/provenance.c src/core/bench/provenance.h \

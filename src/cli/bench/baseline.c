@@ -1,5 +1,6 @@
 #include "cli/bench/baseline.h"
 
+#include "core/bench/cutoff.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "io/bench/results_builder.h"
@@ -40,8 +41,8 @@ void baseline_defaults(struct baseline *baseline)
     baseline->gate.thresholds = (struct thresholds){NAN, NAN, NAN};
 }
 
-/* Whether the user gave it. */
-static bool settle(double *threshold, double standard)
+/* Returns whether the user gave a value. */
+static bool apply_default(double *threshold, double standard)
 {
     bool is_given = !isnan(*threshold);
 
@@ -82,9 +83,9 @@ bool baseline_load(struct baseline *baseline, struct benchmark *bench,
     struct thresholds *thresholds = &baseline->gate.thresholds;
     bool gates = baseline->measures.count > 0;
 
-    gates |= settle(&thresholds->degraded, 20);
-    gates |= settle(&thresholds->warning, 5);
-    gates |= settle(&thresholds->improved, 5);
+    gates |= apply_default(&thresholds->degraded, 20);
+    gates |= apply_default(&thresholds->warning, 5);
+    gates |= apply_default(&thresholds->improved, 5);
     if (!baseline->path)
         return !gates || error_set(error, ERROR_USAGE,
                                    "--gate or a threshold needs --baseline FILE to compare with");
@@ -103,14 +104,18 @@ bool baseline_load(struct baseline *baseline, struct benchmark *bench,
                                 &bench->selection.notices, error);
 }
 
-static void say_what_is_missing(const struct baseline *baseline, struct notices *notices)
+static const struct subject *main_subject(const struct gate *gate)
+{
+    return gate->only ? gate->only : results_total(gate->current);
+}
+
+static void warn_of_missing(const struct baseline *baseline, struct notices *notices)
 {
     const struct gate *gate = &baseline->gate;
 
     for (int i = 0; i < (int)gate->current->measures.count; i++) {
         const char *name = gate->current->measures.items[i].name;
-        enum grade grade =
-            gate_find(gate, gate->only ? gate->only : results_total(gate->current), i).grade;
+        enum grade grade = gate_find(gate, main_subject(gate), i).grade;
         if (grade == GRADE_NEW)
             notices_add(notices, "the baseline %s has no %s; record it again to gate that",
                         baseline->path, name);
@@ -120,14 +125,15 @@ static void say_what_is_missing(const struct baseline *baseline, struct notices 
 }
 
 /* The report's CSV has no place for the baseline's state, and a log may have only the notices. */
-static void say_what_is_partial(const struct gate *gate, struct notices *notices)
+static void warn_of_partial(const struct gate *gate, struct notices *notices)
 {
     size_t position = 0;
 
     for (const struct subject *subject; (subject = gate_next_subject(gate, &position));) {
         for (int i = 0; i < (int)gate->current->measures.count; i++) {
             struct judgement judgement = gate_find(gate, subject, i);
-            if (judgement.grade && judgement.change.state == VALUE_PARTIAL)
+            if (judgement.grade && judgement.change.state == VALUE_PARTIAL &&
+                !judgement.before->cutoff_window && !judgement.now->cutoff_window)
                 notices_add(
                     notices,
                     "some of %s was not counted, now or in the baseline, so its grade may be wrong",
@@ -136,18 +142,45 @@ static void say_what_is_partial(const struct gate *gate, struct notices *notices
     }
 }
 
-int baseline_judge(struct baseline *baseline, struct benchmark *bench)
+/* The default gate counts work, so it passes a program that only waits for longer. */
+static void warn_of_real_time(const struct gate *gate, struct notices *notices)
+{
+    enum { LONGER_PCT = 50, LONGER_NS = 10000000 }; /* less is usual between two short runs */
+    int index = results_find_measure(gate->current, MEASURE_REAL_TIME);
+    struct judgement time = gate_find(gate, main_subject(gate), index);
+    double before = series_mean(time.before), now = series_mean(time.now);
+
+    if (!gate->gated[index] && time.change.pct > LONGER_PCT && now - before > LONGER_NS &&
+        !time.before->cutoff_window)
+        notices_add(notices,
+                    "warning: the real time is %.1f times the baseline's, and is not gated; "
+                    "--gate real-time gates on it",
+                    now / before);
+}
+
+int baseline_judge(struct baseline *baseline, struct benchmark *bench, struct results *current)
 {
     struct gate *gate = &baseline->gate;
     struct notices *notices = &bench->selection.notices;
 
+    cutoff_infer(&baseline->results, baseline->path, (double)bench->runner.timeout_ns, notices);
+    cutoff_mark((struct results *const[]){&baseline->results, current},
+                (const char *const[]){"the baseline", current->about.command}, 2, notices);
     if (baseline->measures.count == 0)
         results_mark_main(gate->current, gate->baseline, gate->gated);
     bool compared = gate_judge(gate);
     benchmark_check_alike(bench, gate->baseline, gate->current, "the baseline");
-    say_what_is_missing(baseline, notices);
-    say_what_is_partial(gate, notices);
-    if (!compared) {
+    warn_of_missing(baseline, notices);
+    warn_of_partial(gate, notices);
+    if (baseline->measures.count == 0)
+        warn_of_real_time(gate, notices);
+    /* Also if no row can be compared, as when it hung before the gated region. */
+    bool is_cut_off =
+        gate->tally[GRADE_CUT_OFF] > 0 || results_total(current)->series[MEASURE_CPU].cutoff_window;
+    if (is_cut_off)
+        notices_add(notices, "failed: lower bounds cannot pass the gate; let the program finish "
+                             "on both sides, or cut off both with the same --timeout");
+    if (!compared && !is_cut_off) {
         notices_add(notices, "nothing could be compared with the baseline");
         return ERROR_USAGE;
     }
@@ -160,5 +193,5 @@ int baseline_judge(struct baseline *baseline, struct benchmark *bench)
     if (gate->tally[GRADE_DEGRADED] > 0)
         notices_add(notices, "degraded: %zu worse than the baseline by over %g%%",
                     gate->tally[GRADE_DEGRADED], gate->thresholds.degraded);
-    return gate->tally[GRADE_DEGRADED] > 0;
+    return gate->tally[GRADE_DEGRADED] > 0 || is_cut_off;
 }

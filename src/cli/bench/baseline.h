@@ -20,7 +20,7 @@ void baseline_defaults(struct baseline *baseline);
 /* Before the runs, so that a mistake costs no time. Does nothing without --baseline. */
 bool baseline_load(struct baseline *baseline, struct benchmark *bench,
                    const struct results *current, struct error *error);
-/* After them. Returns the exit status. */
-int baseline_judge(struct baseline *baseline, struct benchmark *bench);
+/* After the runs. Returns the exit status. */
+int baseline_judge(struct baseline *baseline, struct benchmark *bench, struct results *current);
 
 #endif

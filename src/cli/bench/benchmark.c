@@ -71,7 +71,8 @@ static bool take_param(void *field, const char *value, struct error *error)
 const struct option_spec run_options[] = {
     {'r', "runs", "N", take_runs, FIELD(runs), "measure N times"},
     {'w', "warmup", "N", take_warmups, FIELD(warmups), "after N runs that do not count"},
-    {0, "prepare", "CMD", option_string, FIELD(prepare), "a shell command to run before each run"},
+    {0, "prepare", "CMD", option_append, FIELD(prepares),
+     "a shell command before each run; or one per command"},
     {'i', "ignore-failure", NULL, option_flag, FIELD(ignore_failure),
      "go on after a run that fails, and count it"},
     {0, "timeout", "TIME", option_duration, FIELD(runner.timeout_ns),
@@ -110,7 +111,12 @@ bool benchmark_open_report(struct benchmark *bench, int stream, struct error *er
                             sink_spares(&bench->sink, bench->selection.config, error));
 }
 
-bool benchmark_plan(struct benchmark *bench, struct error *error)
+const char *benchmark_prepare(const struct benchmark *bench, size_t command)
+{
+    return bench->prepares.items[bench->prepares.count > 1 ? command : 0];
+}
+
+bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *error)
 {
     static const struct view usual = {
         .name = "stat",
@@ -121,6 +127,11 @@ bool benchmark_plan(struct benchmark *bench, struct error *error)
     };
     struct selection *selection = &bench->selection;
 
+    if (bench->prepares.count > 1 && bench->prepares.count != commands)
+        return error_set(error, ERROR_USAGE,
+                         "--prepare is given %zu times for %zu command%s; give it once, or once "
+                         "for each command, and join several steps with &&",
+                         bench->prepares.count, commands, commands == 1 ? "" : "s");
     if (!selection_load(selection, error))
         return false;
     if (selection->view && !selection->view_name)
@@ -140,7 +151,8 @@ bool benchmark_plan(struct benchmark *bench, struct error *error)
     return runner_open(&bench->runner, error);
 }
 
-void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, const char *command)
+void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, const char *command,
+                          const char *prepare)
 {
     struct provenance *about = &trial->results.about;
     struct buffer processor = {0};
@@ -153,8 +165,8 @@ void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, co
     recorder_processor(&processor);
     provenance_set(&about->processor, processor.length ? buffer_string(&processor) : NULL);
     buffer_free(&processor);
-    if (bench->prepare && trial->prepare.count == 0)
-        words_split(&trial->prepare, bench->prepare, true);
+    if (prepare)
+        words_split(&trial->prepare, prepare, true);
 }
 
 void trial_free(struct trial *trial)

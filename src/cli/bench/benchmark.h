@@ -19,7 +19,8 @@ struct trial {
 /* Start from all zeroes, and let the options fill the first part. It is large: keep it static. */
 struct benchmark {
     uint64_t runs, warmups;
-    const char *prepare, *path, *record_path;
+    struct option_list prepares;
+    const char *path, *record_path;
     bool ignore_failure, show_output, multipass;
     enum format format;
     struct provenance about; /* the label and the parameters */
@@ -42,10 +43,13 @@ extern const struct option_spec run_options[], report_options[], show_output_opt
 
 /* Without -o, the report goes to the descriptor `stream`. */
 bool benchmark_open_report(struct benchmark *bench, int stream, struct error *error);
-/* Plans the counting. */
-bool benchmark_plan(struct benchmark *bench, struct error *error);
-/* After planning. `command` is what reports call it. */
-void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, const char *command);
+/* The --prepare of a command, counted from 0; or NULL. */
+const char *benchmark_prepare(const struct benchmark *bench, size_t command);
+/* Checks the options against the number of commands, and plans the counting. */
+bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *error);
+/* After planning. `command` is what reports call it; `prepare` may be NULL. */
+void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, const char *command,
+                          const char *prepare);
 void trial_free(struct trial *trial);
 
 /* For a report in CSV or JSON. */

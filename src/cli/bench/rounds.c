@@ -75,6 +75,9 @@ static bool take_frame(void *context, const struct frame *frame, struct outcome 
     if (outcome && outcome->status)
         outcome_add(outcome, MEASURE_STATUS, outcome->status);
     if (outcome)
+        outcome_add(outcome, MEASURE_CUT_OFF,
+                    outcome->timed_out ? (int64_t)rounds->bench->runner.timeout_ns : 0);
+    if (outcome)
         outcome_add(outcome, MEASURE_PASSES, (int64_t)rounds->bench->pass_count);
     size_t count = outcome ? outcome->measure_count : 0;
     results_builder_frame(&rounds->builder, frame, rounds->pass, outcome ? outcome->measures : NULL,

@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/follow.h"
 #include "cli/messages.h"
+#include "core/bench/cutoff.h"
 #include "core/text.h"
 #include "io/bench/compare_report.h"
 #include "io/bench/results_builder.h"
@@ -99,21 +100,36 @@ static bool start(struct compare *compare, struct error *error)
             return false;
         }
     }
-    if (compare->command_count > 0 && !benchmark_plan(bench, error))
+    if (compare->command_count > 0 && !benchmark_plan(bench, compare->command_count, error))
         return false;
     if (compare->command_count == 0 &&
         (selection->events.count > 0 || selection->metric_options.count > 0 ||
          selection->view_name))
         notices_add(&bench->selection.notices, "-e, -M and --view have no effect here: a recording "
                                                "keeps the measures it was made with");
-    /* All or none, or the shell's own cost would pass for a difference. */
+    /* All use the shell or none does; otherwise its cost would look like a difference. */
     for (size_t i = 0; i < compare->command_count; i++) {
         struct trial *trial = compare->commands[i];
         const char *command = compare->operands[trial - compare->trials];
         words_split(&trial->program, command, by_shell);
-        benchmark_init_trial(bench, trial, command);
+        benchmark_init_trial(bench, trial, command, benchmark_prepare(bench, i));
     }
     return true;
+}
+
+static void mark_cut_off(struct compare *compare)
+{
+    struct notices *notices = &compare->bench.selection.notices;
+    struct results *sides[CONTENDERS_MAX];
+    double limit_ns = (double)compare->bench.runner.timeout_ns;
+
+    for (size_t i = 0; i < compare->count; i++) {
+        sides[i] = &compare->trials[i].results;
+        limit_ns = limit_ns > 0 ? limit_ns : sides[i]->cutoff.limit_ns;
+    }
+    for (size_t i = 0; i < compare->count; i++)
+        cutoff_infer(sides[i], compare->names[i], limit_ns, notices);
+    cutoff_mark(sides, (const char *const *)compare->names, compare->count, notices);
 }
 
 static void write_report(struct compare *compare)
@@ -145,6 +161,7 @@ static int run(struct compare *compare)
     int status =
         compare->command_count ? rounds_run(bench, compare->commands, compare->command_count) : 0;
 
+    mark_cut_off(compare);
     write_report(compare);
     return benchmark_finish(bench, status);
 }

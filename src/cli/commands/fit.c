@@ -82,7 +82,8 @@ static bool parse(struct fit *fit, int argc, char **argv, struct error *error)
     };
 
     fit->program = argv + options_parse(argc, argv, &usage, groups);
-    bool has_placeholder = bench->prepare && strstr(bench->prepare, placeholder);
+    const char *prepare = benchmark_prepare(bench, 0);
+    bool has_placeholder = prepare && strstr(prepare, placeholder);
     for (char **word = fit->program; *word; word++)
         has_placeholder |= strstr(*word, placeholder) != NULL;
     if (fit->scaling.count < GROWTH_SIZES_LEAST)
@@ -111,7 +112,8 @@ static void make_trial(struct fit *fit, struct trial *trial, double size)
 {
     /* A whole command may come as one word, as it does for compare. */
     bool is_line = !fit->program[1] && strchr(*fit->program, ' ');
-    struct buffer text = {0};
+    const char *prepare = benchmark_prepare(&fit->bench, 0);
+    struct buffer text = {0}, sized_prepare = {0};
 
     for (char **word = fit->program; *word; word++) {
         const char *sized = with_size(&text, *word, size);
@@ -120,16 +122,16 @@ static void make_trial(struct fit *fit, struct trial *trial, double size)
         else
             words_add(&trial->program, sized);
     }
-    if (fit->bench.prepare)
-        words_split(&trial->prepare, with_size(&text, fit->bench.prepare, size), true);
     text.length = 0;
     words_join(&text, trial->program.items);
-    benchmark_init_trial(&fit->bench, trial, buffer_string(&text));
+    benchmark_init_trial(&fit->bench, trial, buffer_string(&text),
+                         prepare ? with_size(&sized_prepare, prepare, size) : NULL);
+    buffer_free(&sized_prepare);
     buffer_free(&text);
 }
 
-/* Of the sizes that had a run, should the runs have been cut short. */
-static void write_report(struct fit *fit)
+/* Fits the sizes that have runs, none of them cut off. Returns false if too few have. */
+static bool write_report(struct fit *fit)
 {
     struct benchmark *bench = &fit->bench;
     struct rowset rowset = benchmark_rowset(bench);
@@ -142,15 +144,21 @@ static void write_report(struct fit *fit)
         provenance_set(&results->about.command, buffer_string(&command));
         finished.sizes[finished.count] = fit->scaling.sizes[i];
         finished.results[finished.count] = results;
-        finished.count += results->runs > 0;
+        finished.count += results->runs > 0 && results->cutoff.runs == 0;
+        if (results->cutoff.runs > 0)
+            notices_add(&bench->selection.notices,
+                        "size %.0f was cut off by --timeout, so its counts are lower bounds and "
+                        "are not fitted; the order may be higher than the other sizes show",
+                        fit->scaling.sizes[i]);
     }
     buffer_free(&command);
     if (finished.count < GROWTH_SIZES_LEAST)
-        return;
+        return false;
     if (bench->format == FORMAT_TEXT)
         fit_text(&bench->text, &finished);
     else
         fit_rowset(&rowset, &finished, &bench->selection.notices);
+    return true;
 }
 
 static int run(struct fit *fit)
@@ -162,7 +170,13 @@ static int run(struct fit *fit)
         make_trial(fit, trials[i], fit->scaling.sizes[i]);
     }
     int status = rounds_run(&fit->bench, trials, fit->scaling.count);
-    write_report(fit);
+    if (!write_report(fit) && status == 0) {
+        notices_add(&fit->bench.selection.notices,
+                    "fewer than %d sizes ran to their end, so nothing was fitted; give a longer "
+                    "--timeout or smaller sizes",
+                    GROWTH_SIZES_LEAST);
+        status = ERROR_USAGE;
+    }
     return benchmark_finish(&fit->bench, status);
 }
 
@@ -175,7 +189,7 @@ int command_fit(int argc, char **argv)
     fit.bench.warmups = 1;
     bool ready = parse(&fit, argc, argv, &error) &&
                  benchmark_open_report(&fit.bench, STDOUT_FILENO, &error) &&
-                 benchmark_plan(&fit.bench, &error);
+                 benchmark_plan(&fit.bench, 1, &error);
     int status = ready ? run(&fit) : print_error(&error);
     for (size_t i = 0; i < fit.scaling.count; i++)
         trial_free(&fit.trials[i]);

@@ -4,6 +4,7 @@
 #include "cli/commands/commands.h"
 #include "cli/follow.h"
 #include "cli/messages.h"
+#include "core/bench/cutoff.h"
 #include "core/text.h"
 #include "io/bench/results_builder.h"
 #include "io/bench/stat_report.h"
@@ -122,13 +123,13 @@ static bool start(struct stat_command *stat, struct error *error)
     struct buffer command = {0};
 
     if (!benchmark_open_report(bench, pids->count ? STDOUT_FILENO : STDERR_FILENO, error) ||
-        !benchmark_plan(bench, error))
+        !benchmark_plan(bench, 1, error))
         return false;
     if (pids->count == 0)
         words_join(&command, stat->trial.program.items);
     for (size_t i = 0; i < pids->count; i++)
         buffer_format(&command, "%s%d", i ? "," : "process ", pids->items[i]);
-    benchmark_init_trial(bench, &stat->trial, buffer_string(&command));
+    benchmark_init_trial(bench, &stat->trial, buffer_string(&command), benchmark_prepare(bench, 0));
     buffer_free(&command);
     return (!bench->record_path || start_recording(stat, error)) &&
            baseline_load(&stat->baseline, bench, &stat->trial.results, error);
@@ -179,7 +180,7 @@ static const struct subject *find_region(const struct results *results, const ch
 }
 
 /* Without a time limit, a signal is how measuring a running process ends. */
-static bool is_cut_short(const struct stat_command *stat)
+static bool is_interrupted(const struct stat_command *stat)
 {
     const struct runner *runner = &stat->bench.runner;
 
@@ -190,7 +191,7 @@ static bool is_cut_short(const struct stat_command *stat)
 static int run(struct stat_command *stat)
 {
     struct benchmark *bench = &stat->bench;
-    const struct results *results = &stat->trial.results;
+    struct results *results = &stat->trial.results;
     struct stat_report report = {results, results_total(results), stat->units, NULL};
     struct error error;
     int status = rounds_run(bench, (struct trial *const[]){&stat->trial}, 1);
@@ -202,13 +203,16 @@ static int run(struct stat_command *stat)
             return benchmark_finish(bench, status ? status : failure);
         }
     }
-    if (stat->baseline.path && status == 0 && is_cut_short(stat)) {
+    if (stat->baseline.path && status == 0 && is_interrupted(stat)) {
         notices_add(&bench->selection.notices,
                     "no run was finished, so nothing was compared with the baseline");
         status = ERROR_USAGE;
     } else if (stat->baseline.path && status == 0) {
-        status = baseline_judge(&stat->baseline, bench);
+        status = baseline_judge(&stat->baseline, bench, results);
         report.gate = &stat->baseline.gate;
+    } else {
+        cutoff_mark(&results, (const char *const[]){results->about.command}, 1,
+                    &bench->selection.notices);
     }
     if (results->runs > 0)
         write_report(bench, &report);

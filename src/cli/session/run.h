@@ -11,7 +11,7 @@
 struct outcome {
     int status; /* the program's; 0 if the time limit ended it */
     bool timed_out;
-    struct recorded_measure measures[4];
+    struct recorded_measure measures[5];
     size_t measure_count;
 };
 

@@ -178,6 +178,11 @@ void results_take_total(struct results *results, const char *measure, double amo
     bool is_bound = strcmp(measure, MEASURE_RSS_BOUND) == 0;
     int index = results_find_measure(results, is_bound ? MEASURE_MAX_RSS : measure);
 
+    if (strcmp(measure, MEASURE_CUT_OFF) == 0) {
+        results->cutoff.is_known = true;
+        results->cutoff.is_pending |= amount > 0;
+        results->cutoff.limit_ns = fmax(results->cutoff.limit_ns, amount);
+    }
     offer(total, index, (struct value){.amount = amount});
     if (is_bound)
         total->series[index].at_most = amount;
@@ -361,6 +366,8 @@ void results_keep_run(struct results *results, const struct columns *columns)
         derive_across_passes(results, columns, results->subjects.items[i]);
     each_series(results, keep_pending);
     results->runs++;
+    results->cutoff.runs += results->cutoff.is_pending;
+    results->cutoff.is_pending = false;
 }
 
 static void summarise(struct run_series *series)

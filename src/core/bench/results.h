@@ -18,6 +18,7 @@ enum {
 #define MEASURE_MAX_RSS "max-rss"
 #define MEASURE_RSS_BOUND "max-rss-at-most" /* in the place of a peak that is not known */
 #define MEASURE_SPAWNED "threads-spawned"
+#define MEASURE_CUT_OFF "cut-off-at" /* the time limit that ended the run, in ns, or 0 */
 
 #define KIND_PASS ROW_KINDS
 
@@ -55,6 +56,7 @@ struct run_series {
     enum value_state state;    /* the worst of the numbers; without any, why there is none */
     bool crossed, unbounded;   /* for its marks: '*' if it is scaled, and '!' if partial */
     double at_most;            /* a bound that stands in for the numbers, or 0 */
+    int cutoff_window;         /* from cutoff_mark: equal for equal windows; 0 for whole runs */
     struct value sum;          /* for its running time */
     struct call_spread *calls; /* or NULL */
     struct value pending;      /* of the run under way */
@@ -86,6 +88,12 @@ struct results {
     struct subject_list passes;   /* what each pass of several had of the anchors */
     void *index;
     size_t runs, tables;
+    struct {
+        size_t runs;     /* that --timeout ended */
+        double limit_ns; /* of those */
+        bool is_known;   /* false for a recording that does not say */
+        bool is_pending; /* it ended a pass of the run under way */
+    } cutoff;
 };
 
 /* `size` units of work, such as bytes, go into each run; 0 if that is not known. */

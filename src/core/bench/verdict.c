@@ -23,12 +23,28 @@ struct change change_between(const struct summary *reference, const struct summa
     return change;
 }
 
+/* Whether a time limit left one side, or both in unlike ways, with only a part of the work. */
+static bool is_cut_off(const struct run_series *a, const struct run_series *b)
+{
+    return a->cutoff_window != b->cutoff_window;
+}
+
+/* Whether the true cost of `higher` is at least, and that of `lower` at most, what was measured. */
+static bool bounds_difference(const struct run_series *lower, const struct run_series *higher)
+{
+    return !lower->cutoff_window && !higher->unbounded;
+}
+
 struct change change_of_series(const struct run_series *reference, const struct run_series *other)
 {
     if (!reference || !other)
         return (struct change){.pct = NAN, .low_pct = NAN, .high_pct = NAN};
     struct change change = change_between(&reference->summary, &other->summary);
     change.state = series_worse_state(reference, other);
+    if (is_cut_off(reference, other) &&
+        !(change.verdict == VERDICT_HIGHER && bounds_difference(reference, other)) &&
+        !(change.verdict == VERDICT_LOWER && bounds_difference(other, reference)))
+        change.verdict = VERDICT_UNKNOWN;
     return change;
 }
 
@@ -40,25 +56,27 @@ const char *verdict_name(enum verdict verdict)
 enum grade grade_change(const struct change *change, enum better better,
                         const struct thresholds *thresholds)
 {
-    double worse = better == BETTER_HIGHER ? -change->pct : change->pct;
+    double worse = better == BETTER_LOWER    ? change->pct
+                   : better == BETTER_HIGHER ? -change->pct
+                                             : fabs(change->pct);
     enum grade grade = worse > thresholds->degraded    ? GRADE_DEGRADED
                        : worse > thresholds->warning   ? GRADE_WARNING
                        : worse < -thresholds->improved ? GRADE_IMPROVED
                                                        : GRADE_OK;
 
-    /* Single runs have no interval, and are taken at their word. */
+    /* Single runs have no interval, so the thresholds alone decide. */
     return grade != GRADE_OK && change->low_pct <= 0 && change->high_pct >= 0 ? GRADE_NOISE : grade;
 }
 
 const char *grade_name(enum grade grade)
 {
-    static const char *const names[GRADES] = {"",    "ok",      "noise",   "improved",
-                                              "new", "missing", "warning", "degraded"};
+    static const char *const names[GRADES] = {"",        "ok",      "noise",   "improved", "new",
+                                              "missing", "warning", "cut-off", "degraded"};
 
     return names[grade];
 }
 
-/* Only by how far the other side exceeds a bound is it certain to differ. */
+/* Grades a side that has only an upper bound by how far the other side exceeds that bound. */
 static enum grade grade_beyond_bound(const struct run_series *before, const struct run_series *now,
                                      const struct thresholds *thresholds)
 {
@@ -73,6 +91,17 @@ static enum grade grade_beyond_bound(const struct run_series *before, const stru
     return (grew ? grade >= GRADE_WARNING : grade == GRADE_IMPROVED) ? grade : GRADE_UNGATED;
 }
 
+/* Keeps a grade only if it would hold whatever the runs that were cut off had gone on to do. */
+static enum grade grade_cut_off(const struct run_series *before, const struct run_series *now,
+                                enum grade grade)
+{
+    bool holds = grade == GRADE_DEGRADED ? bounds_difference(before, now)
+                                         : (grade == GRADE_OK || grade == GRADE_IMPROVED) &&
+                                               bounds_difference(now, before);
+
+    return holds ? grade : GRADE_CUT_OFF;
+}
+
 struct judgement gate_find(const struct gate *gate, const struct subject *subject, int measure)
 {
     const struct measure *about = &gate->current->measures.items[measure];
@@ -85,20 +114,22 @@ struct judgement gate_find(const struct gate *gate, const struct subject *subjec
                                   .now = now && now->count > 0 ? now : NULL};
 
     judgement.change = change_of_series(judgement.before, judgement.now);
-    /* What goes unattributed depends on pptop's luck, not on the program. */
+    /* The unattributed row depends on when pptop found each thread, not on the program. */
     if (!gate->gated[measure] || subject->kind == ROW_UNATTRIBUTED ||
         (gate->only &&
          (subject->kind != gate->only->kind || strcmp(subject->name, gate->only->name) != 0)))
         return judgement;
     enum grade by_bound = grade_beyond_bound(before, now, &gate->thresholds);
     if (by_bound)
-        return (struct judgement){before, now, judgement.change, by_bound};
-    if (judgement.before && judgement.now)
+        judgement = (struct judgement){before, now, judgement.change, by_bound};
+    else if (judgement.before && judgement.now)
         judgement.grade = grade_change(&judgement.change, about->better, &gate->thresholds);
     else if (judgement.now)
         judgement.grade = GRADE_NEW;
     else if (judgement.before || subject == results_total(gate->current))
         judgement.grade = GRADE_MISSING;
+    if (judgement.before && judgement.now && is_cut_off(before, now))
+        judgement.grade = grade_cut_off(before, now, judgement.grade);
     return judgement;
 }
 

@@ -29,6 +29,7 @@ enum grade {
     GRADE_NEW,     /* the baseline lacks it */
     GRADE_MISSING, /* only the baseline has it */
     GRADE_WARNING,
+    GRADE_CUT_OFF, /* a time limit hides whether it is worse; fails the gate */
     GRADE_DEGRADED,
     GRADES
 };
@@ -38,6 +39,7 @@ struct thresholds {
     double degraded, warning, improved;
 };
 
+/* With BETTER_NEITHER, a change in either direction counts as worse. */
 enum grade grade_change(const struct change *change, enum better better,
                         const struct thresholds *thresholds);
 const char *grade_name(enum grade grade);
