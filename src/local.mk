@@ -46,6 +46,7 @@ libprogram_a_SOURCES += \
 	src/collect/monitor_serve.c \
 	src/collect/monitor_state.h \
 	src/collect/monitor_tick.c \
+	src/collect/stacks/unwinder.h \
 	src/collect/threads/counter_set.c src/collect/threads/counter_set.h \
 	src/collect/threads/cpu_balance.c src/collect/threads/cpu_balance.h \
 	src/collect/threads/discover.c src/collect/threads/discover.h \
@@ -71,6 +72,7 @@ libprogram_a_SOURCES += \
 	src/core/events/formula.c src/core/events/formula.h \
 	src/core/events/generic.c \
 	src/core/events/grammar.c src/core/events/grammar.h \
+	src/core/key_map.c src/core/key_map.h \
 	src/core/memory.c src/core/memory.h \
 	src/core/rows/frame.c src/core/rows/frame.h \
 	src/core/rows/gc.c src/core/rows/gc.h \
@@ -86,6 +88,9 @@ libprogram_a_SOURCES += \
 	src/core/statistics.c src/core/statistics.h \
 	src/core/text.c src/core/text.h \
 	src/core/value.c src/core/value.h \
+	src/core/why/profile.c src/core/why/profile.h \
+	src/core/why/stack_samples.c src/core/why/stack_samples.h \
+	src/core/why/stack_table.c src/core/why/stack_table.h \
 	src/io/bench/compare_report.c src/io/bench/compare_report.h \
 	src/io/bench/figure.c src/io/bench/figure.h \
 	src/io/bench/fit_report.c src/io/bench/fit_report.h \

@@ -1,0 +1,32 @@
+/*
+ * Turns a thread's registers and memory into a stack of named frames. One unwinder serves all the
+ * processes of a session. It needs no perf_event, and never stops a thread.
+ */
+#ifndef PPTOP_COLLECT_STACKS_UNWINDER_H
+#define PPTOP_COLLECT_STACKS_UNWINDER_H
+
+#include "core/error.h"
+#include "core/why/stack_table.h"
+
+struct unwinder;
+
+/* Cheap: libdw is loaded at the first stack. `table` and `notices` must outlive it. */
+struct unwinder *unwinder_new(struct stack_table *table, bool debuginfod, struct notices *notices);
+/* Takes NULL. */
+void unwinder_free(struct unwinder *unwinder);
+
+/*
+ * The stack of a blocked thread, from the two registers that /proc/PID/task/TID/syscall gives. It
+ * reads the thread's memory with process_vm_readv, so check afterwards that the thread has not
+ * moved. Where that is refused, the stack has one frame and is cut short. Never STACK_NONE.
+ */
+uint32_t unwinder_blocked_stack(struct unwinder *unwinder, int pid, int tid, uint64_t sp,
+                                uint64_t pc);
+/* The global variable at an address: "ledger_lock", or "_PyRuntime+0x1a8". False if none is. */
+bool unwinder_data_name(struct unwinder *unwinder, int pid, uint64_t address, char *name,
+                        size_t size);
+/* Call it at each tick: drops the processes that have ended, and lets changed maps be read again.
+ */
+void unwinder_tick(struct unwinder *unwinder);
+
+#endif
