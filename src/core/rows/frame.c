@@ -13,6 +13,7 @@ void frame_reset(struct frame *frame, size_t event_count)
     frame->marked = false;
     frame->event_count = event_count;
     frame->count = frame->spreads.count = 0;
+    stack_samples_clear(&frame->stacks);
 }
 
 void frame_add(struct frame *frame, const struct task_info *info, const struct reading *readings)
@@ -37,5 +38,6 @@ void frame_free(struct frame *frame)
     free(frame->items);
     free(frame->spreads.items);
     free(frame->readings);
+    stack_samples_free(&frame->stacks);
     *frame = (struct frame){0};
 }

@@ -3,6 +3,7 @@
 #define PPTOP_CORE_ROWS_FRAME_H
 
 #include "core/value.h"
+#include "core/why/stack_samples.h"
 
 #include <stddef.h>
 
@@ -68,6 +69,7 @@ struct frame {
         struct spread_figure *items;
         size_t count, capacity;
     } spreads;
+    struct stack_samples stacks; /* their tasks need have no entry */
 };
 
 /* Empties the frame and keeps its memory. */

@@ -286,6 +286,8 @@ static struct interval *start_interval(struct model *model, const struct frame *
         .samples = (struct sample *)(interval + 1),
         .size = size,
     };
+    interval->stacks = stack_samples_copy(&frame->stacks);
+    interval->size += frame->stacks.count * sizeof *frame->stacks.items;
     interval->total = (struct value *)(interval->samples + frame->count);
     interval->idle = interval->total + events;
     for (size_t i = 0; i < events; i++)
@@ -402,5 +404,7 @@ void interval_free(struct interval *interval)
 {
     for (size_t i = 0; interval && i < interval->sample_count; i++)
         release(interval->samples[i].task);
+    if (interval)
+        stack_samples_free(&interval->stacks);
     free(interval);
 }

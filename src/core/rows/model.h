@@ -41,6 +41,7 @@ struct interval {
     size_t event_count;
     struct sample *samples; /* the tasks that ran, were born, renamed or ended; by rising id */
     size_t sample_count;
+    struct stack_samples stacks; /* read only */
     struct value *total;
     struct value *gc, *mutator; /* the parts of the total; NULL until a collector has been seen */
     struct value *idle; /* of a task that did not run: zeroes, or why an event has no value */

@@ -34,6 +34,17 @@ void stack_samples_merge(struct stack_samples *samples, const struct stack_sampl
         stack_samples_add(samples, &more->items[i]);
 }
 
+struct stack_samples stack_samples_copy(const struct stack_samples *samples)
+{
+    struct stack_samples copy = {.table = samples->table, .sampling = samples->sampling};
+
+    copy.count = copy.capacity = samples->count;
+    if (copy.count > 0)
+        copy.items = memcpy(mem_resize(NULL, copy.count, sizeof *copy.items), samples->items,
+                            copy.count * sizeof *copy.items);
+    return copy;
+}
+
 void stack_samples_clear(struct stack_samples *samples)
 {
     samples->count = 0;

@@ -36,6 +36,8 @@ struct stack_samples {
 void stack_samples_add(struct stack_samples *samples, const struct stack_sample *sample);
 /* Adds all of `more`, with its losses. Takes over its table, rate and event where it has them. */
 void stack_samples_merge(struct stack_samples *samples, const struct stack_samples *more);
+/* A copy without spare room or an index, and so only to be read. */
+struct stack_samples stack_samples_copy(const struct stack_samples *samples);
 /* Leaves no samples and no sampling; keeps the table. */
 void stack_samples_clear(struct stack_samples *samples);
 void stack_samples_free(struct stack_samples *samples);
