@@ -8,8 +8,8 @@ AM_CFLAGS = $(WARNINGS) $(SANITIZERS)
 # All of the program but main(), so that the unit tests can link it.
 PROGRAM_LIBS = libprogram.a $(NCURSES_LIBS) $(INIH_LIBS) $(SMARTCOLS_LIBS) $(JANSSON_LIBS) \
 	$(CSV_LIBS) -lm
-# The default is for the unit tests.
-LDADD = $(PROGRAM_LIBS) $(CMOCKA_LIBS)
+# The default is for the unit tests, and for the fuzz targets, which get main() from libreplay.a.
+LDADD = libreplay.a $(PROGRAM_LIBS) $(CMOCKA_LIBS)
 
 ARFLAGS = cr
 
@@ -23,9 +23,13 @@ noinst_LIBRARIES = libprogram.a
 nodist_libprogram_a_SOURCES = builtin_ini.c
 libprogram_a_SOURCES =
 
-builtin_ini.c: data/builtin.ini
-	$(AM_V_GEN){ echo 'const char builtin_ini[] ='; \
-	    sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $<; echo ';'; } >$@
+# The definitions that are built in, in the order in which they are read.
+BUILTIN_INI = data/builtin.ini
+builtin_ini.c: $(BUILTIN_INI) Makefile
+	$(AM_V_GEN){ echo 'const char *const builtin_ini[][2] = {'; \
+	    for file in $(BUILTIN_INI); do \
+	        echo "{\"$$file\","; sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(srcdir)/$$file; echo '},'; \
+	    done; echo '{0}};'; } >$@
 
 CLEANFILES = builtin_ini.c
 EXTRA_DIST = LICENSE .clang-format .clang-tidy ruff.toml bench data docs examples packaging scripts
@@ -36,10 +40,12 @@ include src/local.mk
 include ui/local.mk
 include tests/local.mk
 
-# For scripts/lint.
+# For scripts/lint and tests/fuzz/run.
 print-flags:
 	@echo $(AM_CPPFLAGS) $(WARNINGS)
-.PHONY: print-flags
+print-libraries:
+	@echo $(PROGRAM_LIBS) $(LIBS) | sed s/libprogram.a//
+.PHONY: print-flags print-libraries
 
 dist_man_MANS = docs/pptop.1
 bashdir = $(datadir)/bash-completion/completions

@@ -26,6 +26,14 @@ tests_workloads_scripted_dashboard_SOURCES = tests/ui/scripted_dashboard.c tests
 check_PROGRAMS += tests/workloads/print-report
 tests_workloads_print_report_SOURCES = tests/workloads/print_report.c
 
+# The fuzz targets, without libFuzzer: tests/e2e/test_fuzz_seeds.py replays their seeds.
+check_LIBRARIES = libreplay.a
+libreplay_a_SOURCES = tests/fuzz/replay/main.c
+check_PROGRAMS += tests/fuzz/config
+check_PROGRAMS += tests/fuzz/formula
+check_PROGRAMS += tests/fuzz/grammar
+check_PROGRAMS += tests/fuzz/recording
+
 include tests/unit/local.mk
 
 EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \

@@ -3,6 +3,7 @@
 #include "core/buffer.h"
 #include "core/events/formula.h"
 #include "core/events/grammar.h"
+#include "core/memory.h"
 #include "core/text.h"
 
 #include <ctype.h>
@@ -16,44 +17,68 @@
 
 enum { CONFIG_SIZE_MAX = 1 << 20, VALUE_MAX = 8192, LINE_SPARE = 4 };
 
-/* data/builtin.ini, which the build embeds. */
-extern const char builtin_ini[];
+/* The name and the text of each file of BUILTIN_INI in Makefile.am, and then NULL. */
+extern const char *const builtin_ini[][2];
+
+static bool set_metric(struct catalog *catalog, const char *name, const char *key,
+                       const char *value, struct error *error)
+{
+    return catalog_set_metric(catalog, name, key, value, error) &&
+           (strcasecmp(key, "formula") != 0 || formula_check(value, error));
+}
+
+static bool set_view(struct catalog *catalog, const char *name, const char *key, const char *value,
+                     struct error *error)
+{
+    bool is_list = strcasecmp(key, "columns") == 0 || (strcasecmp(key, "fallback") == 0 && *value);
+
+    return catalog_set_view(catalog, name, key, value, error) &&
+           (!is_list || grammar_check(value, error));
+}
+
+/* A section is headed [KIND NAME]. */
+static const struct {
+    const char *kind;
+    bool (*set)(struct catalog *catalog, const char *name, const char *key, const char *value,
+                struct error *error);
+} sections[] = {
+    {"metric", set_metric},
+    {"view", set_view},
+    {"collector", catalog_set_collector},
+};
 
 struct reader {
     struct catalog *catalog;
-    const char *at;
+    struct error *error;
+    const char *next; /* the text that inih has not yet read */
     int line, failed_line;
-    size_t indent;  /* of the current line */
-    bool continues; /* the current line belongs to the pending value */
-    /* A value is defined once no more lines can follow. */
+    size_t indent; /* of the current line */
+    /* The latest key. It is defined once no more lines can continue its value. */
     struct {
         int line; /* 0 if there is none */
         size_t indent;
         char section[64], key[64];
         struct buffer value;
-    } pending;
-    struct error *error;
+    } entry;
 };
 
 static bool define(struct catalog *catalog, const char *section, const char *key, const char *value,
                    struct error *error)
 {
     char kind[16], name[64], more;
-    bool named = sscanf(section, "%15s %63s %c", kind, name, &more) == 2;
-    bool is_list = strcasecmp(key, "columns") == 0 || (strcasecmp(key, "fallback") == 0 && *value);
+    bool is_named = sscanf(section, "%15s %63s %c", kind, name, &more) == 2;
+    struct buffer kinds = {0};
 
     if (strlen(value) > VALUE_MAX)
         return error_set(error, ERROR_USAGE, "a value is limited to %d bytes", VALUE_MAX);
-    if (named && strcasecmp(kind, "metric") == 0)
-        return catalog_set_metric(catalog, name, key, value, error) &&
-               (strcasecmp(key, "formula") != 0 || formula_check(value, error));
-    if (named && strcasecmp(kind, "view") == 0)
-        return catalog_set_view(catalog, name, key, value, error) &&
-               (!is_list || grammar_check(value, error));
-    if (named && strcasecmp(kind, "collector") == 0)
-        return catalog_set_collector(catalog, name, key, value, error);
-    return error_set(error, ERROR_USAGE,
-                     "'%s' must follow [metric NAME], [view NAME] or [collector NAME]", key);
+    for (size_t i = 0; is_named && i < COUNT_OF(sections); i++)
+        if (strcasecmp(kind, sections[i].kind) == 0)
+            return sections[i].set(catalog, name, key, value, error);
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        buffer_format(&kinds, "%s[%s NAME]", i ? ", " : "", sections[i].kind);
+    error_set(error, ERROR_USAGE, "'%s' must follow one of %s", key, buffer_string(&kinds));
+    buffer_free(&kinds);
+    return false;
 }
 
 /* A formula that is one quoted word is an event, and keeps its quotes. */
@@ -67,88 +92,77 @@ static char *unquote(const char *key, char *value)
     return value + 1;
 }
 
-/* No-break spaces come with text copied from a web page, and inih knows only ';' after a value. */
-static char *tidy(char *line)
+static void end_entry(struct reader *reader)
 {
-    for (char *space; (space = strstr(line, "\xc2\xa0"));) {
-        *space = ' ';
-        memmove(space + 1, space + 2, strlen(space + 1));
-    }
-    for (char *hash = line; (hash = strchr(hash, '#')); hash++)
-        if (hash > line && isblank((unsigned char)hash[-1]))
-            *hash = ';';
-    return line;
-}
+    char *value = unquote(reader->entry.key, text_trim(buffer_string(&reader->entry.value)));
 
-static void define_pending(struct reader *reader)
-{
-    if (reader->pending.line && !reader->failed_line &&
-        !define(reader->catalog, reader->pending.section, reader->pending.key,
-                unquote(reader->pending.key, text_trim(buffer_string(&reader->pending.value))),
-                reader->error))
-        reader->failed_line = reader->pending.line;
-    reader->pending.line = 0;
-    reader->pending.value.length = 0;
+    if (reader->entry.line && !reader->failed_line &&
+        !define(reader->catalog, reader->entry.section, reader->entry.key, value, reader->error))
+        reader->failed_line = reader->entry.line;
+    reader->entry.line = 0;
+    reader->entry.value.length = 0;
 }
 
 /*
- * inih would cut a long line without a word, and take any indented line for more of the value
- * before it. Here that is only a line indented further than its key.
+ * Gives inih one line, without its comment. inih joins any indented line to the value before it,
+ * so only a line that is indented further than its key keeps an indent.
  */
-static char *next_line(char *line, int size, void *context)
+static char *read_line(char *line, int size, void *context)
 {
     struct reader *reader = context;
-    const char *start = reader->at;
-    size_t length = strcspn(start, "\r\n");
+    const char *start = reader->next, *end = start + strcspn(start, "\r\n");
+    int length = 0;
 
-    if (!*start || reader->failed_line)
+    if (!*start)
         return NULL;
     reader->line++;
-    reader->at += length + (strncmp(start + length, "\r\n", 2) == 0 ? 2 : start[length] != '\0');
+    reader->next = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
     reader->indent = strspn(start, " \t");
-    char first = start[reader->indent];
-    if (strchr(";#", first))
-        length = reader->indent; /* a comment may have any length */
-    if (first == '[')
-        define_pending(reader);
-    reader->continues = reader->pending.line && reader->indent > reader->pending.indent;
-    length -= reader->indent;
-    if (length > (size_t)size - LINE_SPARE && !reader->failed_line) {
+    start += reader->indent;
+    while (start + length < end && !(strchr(";#", start[length]) &&
+                                     (length == 0 || isblank((unsigned char)start[length - 1]))))
+        length++;
+    if (length > 0 && (*start == '[' || reader->indent <= reader->entry.indent))
+        end_entry(reader);
+    if (length > size - LINE_SPARE && !reader->failed_line) {
         error_set(reader->error, ERROR_USAGE,
                   "longer than %d bytes; continue the value on an indented line",
                   size - LINE_SPARE);
         reader->failed_line = reader->line;
     }
-    /* As a value of its own, a continued line loses its comment as any other does. */
-    snprintf(line, (size_t)size, "%s%.*s", reader->continues && length ? "=" : "", (int)length,
-             start + reader->indent);
-    return reader->failed_line ? NULL : tidy(line);
+    snprintf(line, (size_t)size, "%s%.*s", reader->entry.line ? " " : "", length, start);
+    return reader->failed_line ? NULL : line;
 }
 
-static int take_pair(void *context, const char *section, const char *key, const char *value)
+/* Called for a key's first line, and again for each line that continues its value. */
+static int take_value(void *context, const char *section, const char *key, const char *value)
 {
     struct reader *reader = context;
 
-    if (!reader->continues) {
-        define_pending(reader);
-        reader->pending.line = reader->line;
-        reader->pending.indent = reader->indent;
-        text_copy(reader->pending.section, sizeof reader->pending.section, section);
-        text_copy(reader->pending.key, sizeof reader->pending.key, key);
+    if (!reader->entry.line) {
+        reader->entry.line = reader->line;
+        reader->entry.indent = reader->indent;
+        text_copy(reader->entry.section, sizeof reader->entry.section, section);
+        text_copy(reader->entry.key, sizeof reader->entry.key, key);
     }
-    buffer_char(&reader->pending.value, ' ');
-    buffer_text(&reader->pending.value, value);
+    buffer_format(&reader->entry.value, " %s", value);
     return 1;
 }
 
 bool config_parse(struct catalog *catalog, const char *text, const char *origin,
                   struct error *error)
 {
-    struct reader reader = {.catalog = catalog, .at = text, .error = error};
-    int line = ini_parse_stream(next_line, &reader, take_pair, &reader);
+    struct buffer plain = {0};
 
-    define_pending(&reader);
-    buffer_free(&reader.pending.value);
+    /* Text that was copied from a web page has no-break spaces. */
+    for (const char *space; (space = strstr(text, "\xc2\xa0")); text = space + 2)
+        buffer_format(&plain, "%.*s ", (int)(space - text), text);
+    buffer_text(&plain, text);
+    struct reader reader = {.catalog = catalog, .error = error, .next = buffer_string(&plain)};
+    int line = ini_parse_stream(read_line, &reader, take_value, &reader);
+    end_entry(&reader);
+    buffer_free(&reader.entry.value);
+    buffer_free(&plain);
     if (line != 0)
         error_set(error, ERROR_USAGE, "expected '[section]', 'key = value' or '; comment'");
     line = line ? line : reader.failed_line;
@@ -188,8 +202,9 @@ bool config_load(struct catalog *catalog, const char *path, struct error *error)
     const char *folder = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
     char usual[PATH_MAX];
 
-    if (!config_parse(catalog, builtin_ini, "the built-in definitions", error))
-        return false;
+    for (size_t i = 0; builtin_ini[i][0]; i++)
+        if (!config_parse(catalog, builtin_ini[i][1], builtin_ini[i][0], error))
+            return false;
     if (path)
         return load_file(catalog, path, false, error);
     if (folder && *folder)

@@ -1,4 +1,4 @@
-/* Reads metrics and views from INI text. */
+/* Reads the definitions of the catalog from INI text. */
 #ifndef PPTOP_IO_CONFIG_H
 #define PPTOP_IO_CONFIG_H
 

@@ -204,10 +204,9 @@ TEST(random_formulas_evaluate_as_their_trees_do)
 
 static struct catalog builtin(void)
 {
-    extern const char builtin_ini[];
     struct catalog catalog = {0};
 
-    assert_true(config_parse(&catalog, builtin_ini, "built-in", &error));
+    assert_true(config_load(&catalog, "/dev/null", &error));
     return catalog;
 }
 
