@@ -79,6 +79,7 @@ libprogram_a_SOURCES += \
 	src/core/rows/history.c src/core/rows/history.h \
 	src/core/rows/model.c src/core/rows/model.h \
 	src/core/rows/model_copy.c src/core/rows/model_copy.h \
+	src/core/rows/model_fill.c \
 	src/core/rows/present.c src/core/rows/present.h \
 	src/core/rows/row.c src/core/rows/row.h \
 	src/core/rows/row_stats.c src/core/rows/row_stats.h \
@@ -91,6 +92,8 @@ libprogram_a_SOURCES += \
 	src/core/why/profile.c src/core/why/profile.h \
 	src/core/why/stack_samples.c src/core/why/stack_samples.h \
 	src/core/why/stack_table.c src/core/why/stack_table.h \
+	src/core/why/wait_shares.c src/core/why/wait_shares.h \
+	src/core/why/wait_table.c src/core/why/wait_table.h \
 	src/io/bench/compare_report.c src/io/bench/compare_report.h \
 	src/io/bench/figure.c src/io/bench/figure.h \
 	src/io/bench/fit_report.c src/io/bench/fit_report.h \

@@ -4,8 +4,9 @@
 
 const char *value_state_name(enum value_state state)
 {
-    static const char *const names[VALUE_STATES] = {
-        "exact", "scaled", "partial", "not-counted", "unsupported", "denied", "undefined"};
+    static const char *const names[VALUE_STATES] = {"exact",   "scaled",      "sampled",
+                                                    "partial", "not-counted", "unsupported",
+                                                    "denied",  "undefined"};
 
     return names[state];
 }
@@ -31,6 +32,7 @@ struct value value_between(const struct reading *before, const struct reading *a
         .running = increase(before->running, after->running),
         .state = after->state,
         .running_hidden = after->state == VALUE_SCALED,
+        .sampled = after->state == VALUE_SAMPLED,
     };
 
     if (!value_known(&value))
@@ -62,6 +64,8 @@ static enum value_state state_of_sum(const struct value *sum, enum value_state w
         return worst;
     if (sum->missed > 0.01 * sum->enabled)
         return sum->amount == 0 && sum->running == 0 ? VALUE_NOT_COUNTED : VALUE_PARTIAL;
+    if (sum->sampled)
+        return VALUE_SAMPLED;
     return sum->running_hidden || sum->running < sum->enabled ? VALUE_SCALED : VALUE_EXACT;
 }
 
@@ -72,6 +76,7 @@ void value_add(struct value *sum, const struct value *value)
     sum->running += value->running;
     sum->missed += value->missed;
     sum->running_hidden |= value->running_hidden;
+    sum->sampled |= value->sampled || value->state == VALUE_SAMPLED;
     sum->state = state_of_sum(sum, sum->state > value->state ? sum->state : value->state);
 }
 

@@ -29,6 +29,14 @@ bool event_is_of(const struct event *event, enum generic_kind kind)
     return event->generic && event->generic->kind == kind;
 }
 
+void event_accumulate(const struct event *event, struct value *total, const struct value *value)
+{
+    if (!event_is_of(event, GENERIC_LEVEL))
+        value_add(total, value);
+    else if (total->amount == 0 || value->amount > total->amount)
+        *total = *value;
+}
+
 enum account event_account(const struct event *event)
 {
     if (!event->generic || (event->modes && !event->generic->ignores_mode))
@@ -105,4 +113,12 @@ bool schema_want_unseen(struct schema *schema, const char *name, struct error *e
     if (added && !added->wanted)
         added->wanted = added->optional = added->prefer_proc = true;
     return added != NULL;
+}
+
+bool schema_counts_kind(const struct schema *schema, enum generic_kind kind)
+{
+    for (size_t i = 0; i < schema->count; i++)
+        if (event_is_of(&schema->events[i], kind) && schema->plans[i].state == VALUE_EXACT)
+            return true;
+    return false;
 }

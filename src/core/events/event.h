@@ -37,6 +37,8 @@ enum generic_kind {
     GENERIC_HARDWARE,
     GENERIC_SOFTWARE,
     GENERIC_ACCOUNT, /* in /proc only */
+    GENERIC_WAIT,    /* blocked time of one enum wait_kind, which is its `config` */
+    GENERIC_LEVEL,   /* a size that a process has; over several intervals, the highest */
     GENERIC_REGION,  /* only regions and collections have it */
     GENERIC_HEAP,    /* counted by libpptop, with --alloc */
 };
@@ -103,6 +105,8 @@ void event_init(struct event *event, const char *name, unsigned modes);
 bool event_is_time(const struct event *event);
 bool event_is_of(const struct event *event, enum generic_kind kind);
 enum account event_account(const struct event *event);
+/* Takes a later interval's value into a total: adds a count, and keeps the highest of a level. */
+void event_accumulate(const struct event *event, struct value *total, const struct value *value);
 /* Says why the event cannot be counted. Returns false. */
 bool event_plan_refuse(struct event_plan *planned, enum value_state state, const char *cause);
 
@@ -113,6 +117,8 @@ int schema_find_label(const struct schema *schema, const char *label);
 /* Appends `event`; a label in use gets "#2", "#3" and so on. Returns the index, or -1. */
 int schema_add(struct schema *schema, const struct event *event, struct error *error);
 int schema_find_or_add(struct schema *schema, const struct event *event, struct error *error);
+/* Whether the plans count any event of that kind. */
+bool schema_counts_kind(const struct schema *schema, enum generic_kind kind);
 /* Wants a generic event that no column shows. */
 bool schema_want_unseen(struct schema *schema, const char *name, struct error *error);
 

@@ -1,6 +1,8 @@
 /* The table of generic events. */
 #include "core/events/event.h"
 
+#include "core/why/wait_table.h"
+
 #include <linux/perf_event.h>
 #include <strings.h>
 
@@ -9,6 +11,7 @@
 #define PROC_ONLY(id) .kind = GENERIC_ACCOUNT, .account = ACCOUNT_##id, .ignores_mode = true
 #define REGION_ONLY .kind = GENERIC_REGION, .ignores_mode = true
 #define HEAP(id) .kind = GENERIC_HEAP, .account = ACCOUNT_##id, .ignores_mode = true
+#define BLOCKED(id) .kind = GENERIC_WAIT, .config = WAIT_##id, .is_time = true, .ignores_mode = true
 #define CLOCK .account = ACCOUNT_CPU_TIME, .is_time = true, .ignores_mode = true
 
 const struct generic_event generic_events[] = {
@@ -57,6 +60,23 @@ const struct generic_event generic_events[] = {
      .help = "Times the thread blocked: on a lock, on I/O or to sleep"},
     {"involuntary-switches", NULL, "ICSW", PROC_ONLY(INVOLUNTARY),
      .help = "Times the thread was preempted"},
+
+    {"lock-wait", NULL, "LOCK", BLOCKED(LOCK),
+     .help = "Time blocked for a lock that someone else holds"},
+    {"disk-wait", NULL, "DISK", BLOCKED(DISK),
+     .help = "Time blocked in file I/O, a sync or a page-in"},
+    {"network-wait", NULL, "NET", BLOCKED(NETWORK),
+     .help = "Time blocked for a peer's answer, or for room to send"},
+    {"pipe-wait", NULL, "PIPE", BLOCKED(PIPE), .help = "Time blocked on a pipe"},
+    {"child-wait", NULL, "CHILD", BLOCKED(CHILD),
+     .help = "Time blocked for a child or a thread to end"},
+    {"sleep-wait", NULL, "SLEEP", BLOCKED(SLEEP), .help = "Time in a sleep that it asked for"},
+    {"idle-wait", NULL, "IDLE", BLOCKED(IDLE),
+     .help = "Time blocked for work to arrive: on a queue, a listening socket or an event loop"},
+    {"other-wait", NULL, "OTHER", BLOCKED(OTHER),
+     .help = "Time blocked in anything else, or where the kind cannot be told"},
+    {"rss", NULL, "RSS", .kind = GENERIC_LEVEL, .is_bytes = true, .ignores_mode = true,
+     .help = "A process's resident memory, in the row of its first thread; in totals, the highest"},
 
     {"calls", NULL, "CALLS", REGION_ONLY, .help = "Finished calls of a region, or collections"},
     {"real-time", NULL, "REAL", REGION_ONLY, .is_time = true, .help = "Wall time inside a region"},

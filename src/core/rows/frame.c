@@ -12,7 +12,7 @@ void frame_reset(struct frame *frame, size_t event_count)
 {
     frame->marked = false;
     frame->event_count = event_count;
-    frame->count = frame->spreads.count = 0;
+    frame->count = frame->spreads.count = frame->waits.count = frame->residents.count = 0;
     stack_samples_clear(&frame->stacks);
 }
 
@@ -39,5 +39,7 @@ void frame_free(struct frame *frame)
     free(frame->spreads.items);
     free(frame->readings);
     stack_samples_free(&frame->stacks);
+    wait_shares_free(&frame->waits);
+    free(frame->residents.items);
     *frame = (struct frame){0};
 }

@@ -4,6 +4,7 @@
 
 #include "core/value.h"
 #include "core/why/stack_samples.h"
+#include "core/why/wait_shares.h"
 
 #include <stddef.h>
 
@@ -41,6 +42,7 @@ struct task_info {
 struct frame_entry {
     struct task_info info;
     bool has_readings; /* false if it was born, renamed or ended without running */
+    bool did_not_run;  /* the model made its readings, for its waits or its size */
 };
 
 /* How an event was spread over a region's calls so far. The best is the 10th percentile. */
@@ -54,6 +56,12 @@ struct spread_figure {
     size_t event;
     enum spread figure;
     int64_t count;
+};
+
+/* A process's resident size has changed. */
+struct resident {
+    uint64_t task; /* the thread whose row shows it */
+    uint64_t bytes;
 };
 
 /* Start from all zeroes. A task has at most one entry, and none while nothing happens to it. */
@@ -70,6 +78,11 @@ struct frame {
         size_t count, capacity;
     } spreads;
     struct stack_samples stacks; /* their tasks need have no entry */
+    struct wait_shares waits;    /* nor need these */
+    struct {
+        struct resident *items;
+        size_t count, capacity;
+    } residents;
 };
 
 /* Empties the frame and keeps its memory. */

@@ -66,14 +66,18 @@ static void widen(struct task *task, size_t event_count)
     }
 }
 
+enum value_state model_idle_state(const struct schema *schema, size_t event)
+{
+    return event_is_of(&schema->events[event], GENERIC_REGION) ||
+                   event_is_of(&schema->events[event], GENERIC_LEVEL)
+               ? VALUE_UNDEFINED
+               : schema->plans[event].state;
+}
+
 static struct value idle_value(const struct schema *schema, size_t index)
 {
-    const struct event *event = &schema->events[index];
-    const struct event_plan *planned = &schema->plans[index];
-
-    return (struct value){.state =
-                              event_is_of(event, GENERIC_REGION) ? VALUE_UNDEFINED : planned->state,
-                          .running_hidden = planned->running_hidden};
+    return (struct value){.state = model_idle_state(schema, index),
+                          .running_hidden = schema->plans[index].running_hidden};
 }
 
 double model_task_spread(const struct task *task, size_t event, enum spread figure)
@@ -263,18 +267,21 @@ static void take_readings(const struct model *model, struct task *task,
         values[i] = value_between(&task->readings[i], &readings[i], cpu_ns);
         values[i].amount *= model->schema->events[i].scale;
         values[i].running_hidden |= model->schema->plans[i].running_hidden;
-        value_add(&task->totals[i], &values[i]);
+        if (event_is_of(&model->schema->events[i], GENERIC_LEVEL))
+            values[i] = (struct value){(double)readings[i].value, .state = readings[i].state};
+        event_accumulate(&model->schema->events[i], &task->totals[i], &values[i]);
         task->readings[i] = readings[i];
     }
 }
 
-static struct interval *start_interval(struct model *model, const struct frame *frame)
+static struct interval *start_interval(struct model *model, const struct frame *frame,
+                                       const struct frame *entries)
 {
     size_t events = frame->event_count, arrays = 4;
 
-    for (size_t i = 0; i < frame->count; i++)
-        arrays += frame->items[i].has_readings;
-    size_t size = sizeof(struct interval) + frame->count * sizeof(struct sample) +
+    for (size_t i = 0; i < entries->count; i++)
+        arrays += entries->items[i].has_readings;
+    size_t size = sizeof(struct interval) + entries->count * sizeof(struct sample) +
                   arrays * events * sizeof(struct value);
     struct interval *interval = mem_resize(NULL, 1, size);
     *interval = (struct interval){
@@ -288,7 +295,7 @@ static struct interval *start_interval(struct model *model, const struct frame *
     };
     interval->stacks = stack_samples_copy(&frame->stacks);
     interval->size += frame->stacks.count * sizeof *frame->stacks.items;
-    interval->total = (struct value *)(interval->samples + frame->count);
+    interval->total = (struct value *)(interval->samples + entries->count);
     interval->idle = interval->total + events;
     for (size_t i = 0; i < events; i++)
         interval->total[i] = interval->idle[i] = idle_value(model->schema, i);
@@ -322,7 +329,7 @@ static void finish_interval(struct model *model, struct interval *interval)
 {
     qsort(interval->samples, interval->sample_count, sizeof *interval->samples, compare_samples);
     for (size_t i = 0; i < interval->event_count; i++)
-        value_add(&model->totals[i], &interval->total[i]);
+        event_accumulate(&model->schema->events[i], &model->totals[i], &interval->total[i]);
     interval->live = model->live;
     interval->exited = model->exited;
     interval->uncounted = model->uncounted;
@@ -337,12 +344,15 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
         model->totals[model->event_count] =
             total_before_adding(model->totals[EVENT_TASK_CLOCK].amount);
 
-    struct interval *interval = start_interval(model, frame);
+    struct frame filled;
+    const struct frame *entries = model_fill_frame(model, frame, &filled) ? &filled : frame;
+    struct interval *interval = start_interval(model, frame, entries);
     struct value *parts = interval->idle + frame->event_count;
     struct value *values = parts + 2 * frame->event_count;
-    for (size_t entry = 0; entry < frame->count; entry++) {
-        struct task_info info = frame->items[entry].info;
-        const struct reading *readings = frame_readings(frame, entry);
+    for (size_t entry = 0; entry < entries->count; entry++) {
+        struct task_info info = entries->items[entry].info;
+        const struct reading *readings = frame_readings(entries, entry);
+        bool ran = readings && !entries->items[entry].did_not_run;
         text_clean(info.name);
         struct task *task = model_find(model, info.id);
         if (!task)
@@ -350,7 +360,7 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
         update_info(model, task, &info);
         task->references++;
         interval->samples[interval->sample_count++] =
-            (struct sample){task, readings ? values : NULL};
+            (struct sample){task, readings ? values : NULL, ran};
         /* Once the model has folded it, an exited task is kept by its intervals alone. */
         if (info.flags & TASK_EXITED)
             interval->size +=
@@ -363,7 +373,7 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
             continue;
         for (size_t i = 0; task->info.kind <= TASK_UNATTRIBUTED && i < frame->event_count; i++)
             value_add(&interval->total[i], &values[i]);
-        interval->active += task->info.kind == TASK_THREAD;
+        interval->active += ran && task->info.kind == TASK_THREAD;
         values += frame->event_count;
     }
     complete_clock(interval);
@@ -374,6 +384,10 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
                  interval->mutator);
     }
     take_spreads(model, frame);
+    if (entries == &filled) {
+        model_keep_filled(model, frame, &filled, interval);
+        frame_free(&filled);
+    }
     finish_interval(model, interval);
     return interval;
 }
@@ -404,7 +418,9 @@ void interval_free(struct interval *interval)
 {
     for (size_t i = 0; interval && i < interval->sample_count; i++)
         release(interval->samples[i].task);
-    if (interval)
+    if (interval) {
         stack_samples_free(&interval->stacks);
+        wait_shares_free(&interval->waits);
+    }
     free(interval);
 }

@@ -26,11 +26,14 @@ struct task {
     struct reading *readings; /* the latest */
     struct value *totals;
     double (*spreads)[SPREAD_FIGURES]; /* a region's, by event; NAN where it is not known */
+    struct wait_share stay;            /* its latest share */
+    uint64_t resident;                 /* bytes; 0 unless its row shows its process's size */
 };
 
 struct sample {
     struct task *task;
-    const struct value *values; /* NULL if it did not run */
+    const struct value *values; /* NULL if it did not run, and has neither waits nor a size */
+    bool ran;
 };
 
 /* What happened between two frames. Each array of values has `event_count` of them. */
@@ -41,7 +44,8 @@ struct interval {
     size_t event_count;
     struct sample *samples; /* the tasks that ran, were born, renamed or ended; by rising id */
     size_t sample_count;
-    struct stack_samples stacks; /* read only */
+    struct stack_samples stacks; /* read only; with the blocked stacks of `waits` */
+    struct wait_shares waits;
     struct value *total;
     struct value *gc, *mutator; /* the parts of the total; NULL until a collector has been seen */
     struct value *idle; /* of a task that did not run: zeroes, or why an event has no value */
@@ -79,6 +83,17 @@ struct value model_task_total(const struct model *model, const struct task *task
 
 /* One figure of the spread over a region's calls, or NAN. */
 double model_task_spread(const struct task *task, size_t event, enum spread figure);
+
+/* The state of an event for a task that has no reading of it. */
+enum value_state model_idle_state(const struct schema *schema, size_t event);
+
+/*
+ * For model_apply, in model_fill.c. The first makes the entries and shares of a frame in which
+ * waits and sizes have readings; false if neither is counted. The second follows those entries.
+ */
+bool model_fill_frame(const struct model *model, const struct frame *frame, struct frame *filled);
+void model_keep_filled(struct model *model, const struct frame *frame, const struct frame *filled,
+                       struct interval *interval);
 
 /* NULL if nothing happened to that task. */
 const struct sample *interval_find(const struct interval *interval, uint64_t id);

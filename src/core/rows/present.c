@@ -23,7 +23,8 @@ struct value present_value(const struct row *row, const struct column *column,
 {
     struct value value = row_value(row, column);
 
-    if (column->metric || rate == RATE_NONE || !value_known(&value))
+    if (column->metric || rate == RATE_NONE || !value_known(&value) ||
+        event_is_of(&schema->events[column->event], GENERIC_LEVEL))
         return value;
     if (rate_is_total(rate)) {
         int divisor = divisor_of(schema, rate);
@@ -48,9 +49,10 @@ void present_heading(const struct column *column, const struct schema *schema, e
     }
     const struct event *event = &schema->events[column->event];
     static const char *const suffixes[RATES] = {"/s", "/s", "", "/call", "/unit"};
-    const char *suffix = column->event == divisor_of(schema, rate)      ? ""
-                         : event_is_time(event) && !rate_is_total(rate) ? "%"
-                                                                        : suffixes[rate];
+    const char *suffix =
+        column->event == divisor_of(schema, rate) || event_is_of(event, GENERIC_LEVEL) ? ""
+        : event_is_time(event) && !rate_is_total(rate)                                 ? "%"
+                                                       : suffixes[rate];
     /* Modifiers and the number of a copy stay: INSN:u#2. */
     const char *rest = event->label + strcspn(event->label, ":#");
     snprintf(heading, HEADING_MAX, "%s%s%s", event->generic ? event->generic->heading : "",
@@ -104,13 +106,16 @@ void present_amount(double amount, const struct column *column, const struct sch
 
 const char *present_derived_mark(enum value_state state)
 {
-    return state == VALUE_SCALED ? "~" : state == VALUE_PARTIAL ? "!" : "";
+    return state == VALUE_SCALED    ? "~"
+           : state == VALUE_SAMPLED ? "≈"
+           : state == VALUE_PARTIAL ? "!"
+                                    : "";
 }
 
 void present_cell(const struct value *value, const struct column *column,
                   const struct schema *schema, enum rate rate, char text[CELL_MAX])
 {
-    static const char *const marks[VALUE_STATES] = {"", "~", ">", "?", "n/a", "denied", "-"};
+    static const char *const marks[VALUE_STATES] = {"", "~", "≈", ">", "?", "n/a", "denied", "-"};
     bool crossed = value->state == VALUE_SCALED && column_crosses_groups(column, schema);
     char amount[CELL_MAX] = "";
 

@@ -25,8 +25,8 @@ void present_heading(const struct column *column, const struct schema *schema, e
 void present_amount(double amount, const struct column *column, const struct schema *schema,
                     enum rate rate, char text[CELL_MAX]);
 /*
- * The amount behind its mark: '~' scaled, '>' partial, '!' partial and no bound, '*' a ratio
- * of events that were counted at different times. Without an amount: "-" undefined, "?" not
+ * The amount behind its mark: '~' scaled, '≈' sampled, '>' partial, '!' partial and no bound, '*' a
+ * ratio of events that were counted at different times. Without an amount: "-" undefined, "?" not
  * counted, "n/a", or "denied".
  */
 void present_cell(const struct value *value, const struct column *column,
