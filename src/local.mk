@@ -23,6 +23,7 @@ libprogram_a_SOURCES += \
 	src/cli/replay/viewer.c src/cli/replay/viewer.h \
 	src/cli/screen/capture.c src/cli/screen/capture.h \
 	src/cli/screen/dashboard.c src/cli/screen/dashboard.h \
+	src/cli/screen/dashboard_host.h \
 	src/cli/screen/processes.c src/cli/screen/processes.h \
 	src/cli/screen/snapshot.c src/cli/screen/snapshot.h \
 	src/cli/screen/tabs.c src/cli/screen/tabs.h \

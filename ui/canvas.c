@@ -8,10 +8,10 @@
 #include <string.h>
 #include <wchar.h>
 
-/* What the panes draw with, and what stands for it outside UTF-8. */
+/* The characters that panes draw with, and their replacements outside UTF-8. */
 static const struct {
     char utf8[4], ascii;
-} stand_ins[] = {
+} ascii_forms[] = {
     {"─", '-'},  {"█", '#'}, {"━", '='}, {"╸", '-'}, {"│", '|'}, {"┤", '|'}, {"┌", '/'},
     {"└", '\\'}, {"├", '|'}, {"·", '.'}, {"…", '~'}, {"×", 'x'}, {"▾", 'v'}, {"▴", '^'},
     {"▸", '>'},  {"◂", '<'}, {"●", 'O'}, {"✓", '*'}, {"┊", ':'},
@@ -22,15 +22,15 @@ struct glyph {
     int width;
 };
 
-static wchar_t stand_in(const char **text)
+static wchar_t to_ascii(const char **text)
 {
     const char *start = *text;
 
     while ((*++*text & 0xc0) == 0x80)
         continue;
-    for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
-        if (strncmp(start, stand_ins[i].utf8, strlen(stand_ins[i].utf8)) == 0)
-            return stand_ins[i].ascii;
+    for (size_t i = 0; i < COUNT_OF(ascii_forms); i++)
+        if (strncmp(start, ascii_forms[i].utf8, strlen(ascii_forms[i].utf8)) == 0)
+            return ascii_forms[i].ascii;
     return '?';
 }
 
@@ -44,7 +44,7 @@ static struct glyph next_glyph(const struct canvas *canvas, const char **text)
         return (struct glyph){byte >= ' ' && byte != 0x7f ? byte : '?', 1};
     }
     if (canvas->ascii)
-        return (struct glyph){stand_in(text), 1};
+        return (struct glyph){to_ascii(text), 1};
     size_t length = mbrtowc(&code, *text, strnlen(*text, 4), &(mbstate_t){0});
     int width = length <= 4 ? wcwidth(code) : -1;
     *text += length <= 4 ? length : 1;
@@ -80,6 +80,22 @@ int canvas_measure(const struct canvas *canvas, const char *text)
     while (*text)
         width += next_glyph(canvas, &text).width;
     return width;
+}
+
+struct box box_take_top(struct box *box, int lines)
+{
+    struct box part = {box->x, box->y, box->width, clamp(lines, 0, box->height)};
+
+    box->y += part.height;
+    box->height -= part.height;
+    return part;
+}
+
+struct box box_take_bottom(struct box *box, int lines)
+{
+    lines = clamp(lines, 0, box->height);
+    box->height -= lines;
+    return (struct box){box->x, box->y + box->height, box->width, lines};
 }
 
 struct pen pen_at(struct canvas *canvas, struct box box, int line)

@@ -1,4 +1,4 @@
-/* A screenful of styled characters. Panes paint on it, and only ui/screen.c knows curses. */
+/* A screenful of styled characters. Panes draw on it, and only ui/screen.c knows curses. */
 #ifndef PPTOP_UI_CANVAS_H
 #define PPTOP_UI_CANVAS_H
 
@@ -53,6 +53,10 @@ void canvas_free(struct canvas *canvas);
 /* The cells that a text takes. */
 int canvas_measure(const struct canvas *canvas, const char *text);
 
+/* Both cut up to `lines` off the box, and return that part. */
+struct box box_take_top(struct box *box, int lines);
+struct box box_take_bottom(struct box *box, int lines);
+
 struct pen pen_at(struct canvas *canvas, struct box box, int line);
 /* Takes any bytes: what cannot be shown becomes '?'. */
 void pen_text(struct pen *pen, enum style style, const char *text);
@@ -72,6 +76,17 @@ const char *pen_words(struct pen *pen, enum style style, const char *text);
 static inline int pen_room(const struct pen *pen)
 {
     return pen->end - pen->x;
+}
+
+static inline bool is_within(int number, int start, int count)
+{
+    return number >= start && number < start + count;
+}
+
+/* The next or the previous of `count` numbers, in a circle. */
+static inline int cycle(int number, int step, int count)
+{
+    return (number + step + count) % count;
 }
 
 static inline int least(int a, int b)

@@ -1,5 +1,5 @@
-/* The time chart and the histogram of the selected row's chosen column. */
-#include "ui/paint.h"
+#include "ui/charts.h"
+
 #include "ui/widgets.h"
 
 #include <math.h>
@@ -9,7 +9,7 @@ enum { AXIS_WIDTH = 8, HISTOGRAM_WIDTH_MAX = 32 };
 
 /* A title comes above the plot, and labels below it. */
 struct chart {
-    const struct board *board;
+    const struct dashboard_state *dash;
     const struct figure *figure;
     struct track track;
     struct canvas *canvas;
@@ -22,7 +22,7 @@ static void amount_text(const struct chart *chart, double amount, char text[CELL
                    text);
 }
 
-static void paint_ends(struct pen pen, const char *left, const char *right)
+static void draw_ends(struct pen pen, const char *left, const char *right)
 {
     pen_at_end(&pen, STYLE_DIM, right);
     if ((int)strlen(left) < pen_room(&pen))
@@ -37,7 +37,7 @@ static double round_up(double peak)
     return unit * (digit == 3 || digit == 7 || digit == 9 ? digit + 1 : digit);
 }
 
-static void paint_axis(const struct chart *chart, struct box box, double peak)
+static void draw_axis(const struct chart *chart, struct box box, double peak)
 {
     for (int line = 0; line < chart->height; line++) {
         struct pen pen = pen_at(chart->canvas, box, line + 1);
@@ -55,30 +55,30 @@ static int bar_width(int room, int samples)
     return room >= 4 * samples ? 4 : room >= 2 * samples ? 2 : 1;
 }
 
-static void paint_bar(struct pen *pen, const struct chart *chart, double amount, double peak,
-                      int level, bool marked)
+static void draw_bar(struct pen *pen, const struct chart *chart, double amount, double peak,
+                     int level, bool marked)
 {
     bool is_cpu = chart->figure->index == COLUMN_CPU && chart->track.row->kind == ROW_THREAD;
 
     if (marked && !(amount / peak * chart->height > level))
         pen_text(pen, STYLE_BOLD, "┊");
     else
-        widget_bar(pen, marked ? STYLE_BOLD : widget_heat(amount, is_cpu), amount / peak, level,
-                   chart->height);
+        widget_bar(pen, marked ? STYLE_BOLD : widget_load_style(amount, is_cpu), amount / peak,
+                   level, chart->height);
 }
 
-static void paint_time_chart(const struct chart *chart, struct box box)
+static void draw_time_chart(const struct chart *chart, struct box box)
 {
-    int last = (int)chart->board->state.shown, room = box.width - AXIS_WIDTH;
+    int last = (int)chart->dash->settings.shown, room = box.width - AXIS_WIDTH;
     int bar = bar_width(room, last + 1), count = least(room / bar, last + 1);
-    struct interval *const *intervals = chart->board->history.items + last + 1 - count;
+    struct interval *const *intervals = chart->dash->history.items + last + 1 - count;
     double amounts[CANVAS_SIDE_MAX];
     char heading[HEADING_MAX], start[CELL_MAX], end[CELL_MAX];
 
     track_amounts(&chart->track, &chart->figure->column, last, amounts, count);
     double peak = widget_peak(amounts, count, 0);
     peak = peak > 0 ? round_up(peak) : 1;
-    paint_axis(chart, box, peak);
+    draw_axis(chart, box, peak);
     box.x += AXIS_WIDTH;
     box.width = room;
     struct pen pen = pen_at(chart->canvas, box, 0);
@@ -89,15 +89,15 @@ static void paint_time_chart(const struct chart *chart, struct box box)
     for (int level = 0; level < chart->height; level++) {
         pen = pen_at(chart->canvas, box, chart->height - level);
         for (int x = 0; x < box.width; x++)
-            paint_bar(&pen, chart, amounts[x / bar], peak, level,
-                      intervals[x / bar]->marked && x % bar == 0);
+            draw_bar(&pen, chart, amounts[x / bar], peak, level,
+                     intervals[x / bar]->marked && x % bar == 0);
     }
     widget_clock(intervals[0]->end_ns, false, start);
     widget_clock(intervals[count - 1]->end_ns, false, end);
-    paint_ends(pen_at(chart->canvas, box, chart->height + 1), start, end);
+    draw_ends(pen_at(chart->canvas, box, chart->height + 1), start, end);
 }
 
-static void paint_histogram(const struct chart *chart, struct box box)
+static void draw_histogram(const struct chart *chart, struct box box)
 {
     const struct summary *all = &chart->figure->all;
     struct pen pen = pen_at(chart->canvas, box, 0);
@@ -119,22 +119,22 @@ static void paint_histogram(const struct chart *chart, struct box box)
     }
     amount_text(chart, all->min, low);
     amount_text(chart, all->max, high);
-    paint_ends(pen_at(chart->canvas, box, chart->height + 1), low, all->max > all->min ? high : "");
+    draw_ends(pen_at(chart->canvas, box, chart->height + 1), low, all->max > all->min ? high : "");
 }
 
-void charts_paint(const struct board *board, struct canvas *canvas, const struct row *row)
+void charts_draw(const struct dashboard_state *dash, struct box box)
 {
-    struct box box = board->panes.charts;
-    struct chart chart = {board, NULL, board_track(board, row), canvas, box.height - 2};
+    struct chart chart = {dash, NULL, dash_track(dash, dash_selected(dash)), dash->canvas,
+                          box.height - 2};
     int side = box.width >= 56 ? clamp(box.width / 4, 18, HISTOGRAM_WIDTH_MAX) & ~1 : 0;
 
-    for (size_t i = 0; i < board->figures.count; i++)
-        if (board->figures.items[i].index == board->state.chosen)
-            chart.figure = &board->figures.items[i];
+    for (size_t i = 0; i < dash->figures.count; i++)
+        if (dash->figures.items[i].index == dash->settings.chosen)
+            chart.figure = &dash->figures.items[i];
     if (!chart.figure || chart.height < 1 || box.width < 2 * AXIS_WIDTH)
         return;
     box.width -= side ? side + 4 : 1;
-    paint_time_chart(&chart, box);
+    draw_time_chart(&chart, box);
     if (side)
-        paint_histogram(&chart, (struct box){box.x + box.width + 3, box.y, side, box.height});
+        draw_histogram(&chart, (struct box){box.x + box.width + 3, box.y, side, box.height});
 }

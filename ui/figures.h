@@ -4,7 +4,6 @@
 
 #include "core/rows/history.h"
 #include "core/statistics.h"
-#include "ui/state.h"
 
 struct figure {
     struct column column; /* borrows its formula */

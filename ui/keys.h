@@ -1,9 +1,11 @@
-/* Keys, and the one table that binds and explains them. */
+/* Keys, their bindings, and the requests that they make of the command. */
 #ifndef PPTOP_UI_KEYS_H
 #define PPTOP_UI_KEYS_H
 
 #include <stdbool.h>
 #include <stddef.h>
+
+enum { QUERY_MAX = 160 };
 
 /* Any other key is its character. */
 enum {
@@ -29,69 +31,59 @@ enum {
 
 struct input {
     int key;
-    int x, y; /* of a click */
+    int x, y; /* of a click; a pane gets them relative to its box */
+    /* If the key is bound: the binding's first `forth` key, and -1 for back or 1 for forth. */
+    int binding, direction;
 };
 
+/* What the panes cannot do by themselves. */
 enum action {
     ACTION_NONE,
-    ACTION_MOVE,
-    ACTION_PAGE,
-    ACTION_JUMP,
-    ACTION_ARROW,
-    ACTION_SCROLL,
-    ACTION_SORT,
-    ACTION_REVERSE,
-    ACTION_FILTER,
-    ACTION_GROUP,
-    ACTION_FOLD,
-    ACTION_FOLD_ALL,
-    ACTION_IDLE,
-    ACTION_EXITED,
-    ACTION_RATE,
+    ACTION_PASS_ON, /* from a pane that gave up the focus: handle the key as usual */
     ACTION_TAB,
-    ACTION_NEXT_TAB,
-    ACTION_PICK,
+    ACTION_LIST_EVENTS,
     ACTION_TOGGLE, /* the picker's current choice */
-    ACTION_DETAIL,
-    ACTION_CHOOSE,
-    ACTION_PAUSE,
     ACTION_INTERVAL,
-    ACTION_SPEED,
-    ACTION_SEEK,
-    ACTION_SEEK_TO, /* thousandths of the recording; its keys give the start and the end */
-    ACTION_RESTART,
     ACTION_MARK,
     ACTION_SNAPSHOT,
-    ACTION_OUTPUT,
-    ACTION_HELP,
-    ACTION_BACK,
-    ACTION_QUIT, /* with the signal that ends a launched program, or 0 */
+    ACTION_PLAY,
+    ACTION_STEP,
+    ACTION_SPEED,
+    ACTION_SEEK,
+    ACTION_SEEK_TO, /* in thousandths of the recording */
+    ACTION_QUIT,    /* with the signal that ends a launched program, or 0 */
 };
 
-/* An action, and which way or which one. */
 struct command {
     enum action action;
     int argument;
 };
 
-enum situation { WHEN_ATTACHED = 1, WHEN_LAUNCHED = 2, WHEN_REPLAYING = 4 };
+#define COMMAND_NONE ((struct command){ACTION_NONE, 0})
 
-struct binding {
-    enum action action;
-    int back[2], forth[2]; /* the keys with the arguments -1 and 1 */
-    unsigned situations;
-    const char *keys, *help;
-    const char *hint; /* in the footer, or NULL */
-    int rank;         /* the higher, the sooner a narrow footer drops it */
+enum situation {
+    WHEN_ATTACHED = 1,
+    WHEN_LAUNCHED = 2,
+    WHEN_REPLAYING = 4,
+    WHEN_LIVE = WHEN_ATTACHED | WHEN_LAUNCHED,
+    WHEN_ALWAYS = WHEN_LIVE | WHEN_REPLAYING,
 };
 
-/* Ends with ACTION_NONE. */
-extern const struct binding key_bindings[];
+/* A list of them ends with one whose `keys` is NULL. */
+struct binding {
+    int back[2], forth[2];
+    unsigned situations;
+    const char *keys, *help;
+    const char *hint;   /* in the footer, or NULL */
+    int rank;           /* the higher, the sooner a narrow footer drops it */
+    enum action action; /* if set, it is requested with the direction, and the pane is not asked */
+};
 
-struct command keys_command(int key, enum situation situation);
+/* -1 or 1 if the binding has that key, or else 0. */
+int keys_direction(const struct binding *binding, int key);
 /* Applies a key to a line of text that is being typed. False if it is not for that. */
 bool keys_edit(char *text, size_t size, int key);
-/* Where a command of motion takes a cursor among `count` lines. */
-int keys_move(struct command command, int cursor, int count, int page);
+/* How many lines down a key moves among `count`; 0 if it is not a key of motion. */
+int keys_motion(int key, int count, int page);
 
 #endif

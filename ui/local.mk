@@ -1,22 +1,24 @@
 libprogram_a_SOURCES += \
-	ui/board.c ui/board.h \
 	ui/canvas.c ui/canvas.h \
-	ui/charts.c \
-	ui/detail.c \
+	ui/charts.c ui/charts.h \
+	ui/dashboard_state.c ui/dashboard_state.h \
 	ui/figures.c ui/figures.h \
-	ui/footer.c \
-	ui/header.c \
-	ui/help.c \
 	ui/keys.c ui/keys.h \
-	ui/layout.c ui/layout.h \
 	ui/menu.c ui/menu.h \
-	ui/output.c \
-	ui/paint.h \
-	ui/picker.c \
+	ui/pane.c ui/pane.h \
+	ui/panes/detail.c \
+	ui/panes/footer.c \
+	ui/panes/header.c \
+	ui/panes/help.c \
+	ui/panes/notice.c \
+	ui/panes/output.c \
+	ui/panes/picker.c \
+	ui/panes/table.c \
 	ui/playback.h \
-	ui/rows.c \
 	ui/screen.c ui/screen.h \
-	ui/sheet.c ui/sheet.h \
-	ui/state.c ui/state.h \
+	ui/settings.c ui/settings.h \
+	ui/table_fields.c ui/table_fields.h \
+	ui/table_lines.c ui/table_lines.h \
+	ui/table_view.c ui/table_view.h \
 	ui/transcript.c ui/transcript.h \
 	ui/widgets.c ui/widgets.h

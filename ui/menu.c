@@ -2,7 +2,9 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "ui/widgets.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +46,7 @@ static enum fit fit_of(const struct choice *choice, const char *query)
             return FIT_NONE;
         fit = FIT_ELSEWHERE;
     }
-    return choice->obstacle ? FIT_UNUSABLE : fit;
+    return choice->why_not ? FIT_UNUSABLE : fit;
 }
 
 void menu_search(struct menu *menu)
@@ -57,17 +59,14 @@ void menu_search(struct menu *menu)
     menu->cursor = 0;
 }
 
-bool menu_key(struct menu *menu, int key)
+void menu_key(struct menu *menu, int key)
 {
-    struct command command = keys_command(key, WHEN_ATTACHED);
+    int count = (int)menu->matches.count;
 
     if (keys_edit(menu->query, sizeof menu->query, key))
         menu_search(menu);
-    else if (command.action >= ACTION_MOVE && command.action <= ACTION_JUMP)
-        menu->cursor = keys_move(command, menu->cursor, (int)menu->matches.count, menu->page);
     else
-        return false;
-    return true;
+        menu->cursor = clamp(menu->cursor + keys_motion(key, count, menu->page), 0, count - 1);
 }
 
 struct choice *menu_current(const struct menu *menu)
@@ -81,12 +80,76 @@ void menu_fit(struct menu *menu, int page)
     menu->top = clamp(menu->top, most(menu->cursor - menu->page + 1, 0), menu->cursor);
 }
 
+void menu_draw_query(struct pen pen, const struct menu *menu, const char *nouns)
+{
+    char count[3 * CELL_MAX];
+
+    snprintf(count, sizeof count, " %zu of %zu %s ", menu->matches.count, menu->count, nouns);
+    pen_text(&pen, STYLE_ACCENT, " Search: ");
+    pen_format(&pen, STYLE_BOLD, "%s█", menu->query);
+    pen_at_end(&pen, STYLE_DIM, count);
+}
+
+const struct choice *menu_start_line(const struct menu *menu, int line, struct pen *pen)
+{
+    int index = menu->top + line, start = pen->x;
+
+    if (index >= (int)menu->matches.count)
+        return NULL;
+    pen->selected = index == menu->cursor;
+    pen_repeat(pen, STYLE_PLAIN, " ", pen_room(pen));
+    pen->x = start;
+    return menu->matches.items[index];
+}
+
+static void draw_process(struct pen *pen, const struct choice *process)
+{
+    char cpu[CELL_MAX] = "?";
+
+    if (!isnan(process->cpu_pct))
+        snprintf(cpu, sizeof cpu, "%.1f", process->cpu_pct);
+    pen_format(pen, STYLE_DIM, "%7d ", process->pid);
+    pen_left(pen, STYLE_PLAIN, 9, process->kind);
+    pen_format(pen, process->cpu_pct > 0 ? STYLE_BOLD : STYLE_DIM, "%6s ", cpu);
+    widget_meter(pen, widget_load_style(process->cpu_pct, true), process->cpu_pct / 100, 8);
+    pen_format(pen, process->threads > 1 ? STYLE_PLAIN : STYLE_DIM, "%7d ", process->threads);
+    pen_left(pen, STYLE_ACCENT, 16, process->name);
+    pen_left(pen, STYLE_PLAIN, pen_room(pen), process->help);
+}
+
+void menu_draw_processes(struct menu *menu, struct canvas *canvas)
+{
+    const struct box box = {0, 0, canvas->width, canvas->height};
+    struct pen pen = pen_at(canvas, box, 0);
+
+    canvas_clear(canvas);
+    menu_fit(menu, box.height - MENU_FRAME_LINES);
+    pen_text(&pen, STYLE_BAR_ACTIVE, " pptop ");
+    pen_text(&pen, STYLE_BOLD, " Which process?");
+    menu_draw_query(pen_at(canvas, box, 1), menu, "processes");
+    pen = pen_at(canvas, box, 2);
+    pen_format(&pen, STYLE_BAR, "%-*s", box.width,
+               "    PID USER       CPU%▾        THREADS NAME            COMMAND");
+    pen_repeat(&pen, STYLE_BAR, " ", pen_room(&pen));
+    for (int line = 0; line < menu->page; line++) {
+        pen = pen_at(canvas, box, line + 3);
+        const struct choice *process = menu_start_line(menu, line, &pen);
+        if (process)
+            draw_process(&pen, process);
+    }
+    pen = pen_at(canvas, box, most(box.height - 1, 4));
+    widget_hint(&pen, "Enter", "attach");
+    widget_hint(&pen, "Up Down", "select");
+    widget_hint(&pen, "Esc", *menu->query ? "clear" : "quit");
+    pen_text(&pen, STYLE_DIM, " type to search");
+}
+
 void choice_free(struct choice *choice)
 {
     free(choice->name);
     free(choice->kind);
     free(choice->help);
-    free(choice->obstacle);
+    free(choice->why_not);
 }
 
 void menu_empty(struct menu *menu)

@@ -13,11 +13,11 @@ enum { DEFAULT = -1 };
  * The terminal's own background stays. The 256 colours are mid-tones, which read on light and dark
  * alike; of the 8, yellow and blue are avoided for the same reason.
  */
-static const struct look {
+static const struct style_entry {
     short rich[2], basic[2]; /* foreground and background */
     attr_t attributes, without_colour;
     short on_selection; /* a rich foreground */
-} looks[STYLES] = {
+} styles[STYLES] = {
     [STYLE_PLAIN] = {{DEFAULT, DEFAULT}, {DEFAULT, DEFAULT}, 0, 0, 231},
     [STYLE_DIM] = {{244, DEFAULT}, {DEFAULT, DEFAULT}, 0, A_DIM, 250},
     [STYLE_BOLD] = {{DEFAULT, DEFAULT}, {DEFAULT, DEFAULT}, A_BOLD, 0, 231},
@@ -41,27 +41,27 @@ static void define_colours(void)
     enum { SELECTION = 24 };
 
     for (int style = 0; style < STYLES; style++) {
-        const struct look *look = &looks[style];
-        const short *colours = COLORS >= 256 ? look->rich : look->basic;
+        const struct style_entry *entry = &styles[style];
+        const short *colours = COLORS >= 256 ? entry->rich : entry->basic;
         if (style != STYLE_PLAIN)
             init_pair(pair_of(style, false), colours[0], colours[1]);
         if (COLORS >= 256)
-            init_pair(pair_of(style, true), look->on_selection, SELECTION);
+            init_pair(pair_of(style, true), entry->on_selection, SELECTION);
         else
             init_pair(pair_of(style, true), style == STYLE_ALERT ? COLOR_RED : COLOR_BLACK,
                       COLOR_CYAN);
     }
 }
 
-static void note_farewell(struct display *display)
+static void find_restore_bytes(struct display *display)
 {
     static const char *const capabilities[] = {"sgr0", "rmkx", "cnorm", "rmcup"};
-    char *end = stpcpy(display->farewell, display->mouse ? "\033[?1006;1000l" : "");
+    char *end = stpcpy(display->restore_bytes, display->mouse ? "\033[?1006;1000l" : "");
 
     for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
         const char *bytes = tigetstr(capabilities[i]);
         size_t length = bytes ? strcspn(bytes, "$") : 0;
-        if (bytes && end + length < display->farewell + sizeof display->farewell)
+        if (bytes && end + length < display->restore_bytes + sizeof display->restore_bytes)
             end = stpncpy(end, bytes, length);
     }
 }
@@ -99,7 +99,7 @@ bool screen_open(struct display *display, FILE *terminal, bool mouse, struct err
     mouseinterval(0);
     display->mouse = mouse && mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     display->canvas.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
-    note_farewell(display);
+    find_restore_bytes(display);
     /* Until it has been left once, ncurses makes a write of its own for each cursor movement. */
     endwin();
     resume();
@@ -117,12 +117,12 @@ void screen_resize(struct display *display, int width, int height)
 
 static void show_cell(const struct display *display, const struct cell *cell, int x, int y)
 {
-    const struct look *look = &looks[cell->style];
-    attr_t attributes = look->attributes;
+    const struct style_entry *entry = &styles[cell->style];
+    attr_t attributes = entry->attributes;
     cchar_t character;
 
     if (!display->colour)
-        attributes = look->without_colour | (cell->selected ? A_REVERSE : 0);
+        attributes = entry->without_colour | (cell->selected ? A_REVERSE : 0);
     if (cell->style == STYLE_DIM && (!display->colour || COLORS < 256))
         attributes = cell->selected ? attributes & ~A_DIM : A_DIM;
     setcchar(&character, (wchar_t[]){cell->code, cell->accent, 0}, attributes,
@@ -130,7 +130,7 @@ static void show_cell(const struct display *display, const struct cell *cell, in
     mvadd_wch(y, x, &character);
 }
 
-/* Curses is told only of the cells that changed, which is most of what a tick would cost. */
+/* Only changed cells are passed to curses: passing all would be most of the cost of a tick. */
 void screen_show(struct display *display)
 {
     int width = display->canvas.width;
@@ -156,11 +156,12 @@ static struct input read_mouse(void)
     MEVENT event = {0};
 
     getmouse(&event);
-    return (struct input){event.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
-                          : event.bstate & BUTTON4_PRESSED ? INPUT_UP
-                          : event.bstate & BUTTON5_PRESSED ? INPUT_DOWN
-                                                           : INPUT_NONE,
-                          event.x, event.y};
+    return (struct input){.key = event.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
+                                 : event.bstate & BUTTON4_PRESSED ? INPUT_UP
+                                 : event.bstate & BUTTON5_PRESSED ? INPUT_DOWN
+                                                                  : INPUT_NONE,
+                          .x = event.x,
+                          .y = event.y};
 }
 
 struct input screen_read(void)
@@ -172,7 +173,7 @@ struct input screen_read(void)
         {KEY_F(1), INPUT_F1},         {KEY_F(10), INPUT_F10},     {KEY_ENTER, INPUT_ENTER},
         {KEY_BACKSPACE, INPUT_ERASE},
     };
-    struct input input = {INPUT_NONE, 0, 0};
+    struct input input = {0};
     wint_t code;
 
     for (int kind; !input.key && (kind = get_wch(&code)) != ERR;) {

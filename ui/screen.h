@@ -13,19 +13,19 @@ struct display {
     struct canvas canvas, shown;
     void *screen;
     bool colour, mouse;
-    char farewell[128]; /* the bytes that give the terminal back */
+    char restore_bytes[128]; /* restore the terminal without curses */
 };
 
 bool screen_open(struct display *display, FILE *terminal, bool mouse, struct error *error);
-/* Also makes the next showing start afresh. */
+/* The next screen_show draws every cell. */
 void screen_resize(struct display *display, int width, int height);
 /* Takes the terminal again if it was left. */
 void screen_show(struct display *display);
 /* INPUT_NONE once no more is waiting. */
 struct input screen_read(void);
-/* Takes the terminal modes as they are now for those to draw in. */
+/* Makes the current terminal modes the ones that curses draws in. */
 void screen_keep_modes(void);
-/* Gives the terminal back until the next showing. */
+/* Restores the terminal until the next screen_show. */
 void screen_leave(void);
 void screen_close(struct display *display);
 

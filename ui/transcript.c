@@ -17,7 +17,8 @@ void transcript_add(struct transcript *transcript, const char *bytes, size_t siz
         transcript->ring = mem_alloc(1, TRANSCRIPT_MAX);
     for (size_t i = 0; i < size; i++) {
         char *slot = &transcript->ring[transcript->length++ % TRANSCRIPT_MAX];
-        transcript->breaks += (bytes[i] == '\n') - (*slot == '\n');
+        transcript->breaks += bytes[i] == '\n';
+        transcript->dropped_breaks += *slot == '\n';
         *slot = bytes[i];
     }
 }
@@ -37,7 +38,8 @@ size_t transcript_piece(const struct transcript *transcript, uint64_t from, cons
 
 int transcript_lines(const struct transcript *transcript)
 {
-    return transcript->breaks + (byte_at(transcript, transcript->length - 1) != '\n');
+    return (int)(transcript->breaks - transcript->dropped_breaks) +
+           (byte_at(transcript, transcript->length - 1) != '\n');
 }
 
 /* The offset after the last `byte` in [first, end), or `first`. */

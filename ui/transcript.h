@@ -9,8 +9,8 @@ enum { TRANSCRIPT_MAX = 8 << 20 };
 /* Start from all zeroes. It keeps the last TRANSCRIPT_MAX bytes. */
 struct transcript {
     char *ring;
-    uint64_t length; /* of all that was ever added */
-    int breaks;      /* newlines in what is kept */
+    uint64_t length;                 /* of all that was ever added */
+    uint64_t breaks, dropped_breaks; /* newlines in all of it, and in what was dropped */
 };
 
 void transcript_add(struct transcript *transcript, const char *bytes, size_t size);

@@ -42,7 +42,7 @@ double widget_peak(const double *amounts, int count, double floor)
     return floor;
 }
 
-enum style widget_heat(double amount, bool is_cpu_pct)
+enum style widget_load_style(double amount, bool is_cpu_pct)
 {
     return !is_cpu_pct ? STYLE_ACCENT : amount >= 85 ? STYLE_WARN : STYLE_GOOD;
 }
@@ -54,7 +54,7 @@ void widget_sparkline(struct pen *pen, const double *amounts, int count, double 
     for (int i = 0; i < count; i++) {
         double amount = amounts[i];
         if (amount > 0)
-            pen_block(pen, widget_heat(amount, is_cpu_pct),
+            pen_block(pen, widget_load_style(amount, is_cpu_pct),
                       clamp((int)ceil(7 * amount / peak), 1, 7));
         else
             pen_text(pen, STYLE_DIM, isnan(amount) ? " " : "_");
@@ -78,6 +78,20 @@ void widget_meter(struct pen *pen, enum style style, double share, int width)
     pen_repeat(pen, style, "━", halves / 2);
     pen_repeat(pen, style, "╸", halves % 2);
     pen_repeat(pen, STYLE_DIM, halves ? "·" : " ", width - (halves + 1) / 2);
+}
+
+void widget_hint(struct pen *pen, const char *keys, const char *hint)
+{
+    pen_format(pen, STYLE_TITLE, " %s", keys);
+    pen_format(pen, STYLE_PLAIN, " %s ", hint);
+}
+
+void widget_query(struct pen *pen, const char *label, const char *text)
+{
+    pen_format(pen, STYLE_BADGE, " %s: ", label);
+    pen_format(pen, STYLE_BOLD, " %s█ ", text);
+    widget_hint(pen, "Enter", "keep");
+    widget_hint(pen, "Esc", "clear");
 }
 
 void widget_clock(uint64_t ns, bool tenths, char text[CELL_MAX])

@@ -18,14 +18,18 @@ struct shown_value widget_value(const struct row *row, const struct value *value
 enum style widget_running_style(const struct value *pct);
 /* The greatest, at least `floor`; NAN is passed over. */
 double widget_peak(const double *amounts, int count, double floor);
-/* Warm for a thread that nearly fills a processor. */
-enum style widget_heat(double amount, bool is_cpu_pct);
+/* A warning colour for a thread that nearly fills a processor. */
+enum style widget_load_style(double amount, bool is_cpu_pct);
 /* One character for each amount: blank for NAN, and a dim baseline for 0. */
 void widget_sparkline(struct pen *pen, const double *amounts, int count, double peak,
                       bool is_cpu_pct);
 /* The part of a bar, `height` lines at its peak, that lies on the line `level` from the bottom. */
 void widget_bar(struct pen *pen, enum style style, double share, int level, int height);
 void widget_meter(struct pen *pen, enum style style, double share, int width);
+/* A key and what it does, as in the footer. */
+void widget_hint(struct pen *pen, const char *keys, const char *hint);
+/* The footer while a filter is being typed. */
+void widget_query(struct pen *pen, const char *label, const char *text);
 /* "02:14", or with `tenths` "02:14.3"; hours where needed. */
 void widget_clock(uint64_t ns, bool tenths, char text[CELL_MAX]);
 

@@ -16,7 +16,7 @@ static const char definitions[] = "[metric cpu_pct]\nformula = task-clock / (int
                                   "[view overview]\n"
                                   "columns = cycles, instructions, ipc, branches, page-faults\n";
 
-static const struct actor {
+static const struct thread {
     const char *name;
     int pid, tid, ppid;
     unsigned cpu_pct, swing_pct; /* each second adds a quarter of the swing, four times over */
@@ -24,7 +24,7 @@ static const struct actor {
     unsigned running_pct;
     unsigned flags;
     uint64_t last_interval; /* 0 if it stays */
-} cast[] = {
+} threads[] = {
     {"server", 100, 100, 1, 0, 0, 0, 100, 0, 0},
     {"worker-1", 100, 101, 1, 40, 8, 0.3, 50, 0, 0},
     {"worker-2", 100, 102, 1, 10, 20, 2, 100, 0, 0},
@@ -55,18 +55,18 @@ void script_open(struct script *script)
     model_init(&script->model, &selection->schema);
 }
 
-static void work(const struct actor *actor, uint64_t cpu_ns, struct reading *readings)
+static void work(const struct thread *thread, uint64_t cpu_ns, struct reading *readings)
 {
-    const double per_ns[] = {1, 3, 3 * actor->ipc, 0.5, 1e-6};
+    const double per_ns[] = {1, 3, 3 * thread->ipc, 0.5, 1e-6};
 
     for (size_t event = 0; event < COUNT_OF(per_ns); event++) {
         bool on_pmu = event >= 1 && event <= 3;
-        uint64_t running_ns = on_pmu ? cpu_ns * actor->running_pct / 100 : cpu_ns;
+        uint64_t running_ns = on_pmu ? cpu_ns * thread->running_pct / 100 : cpu_ns;
         readings[event].value += (uint64_t)((double)running_ns * per_ns[event] + 0.5);
         readings[event].enabled += cpu_ns;
         readings[event].running += running_ns;
         readings[event].state =
-            event && (actor->flags & TASK_PARTIAL) ? VALUE_PARTIAL : VALUE_EXACT;
+            event && (thread->flags & TASK_PARTIAL) ? VALUE_PARTIAL : VALUE_EXACT;
     }
 }
 
@@ -77,22 +77,22 @@ struct interval *script_next(struct script *script, bool marked, bool doubled)
     frame_reset(&script->frame, script->selection.schema.count);
     script->frame.time_ns = (index + 1) * NS_PER_S;
     script->frame.marked = marked;
-    for (size_t i = 0; i < COUNT_OF(cast); i++) {
-        const struct actor *actor = &cast[i];
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        const struct thread *thread = &threads[i];
         struct task_info info = {.id = i + 1,
-                                 .flags = actor->flags,
-                                 .pid = actor->pid,
-                                 .tid = actor->tid,
-                                 .ppid = actor->ppid};
-        uint64_t pct = (actor->cpu_pct + actor->swing_pct * (index % 4) / 4) << doubled;
-        if ((actor->last_interval && index > actor->last_interval) || (pct == 0 && index > 0))
+                                 .flags = thread->flags,
+                                 .pid = thread->pid,
+                                 .tid = thread->tid,
+                                 .ppid = thread->ppid};
+        uint64_t pct = (thread->cpu_pct + thread->swing_pct * (index % 4) / 4) << doubled;
+        if ((thread->last_interval && index > thread->last_interval) || (pct == 0 && index > 0))
             continue;
-        if (actor->last_interval && index == actor->last_interval) {
+        if (thread->last_interval && index == thread->last_interval) {
             info.flags |= TASK_EXITED;
             info.exit_ns = script->frame.time_ns;
         }
-        text_copy(info.name, sizeof info.name, actor->name);
-        work(actor, pct * NS_PER_S / 100, script->readings[i]);
+        text_copy(info.name, sizeof info.name, thread->name);
+        work(thread, pct * NS_PER_S / 100, script->readings[i]);
         frame_add(&script->frame, &info, pct ? script->readings[i] : NULL);
     }
     return model_apply(&script->model, &script->frame);

@@ -1,16 +1,18 @@
-/* A made-up run with a multiplexed PMU, the same on every machine. */
+/* A scripted run with a multiplexed PMU, the same on every machine. */
 #ifndef PPTOP_TESTS_SCRIPTED_H
 #define PPTOP_TESTS_SCRIPTED_H
 
 #include "cli/selection.h"
 #include "core/rows/model.h"
 
+enum { SCRIPT_EVENTS = 16 };
+
 /* It is large: keep it static. */
 struct script {
     struct selection selection;
     struct model model;
     struct frame frame;
-    struct reading readings[16][EVENTS_MAX];
+    struct reading readings[16][SCRIPT_EVENTS];
 };
 
 void script_open(struct script *script);

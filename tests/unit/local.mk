@@ -7,10 +7,10 @@ UNIT_TESTS = \
 	tests/unit/runs
 
 if HAVE_CMOCKA
-check_PROGRAMS += $(UNIT_TESTS) tests/ui/board
+check_PROGRAMS += $(UNIT_TESTS) tests/ui/panes
 if WITH_PAPI
 check_PROGRAMS += tests/unit/papi
 endif
 endif
-tests_ui_board_SOURCES = tests/ui/board.c tests/ui/scripted.c
+tests_ui_panes_SOURCES = tests/ui/panes.c tests/ui/scripted.c
 tests_unit_encoding_LDFLAGS = -Wl,--wrap=perf_open_event

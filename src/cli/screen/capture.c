@@ -15,11 +15,11 @@ static bool take(struct capture *capture)
     ssize_t size = read(capture->master, bytes, sizeof bytes);
 
     if (size > 0)
-        board_add_output(capture->board, bytes, (size_t)size);
+        transcript_add(capture->output, bytes, (size_t)size);
     return size > 0;
 }
 
-/* One read at a turn, so that a flood starves neither the ticks nor the keys. */
+/* One read at a turn, so that much output delays neither ticks nor keys. */
 static void output_ready(void *context)
 {
     struct capture *capture = context;
@@ -28,8 +28,8 @@ static void output_ready(void *context)
         capture->on_output(capture->context);
 }
 
-bool capture_open(struct capture *capture, struct loop *loop, struct board *board, int real_fd,
-                  struct error *error)
+bool capture_open(struct capture *capture, struct loop *loop, struct transcript *output,
+                  int real_fd, struct error *error)
 {
     const int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
     int master = posix_openpt(flags | O_NONBLOCK);
@@ -55,7 +55,7 @@ bool capture_open(struct capture *capture, struct loop *loop, struct board *boar
                                 .slave = slave,
                                 .loop = loop,
                                 .handler = {output_ready, capture},
-                                .board = board};
+                                .output = output};
     loop_watch(loop, master, &capture->handler);
     return true;
 }
@@ -72,7 +72,7 @@ void capture_close(struct capture *capture, FILE *terminal)
 {
     if (!capture->loop)
         return;
-    const struct transcript *output = &capture->board->output;
+    const struct transcript *output = capture->output;
     capture_drain(capture);
     uint64_t from = transcript_dropped(output);
     if (from > 0)

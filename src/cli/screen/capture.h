@@ -3,7 +3,7 @@
 #define PPTOP_CLI_CAPTURE_H
 
 #include "cli/session/loop.h"
-#include "ui/board.h"
+#include "ui/transcript.h"
 
 #include <stdio.h>
 
@@ -12,14 +12,14 @@ struct capture {
     int master, slave;
     struct loop *loop;
     struct loop_handler handler;
-    struct board *board;
+    struct transcript *output;
     void (*on_output)(void *context); /* set both after opening */
     void *context;
 };
 
 /* A terminal rather than a pipe, so that the program buffers and colours as it would alone. */
-bool capture_open(struct capture *capture, struct loop *loop, struct board *board, int real_fd,
-                  struct error *error);
+bool capture_open(struct capture *capture, struct loop *loop, struct transcript *output,
+                  int real_fd, struct error *error);
 /* Takes what is waiting, up to a bound. */
 void capture_drain(struct capture *capture);
 /* Prints all that was kept, and closes it. */

@@ -6,6 +6,7 @@
 #include "cli/screen/terminal_guard.h"
 #include "collect/clock.h"
 #include "core/memory.h"
+#include "ui/pane.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ struct dashboard {
     struct playback *playback;
     struct terminal terminal;
     struct capture capture;
-    struct board board;
+    struct dashboard_state dash;
     struct tabs tabs;
 
     /* A drawing that was put off. */
@@ -52,7 +53,7 @@ static void measure_self(struct dashboard *dashboard, uint64_t now_ns)
         return;
     clock_read(CLOCK_PROCESS_CPUTIME_ID, &cpu_ns);
     if (dashboard->self_cpu_ns)
-        dashboard->board.self_pct =
+        dashboard->dash.self_pct =
             100.0 * (double)(cpu_ns - dashboard->self_cpu_ns) / (double)span_ns;
     dashboard->self_since_ns = now_ns;
     dashboard->self_cpu_ns = cpu_ns;
@@ -70,7 +71,7 @@ static void draw_at(struct dashboard *dashboard, uint64_t due_ns)
 static void draw(void *context)
 {
     struct dashboard *dashboard = context;
-    struct board *board = &dashboard->board;
+    struct dashboard_state *dash = &dashboard->dash;
     struct canvas *canvas = terminal_canvas(&dashboard->terminal);
 
     dashboard->due_ns = 0;
@@ -80,14 +81,13 @@ static void draw(void *context)
     if (!canvas)
         return;
     dashboard->drawn_ns = clock_now();
-    if (!dashboard->playback && board->history.count > 0)
+    if (!dashboard->playback && dash->history.count > 0)
         measure_self(dashboard, dashboard->drawn_ns);
-    if (!board->message_is_error && dashboard->drawn_ns > dashboard->input_ns + MESSAGE_NS)
-        board->message[0] = '\0';
-    board_prepare(board, canvas);
-    if (board->state.focus == FOCUS_PICKER)
-        tabs_check_picker(&dashboard->tabs);
-    board_paint(board, canvas);
+    if (!dash->message_is_error && dashboard->drawn_ns > dashboard->input_ns + MESSAGE_NS)
+        dash->message[0] = '\0';
+    panes_measure(dash);
+    tabs_check_picker(&dashboard->tabs);
+    panes_draw(dash);
     screen_show(&dashboard->terminal.display);
 }
 
@@ -115,37 +115,37 @@ static void on_output(void *context)
 {
     struct dashboard *dashboard = context;
 
-    if (*dashboard->board.ended || dashboard->board.interval_ns > OUTPUT_NS)
+    if (*dashboard->dash.ended || dashboard->dash.interval_ns > OUTPUT_NS)
         draw_at(dashboard, dashboard->drawn_ns + OUTPUT_NS);
 }
 
 static void change_interval(struct dashboard *dashboard, int direction)
 {
-    static const uint64_t ladder_ms[] = {10,   20,   50,   100,   250,   500,
-                                         1000, 2000, 5000, 10000, 30000, 60000};
-    uint64_t *interval_ns = &dashboard->board.interval_ns;
+    static const uint64_t steps_ms[] = {10,   20,   50,   100,   250,   500,
+                                        1000, 2000, 5000, 10000, 30000, 60000};
+    uint64_t *interval_ns = &dashboard->dash.interval_ns;
 
-    for (size_t i = 0; i < COUNT_OF(ladder_ms) && !*dashboard->board.ended; i++) {
-        uint64_t rung_ns = ladder_ms[direction > 0 ? i : COUNT_OF(ladder_ms) - 1 - i] * NS_PER_MS;
-        if (direction > 0 ? rung_ns > *interval_ns : rung_ns < *interval_ns) {
-            *interval_ns = rung_ns;
-            dashboard->host.set_interval(dashboard->host.context, rung_ns);
+    for (size_t i = 0; i < COUNT_OF(steps_ms) && !*dashboard->dash.ended; i++) {
+        uint64_t step_ns = steps_ms[direction > 0 ? i : COUNT_OF(steps_ms) - 1 - i] * NS_PER_MS;
+        if (direction > 0 ? step_ns > *interval_ns : step_ns < *interval_ns) {
+            *interval_ns = step_ns;
+            dashboard->host.set_interval(dashboard->host.context, step_ns);
             return;
         }
     }
 }
 
-static void steer_replay(struct dashboard *dashboard, struct command command)
+static void control_replay(struct dashboard *dashboard, struct command command)
 {
     const struct dashboard_host *host = &dashboard->host;
-    const struct interval *interval = board_interval(&dashboard->board);
+    const struct interval *interval = dash_interval(&dashboard->dash);
     struct playback *playback = dashboard->playback;
     double now_ns = interval ? (double)interval->end_ns : 0,
            length_ns = (double)playback->length_ns;
     double start_ns = interval ? now_ns - (double)interval->length_ns : 0;
 
     switch (command.action) {
-    case ACTION_PAUSE:
+    case ACTION_PLAY:
         if (!playback->playing && now_ns >= length_ns)
             host->seek(host->context, 0);
         playback->playing ^= true;
@@ -153,7 +153,7 @@ static void steer_replay(struct dashboard *dashboard, struct command command)
     case ACTION_SPEED:
         playback->speed = fmin(fmax(ldexp(playback->speed, command.argument), 0.125), 1024);
         break;
-    case ACTION_ARROW:
+    case ACTION_STEP:
         playback->playing = false;
         if (command.argument > 0)
             host->step(host->context);
@@ -175,36 +175,36 @@ static void steer_replay(struct dashboard *dashboard, struct command command)
     host->pace(host->context);
 }
 
-static void obey(struct dashboard *dashboard, struct command command)
+static void run_command(struct dashboard *dashboard, struct command command)
 {
     const struct dashboard_host *host = &dashboard->host;
-    struct board *board = &dashboard->board;
+    struct dashboard_state *dash = &dashboard->dash;
 
     switch (command.action) {
     case ACTION_TAB:
         tabs_open(&dashboard->tabs, command.argument);
         break;
-    case ACTION_PICK:
+    case ACTION_LIST_EVENTS:
         tabs_open_picker(&dashboard->tabs);
         break;
     case ACTION_TOGGLE:
         tabs_toggle(&dashboard->tabs);
         break;
     case ACTION_SNAPSHOT:
-        snapshot_save(board);
+        snapshot_save(dash);
         break;
     case ACTION_INTERVAL:
         change_interval(dashboard, command.argument);
         break;
     case ACTION_MARK:
-        if (*board->ended)
+        if (*dash->ended)
             break;
         host->mark(host->context);
-        board_say(board, false, "Marked: the detail pane compares before with after, until z");
+        dash_say(dash, false, "Marked: the detail pane compares before with after, until z");
         break;
     case ACTION_QUIT:
         if (command.argument) {
-            board_say(board, true, "Waiting for the program to end; q and then k kills it");
+            dash_say(dash, true, "Waiting for the program to end; q and then k kills it");
             host->end_program(host->context, command.argument);
         } else {
             host->quit(host->context);
@@ -212,7 +212,7 @@ static void obey(struct dashboard *dashboard, struct command command)
         break;
     default:
         if (dashboard->playback)
-            steer_replay(dashboard, command);
+            control_replay(dashboard, command);
     }
 }
 
@@ -221,8 +221,8 @@ static void on_input(void *context, struct input input)
     struct dashboard *dashboard = context;
 
     dashboard->input_ns = clock_now();
-    board_prepare(&dashboard->board, &dashboard->terminal.display.canvas);
-    obey(dashboard, board_input(&dashboard->board, input));
+    panes_measure(&dashboard->dash);
+    run_command(dashboard, panes_input(&dashboard->dash, input));
 }
 
 static void on_loss(void *context)
@@ -232,26 +232,28 @@ static void on_loss(void *context)
     dashboard->host.quit(dashboard->host.context);
 }
 
-static void set_up_board(struct dashboard *dashboard, const struct dashboard_request *request)
+static void set_up_state(struct dashboard *dashboard, const struct dashboard_request *request)
 {
-    struct board *board = &dashboard->board;
+    struct dashboard_state *dash = &dashboard->dash;
 
-    board->model = request->model;
-    board->notices = &request->selection->notices;
-    board->playback = request->playback;
-    board->program_runs = request->host.end_program != NULL;
-    board->situation = request->playback     ? WHEN_REPLAYING
-                       : board->program_runs ? WHEN_LAUNCHED
-                                             : WHEN_ATTACHED;
-    text_copy(board->title, sizeof board->title, request->title ? request->title : "");
-    text_clean(board->title);
-    board->source = request->source;
-    board->interval_ns = request->interval_ns;
-    board->self_pct = NAN;
-    board->state.by = request->by;
-    board->state.active_only = request->active_only;
-    dashboard->tabs = (struct tabs){board, &dashboard->host, request->selection};
+    dash->canvas = &dashboard->terminal.display.canvas;
+    dash->model = request->model;
+    dash->notices = &request->selection->notices;
+    dash->playback = request->playback;
+    dash->program_runs = request->host.end_program != NULL;
+    dash->situation = request->playback    ? WHEN_REPLAYING
+                      : dash->program_runs ? WHEN_LAUNCHED
+                                           : WHEN_ATTACHED;
+    text_copy(dash->title, sizeof dash->title, request->title ? request->title : "");
+    text_clean(dash->title);
+    dash->source = request->source;
+    dash->interval_ns = request->interval_ns;
+    dash->self_pct = NAN;
+    dash->settings.by = request->by;
+    dash->settings.active_only = request->active_only;
+    dashboard->tabs = (struct tabs){dash, &dashboard->host, request->selection};
     tabs_init(&dashboard->tabs);
+    panes_open(dash);
 }
 
 struct dashboard *dashboard_open(const struct dashboard_request *request, struct error *error)
@@ -262,18 +264,18 @@ struct dashboard *dashboard_open(const struct dashboard_request *request, struct
 
     dashboard->host = request->host;
     dashboard->playback = request->playback;
-    set_up_board(dashboard, request);
+    set_up_state(dashboard, request);
     *terminal = (struct terminal){
         .on_input = on_input, .on_change = draw, .on_loss = on_loss, .context = dashboard};
     if (!terminal_open(terminal, request->loop, request->mouse, error) ||
-        (launches && !capture_open(&dashboard->capture, request->loop, &dashboard->board,
-                                   terminal->rescue.fd, error))) {
+        (launches && !capture_open(&dashboard->capture, request->loop, &dashboard->dash.output,
+                                   terminal->backup.fd, error))) {
         dashboard_close(dashboard);
         return NULL;
     }
     dashboard->capture.on_output = on_output;
     dashboard->capture.context = dashboard;
-    terminal_guard_start(&terminal->rescue, launches ? dashboard->capture.master : -1);
+    terminal_guard_start(&terminal->backup, launches ? dashboard->capture.master : -1);
     dashboard->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     dashboard->timer = (struct loop_handler){timer_ready, dashboard};
     loop_watch(request->loop, dashboard->timer_fd, &dashboard->timer);
@@ -288,29 +290,29 @@ void dashboard_streams(const struct dashboard *dashboard, int streams[3])
 
 void dashboard_add(struct dashboard *dashboard, struct interval *interval)
 {
-    board_add(&dashboard->board, interval);
+    dash_add(&dashboard->dash, interval);
 }
 
 void dashboard_reset(struct dashboard *dashboard, const struct model *model)
 {
-    interval_free(board_reset(&dashboard->board));
-    dashboard->board.model = model;
+    interval_free(dash_reset(&dashboard->dash));
+    dashboard->dash.model = model;
 }
 
 void dashboard_alert(struct dashboard *dashboard, const char *text)
 {
-    board_say(&dashboard->board, true, "%s", text);
+    dash_say(&dashboard->dash, true, "%s", text);
 }
 
 void dashboard_finish(struct dashboard *dashboard, const char *reason, bool program_runs)
 {
-    struct board *board = &dashboard->board;
+    struct dashboard_state *dash = &dashboard->dash;
 
     capture_drain(&dashboard->capture);
-    text_copy(board->ended, sizeof board->ended, reason);
-    board->program_runs = program_runs;
-    if (!board->state.paused)
-        state_set_rate(&board->state, RATE_NONE);
+    text_copy(dash->ended, sizeof dash->ended, reason);
+    dash->program_runs = program_runs;
+    if (!dash->settings.paused)
+        settings_set_rate(&dash->settings, RATE_NONE);
     draw(dashboard);
 }
 
@@ -318,7 +320,7 @@ struct interval *dashboard_close(struct dashboard *dashboard)
 {
     if (!dashboard)
         return NULL;
-    struct interval *newest = board_reset(&dashboard->board);
+    struct interval *newest = dash_reset(&dashboard->dash);
     if (dashboard->timer_fd > 0) {
         loop_unwatch(dashboard->terminal.loop, dashboard->timer_fd);
         close(dashboard->timer_fd);
@@ -327,7 +329,8 @@ struct interval *dashboard_close(struct dashboard *dashboard)
     capture_close(&dashboard->capture, dashboard->terminal.file);
     terminal_close(&dashboard->terminal);
     tabs_free(&dashboard->tabs);
-    board_free(&dashboard->board);
+    panes_close(&dashboard->dash);
+    dash_free(&dashboard->dash);
     free(dashboard);
     return newest;
 }

@@ -2,42 +2,10 @@
 #ifndef PPTOP_CLI_DASHBOARD_H
 #define PPTOP_CLI_DASHBOARD_H
 
-#include "cli/selection.h"
+#include "cli/screen/dashboard_host.h"
 #include "cli/session/loop.h"
 #include "core/rows/table.h"
 #include "ui/playback.h"
-
-/*
- * What keys ask of the command. Each is called from loop_step, and the screen is drawn after it.
- * They may add intervals and reset the dashboard, but not close it.
- */
-struct dashboard_host {
-    void *context;
-    /* The user has left, or the terminal is lost. */
-    void (*quit)(void *context);
-    /* Makes a view's columns, which the dashboard frees; NULL on an error. */
-    struct columns *(*make_columns)(void *context, const struct view *view, struct error *error);
-    /* For the picker, which adds the catalog's metrics by itself. */
-    void (*list_events)(void *context, event_visitor *visit, void *visitor_context);
-    /* Whether an event or metric, named as in a view, would have values; if not, why. */
-    bool (*can_count)(void *context, const char *name, struct error *error);
-
-    /* Live only. */
-    void (*count_columns)(void *context, const struct columns *columns);
-    void (*set_interval)(void *context, uint64_t interval_ns);
-    void (*mark)(void *context);
-    void (*end_program)(void *context, int signal); /* NULL unless one was launched */
-
-    /* Replay only. The dashboard has changed `playing` or `speed` before it calls `pace`. */
-    void (*pace)(void *context);
-    /* Add the next interval, if there is one. */
-    void (*step)(void *context);
-    /*
-     * Reset, and add intervals up to the first that ends at or after `time_ns`, or the last. Those
-     * added before that one fill the sparklines and statistics: a hundred or so are enough.
-     */
-    void (*seek)(void *context, uint64_t time_ns);
-};
 
 /* Whatever it points to must outlive the dashboard. */
 struct dashboard_request {
@@ -67,7 +35,7 @@ struct dashboard *dashboard_open(const struct dashboard_request *request, struct
 void dashboard_streams(const struct dashboard *dashboard, int streams[3]);
 /* Takes the model's latest interval, and frees it in time; never before the next is added. */
 void dashboard_add(struct dashboard *dashboard, struct interval *interval);
-/* Call it after adding. Calls that come faster than the eye can follow are merged. */
+/* Call it after adding. Calls that come within 40 ms are merged. */
 void dashboard_draw(struct dashboard *dashboard);
 /* Frees all intervals, after which their model may be freed. The next come from `model`. */
 void dashboard_reset(struct dashboard *dashboard, const struct model *model);

@@ -4,7 +4,7 @@
 #include "cli/screen/terminal_guard.h"
 #include "collect/clock.h"
 #include "core/memory.h"
-#include "ui/paint.h"
+#include "ui/menu.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -52,7 +52,7 @@ static int compare_busy(const void *a, const void *b)
                                              : second->pid - first->pid;
 }
 
-/* The kernel asks the same of whoever reads this link as of whoever opens a counter. */
+/* Reading this link needs the same permission as opening a counter. */
 static bool may_observe(int pid)
 {
     char path[48], target;
@@ -127,11 +127,11 @@ static void draw(void *context)
 
     if (!canvas)
         return;
-    picker_paint_processes(&chooser->menu, canvas);
+    menu_draw_processes(&chooser->menu, canvas);
     screen_show(&chooser->terminal.display);
 }
 
-/* Once the user has touched a key, the cursor stays on its process. */
+/* After the first key, the cursor stays on its process. */
 static void scan(void *context)
 {
     struct chooser *chooser = context;
@@ -160,7 +160,7 @@ static void scan(void *context)
 
 static void on_input(void *context, struct input input)
 {
-    enum { FIRST_LINE = PICKER_FRAME_LINES - 1 };
+    enum { FIRST_LINE = MENU_FRAME_LINES - 1 };
     struct chooser *chooser = context;
     struct menu *menu = &chooser->menu;
     int clicked = menu->top + input.y - FIRST_LINE;
@@ -205,7 +205,7 @@ bool processes_pick(int *pid, bool mouse, struct error *error)
     bool ok = opened && terminal_open(&chooser.terminal, &chooser.loop, mouse, error);
 
     if (ok) {
-        terminal_guard_start(&chooser.terminal.rescue, -1);
+        terminal_guard_start(&chooser.terminal.backup, -1);
         scan(&chooser);
         loop_set_timer(&chooser.loop, 250 * NS_PER_MS, 1500 * NS_PER_MS);
     }

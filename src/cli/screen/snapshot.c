@@ -24,24 +24,24 @@ static bool create(struct sink *sink, struct error *error)
     }
 }
 
-void snapshot_save(struct board *board)
+void snapshot_save(struct dashboard_state *dash)
 {
     struct sink sink = {0};
     struct buffer text = {0};
     struct error error;
 
-    if (board->sheet.count == 0) {
-        board_say(board, true, "Nothing has been measured yet");
+    if (dash->table.count == 0) {
+        dash_say(dash, true, "Nothing has been measured yet");
         return;
     }
-    struct table table = sheet_as_table(&board->sheet);
-    csv_header(&text, board_columns(board), table.options.by);
-    csv_rows(&text, board_columns(board), &table);
+    struct table table = table_view_as_table(&dash->table);
+    csv_header(&text, dash_columns(dash), table.options.by);
+    csv_rows(&text, dash_columns(dash), &table);
     if (create(&sink, &error) && sink_write(&sink, &text, &error))
-        board_say(board, false, "Saved %s (%zu rows)", sink.name, table.count);
+        dash_say(dash, false, "Saved %s (%zu rows)", sink.name, table.count);
     else
-        board_say(board, true, "Cannot save in the current folder: %s; start pptop in another",
-                  strerror(error.code));
+        dash_say(dash, true, "Cannot save in the current folder: %s; start pptop in another",
+                 strerror(error.code));
     sink_close(&sink);
     buffer_free(&text);
     free(table.items);

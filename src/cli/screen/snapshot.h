@@ -2,9 +2,9 @@
 #ifndef PPTOP_CLI_SNAPSHOT_H
 #define PPTOP_CLI_SNAPSHOT_H
 
-#include "ui/board.h"
+#include "ui/dashboard_state.h"
 
-/* To a new file in the current folder. The board's message gets its name, or the failure. */
-void snapshot_save(struct board *board);
+/* To a new file in the current folder. The footer shows its name, or the failure. */
+void snapshot_save(struct dashboard_state *dash);
 
 #endif

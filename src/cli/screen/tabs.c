@@ -14,18 +14,17 @@ void tabs_init(const struct tabs *tabs)
     bool is_recorded = !selection->view && selection->events.count + selection->metrics.count == 0;
 
     if (custom)
-        board_add_tab(tabs->board, is_recorded ? "recorded" : "custom")->columns =
-            selection->columns;
+        dash_add_tab(tabs->dash, is_recorded ? "recorded" : "custom")->columns = selection->columns;
     for (const struct view *view = catalog->views.items;
          view < catalog->views.items + catalog->views.count; view++) {
         bool current = !custom && view == selection->view;
         if (current)
-            tabs->board->state.tab = (int)tabs->board->tabs.count;
-        struct tab *tab = board_add_tab(tabs->board, view->name);
+            tabs->dash->settings.tab = (int)tabs->dash->tabs.count;
+        struct tab *tab = dash_add_tab(tabs->dash, view->name);
         tab->view = view;
         tab->columns = current ? selection->columns : NULL;
     }
-    board_add_tab(tabs->board, "regions")->regions = true;
+    dash_add_tab(tabs->dash, "regions")->regions = true;
 }
 
 static struct columns *make(const struct tabs *tabs, const struct view *view)
@@ -34,17 +33,17 @@ static struct columns *make(const struct tabs *tabs, const struct view *view)
     struct columns *columns = tabs->host->make_columns(tabs->host->context, view, &error);
 
     if (!columns)
-        board_say(tabs->board, true, "%s", error.text);
+        dash_say(tabs->dash, true, "%s", error.text);
     else if (*columns->why_empty)
-        board_say(tabs->board, true, "Nothing of this view counts here: %s", columns->why_empty);
+        dash_say(tabs->dash, true, "Nothing of this view counts here: %s", columns->why_empty);
     return columns;
 }
 
 static void start_counting(const struct tabs *tabs)
 {
-    board_columns_changed(tabs->board);
-    if (tabs->host->count_columns && !*tabs->board->ended)
-        tabs->host->count_columns(tabs->host->context, board_columns(tabs->board));
+    dash_columns_changed(tabs->dash);
+    if (tabs->host->count_columns && !*tabs->dash->ended)
+        tabs->host->count_columns(tabs->host->context, dash_columns(tabs->dash));
 }
 
 static void drop(const struct tabs *tabs, struct columns *columns)
@@ -91,11 +90,11 @@ static struct columns *copy_columns(const struct columns *from, int removed)
     return to;
 }
 
-/* It shows what is being counted anyway, behind the calls and their time. */
+/* Its columns are the calls, their time, and those of the current tab. */
 static void open_regions(const struct tabs *tabs, int index)
 {
-    const struct columns *current = board_columns(tabs->board);
-    struct tab *tab = &tabs->board->tabs.items[index];
+    const struct columns *current = dash_columns(tabs->dash);
+    struct tab *tab = &tabs->dash->tabs.items[index];
     bool has_calls = schema_find(current->schema, "calls", 0) >= 0;
     struct columns *columns =
         has_calls ? make_listed(tabs, "calls,real-time") : copy_columns(current, -1);
@@ -108,13 +107,13 @@ static void open_regions(const struct tabs *tabs, int index)
         copy_column(columns, &current->items[i], current->items[i].optional);
     drop(tabs, tab->columns);
     tab->columns = columns;
-    tabs->board->state.tab = index;
-    board_columns_changed(tabs->board);
+    tabs->dash->settings.tab = index;
+    dash_columns_changed(tabs->dash);
 }
 
 void tabs_open(const struct tabs *tabs, int index)
 {
-    struct tab *tab = &tabs->board->tabs.items[index];
+    struct tab *tab = &tabs->dash->tabs.items[index];
 
     if (tab->regions) {
         open_regions(tabs, index);
@@ -124,7 +123,7 @@ void tabs_open(const struct tabs *tabs, int index)
         tab->columns = make(tabs, tab->view);
     if (!tab->columns)
         return;
-    tabs->board->state.tab = index;
+    tabs->dash->settings.tab = index;
     start_counting(tabs);
 }
 
@@ -138,15 +137,15 @@ static void check(const struct tabs *tabs, struct choice *choice)
     struct error error;
 
     if (!choice->checked && !tabs->host->can_count(tabs->host->context, choice->name, &error))
-        choice->obstacle = mem_string(error.text);
+        choice->why_not = mem_string(error.text);
     choice->checked = true;
 }
 
 void tabs_open_picker(const struct tabs *tabs)
 {
     const struct catalog *catalog = &tabs->selection->catalog;
-    const struct columns *columns = board_columns(tabs->board);
-    struct menu *menu = &tabs->board->picker;
+    const struct columns *columns = dash_columns(tabs->dash);
+    struct menu *menu = &tabs->dash->picker;
 
     menu_empty(menu);
     for (const struct column *column = columns->items + 1; column < columns->items + columns->count;
@@ -173,18 +172,17 @@ void tabs_open_picker(const struct tabs *tabs)
     menu->count = kept;
     menu->query[0] = '\0';
     menu_search(menu);
-    tabs->board->state.focus = FOCUS_PICKER;
 }
 
 void tabs_check_picker(const struct tabs *tabs)
 {
-    const struct menu *menu = &tabs->board->picker;
+    const struct menu *menu = &tabs->dash->picker;
 
     for (int i = menu->top; i < menu->top + menu->page && i < (int)menu->matches.count; i++)
         check(tabs, menu->matches.items[i]);
 }
 
-/* NULL, with the reason on the board, if it cannot be added. */
+/* NULL, with the reason in the footer, if it cannot be added. */
 static struct columns *with_added(const struct tabs *tabs, const struct columns *old,
                                   const char *name)
 {
@@ -194,7 +192,7 @@ static struct columns *with_added(const struct tabs *tabs, const struct columns 
     bool fits = true;
 
     if (!tabs->host->can_count(tabs->host->context, name, &error)) {
-        board_say(tabs->board, true, "cannot count %s: %s", name, error.text);
+        dash_say(tabs->dash, true, "cannot count %s: %s", name, error.text);
         return NULL;
     }
     /* A metric takes its operands from the columns before it, where it can. */
@@ -213,17 +211,17 @@ static struct columns *with_added(const struct tabs *tabs, const struct columns 
     columns_free(made);
     if (fits)
         return columns;
-    board_say(tabs->board, true, "too many columns: the limit is %d", COLUMNS_MAX);
+    dash_say(tabs->dash, true, "too many columns: the limit is %d", COLUMNS_MAX);
     columns_free(columns);
     return NULL;
 }
 
 void tabs_toggle(const struct tabs *tabs)
 {
-    struct board *board = tabs->board;
-    const struct choice *choice = menu_current(&board->picker);
-    const char *name = choice ? choice->name : board->picker.query;
-    struct columns *old = board_columns(board);
+    struct dashboard_state *dash = tabs->dash;
+    const struct choice *choice = menu_current(&dash->picker);
+    const char *name = choice ? choice->name : dash->picker.query;
+    struct columns *old = dash_columns(dash);
     int removed = columns_find(old, name);
 
     if (removed == COLUMN_CPU)
@@ -232,15 +230,15 @@ void tabs_toggle(const struct tabs *tabs)
         removed < 0 ? with_added(tabs, old, name) : copy_columns(old, removed);
     if (!columns)
         return;
-    board->tabs.items[board->state.tab].columns = columns;
-    board->state.focus = FOCUS_TABLE;
-    board_say(board, false, "%s %s", removed < 0 ? "Added" : "Removed", name);
+    dash->tabs.items[dash->settings.tab].columns = columns;
+    dash->focus = NULL;
+    dash_say(dash, false, "%s %s", removed < 0 ? "Added" : "Removed", name);
     start_counting(tabs);
     drop(tabs, old);
 }
 
 void tabs_free(const struct tabs *tabs)
 {
-    for (size_t i = 0; i < tabs->board->tabs.count; i++)
-        drop(tabs, tabs->board->tabs.items[i].columns);
+    for (size_t i = 0; i < tabs->dash->tabs.count; i++)
+        drop(tabs, tabs->dash->tabs.items[i].columns);
 }

@@ -2,11 +2,11 @@
 #ifndef PPTOP_CLI_TABS_H
 #define PPTOP_CLI_TABS_H
 
-#include "cli/screen/dashboard.h"
-#include "ui/board.h"
+#include "cli/screen/dashboard_host.h"
+#include "ui/dashboard_state.h"
 
 struct tabs {
-    struct board *board;
+    struct dashboard_state *dash;
     const struct dashboard_host *host;
     const struct selection *selection; /* its columns are borrowed; all others are owned */
 };

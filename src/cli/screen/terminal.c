@@ -35,19 +35,19 @@ bool terminal_in_foreground(void)
     return foreground;
 }
 
-void terminal_restore(const struct terminal_rescue *rescue)
+void terminal_restore(const struct terminal_backup *backup)
 {
-    if (write(rescue->fd, rescue->farewell, strlen(rescue->farewell)) >= 0)
-        tcsetattr(rescue->fd, TCSANOW, &rescue->before);
+    if (write(backup->fd, backup->restore_bytes, strlen(backup->restore_bytes)) >= 0)
+        tcsetattr(backup->fd, TCSANOW, &backup->before);
 }
 
-void terminal_report_restored(const struct terminal_rescue *rescue)
+void terminal_report_restored(const struct terminal_backup *backup)
 {
-    if (rescue->lifeline >= 0 && write(rescue->lifeline, "", 1) >= 0)
-        close(rescue->lifeline);
+    if (backup->restored_fd >= 0 && write(backup->restored_fd, "", 1) >= 0)
+        close(backup->restored_fd);
 }
 
-static void stand_down(void)
+static void release_fatal_signals(void)
 {
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
         sigaction(fatal_signals[i], &guard.before[i], NULL);
@@ -56,14 +56,14 @@ static void stand_down(void)
 static void on_fatal_signal(int number)
 {
     if (getpid() == guard.pid && !guard.terminal->away)
-        terminal_restore(&guard.terminal->rescue);
+        terminal_restore(&guard.terminal->backup);
     if (getpid() == guard.pid)
-        terminal_report_restored(&guard.terminal->rescue);
-    stand_down();
+        terminal_report_restored(&guard.terminal->backup);
+    release_fatal_signals();
     raise(number);
 }
 
-static void stand_guard(const struct terminal *terminal)
+static void catch_fatal_signals(const struct terminal *terminal)
 {
     guard.terminal = terminal;
     guard.pid = getpid();
@@ -78,7 +78,7 @@ static void fit_size(struct terminal *terminal)
 {
     struct winsize size = {0};
 
-    ioctl(terminal->rescue.fd, TIOCGWINSZ, &size);
+    ioctl(terminal->backup.fd, TIOCGWINSZ, &size);
     screen_resize(&terminal->display, size.ws_col, size.ws_row);
 }
 
@@ -86,7 +86,7 @@ static void keys_ready(void *context)
 {
     enum { KEYS_MAX = 256 };
     struct terminal *terminal = context;
-    struct pollfd state = {.fd = terminal->rescue.fd};
+    struct pollfd state = {.fd = terminal->backup.fd};
 
     if (poll(&state, 1, 0) > 0) {
         loop_unwatch(terminal->loop, state.fd);
@@ -143,7 +143,7 @@ static void signal_ready(void *context)
     if (read(terminal->signal_fd, &signal, sizeof signal) != sizeof signal || terminal->lost)
         return;
     if (signal.ssi_signo != SIGWINCH && !terminal->away) {
-        loop_unwatch(terminal->loop, terminal->rescue.fd);
+        loop_unwatch(terminal->loop, terminal->backup.fd);
         terminal->away = true;
         screen_leave();
     }
@@ -157,9 +157,9 @@ static void signal_ready(void *context)
 struct canvas *terminal_canvas(struct terminal *terminal)
 {
     /* In the background, drawing would stop pptop, and a launched program with it. */
-    if (terminal->away && tcgetpgrp(terminal->rescue.fd) == getpgrp()) {
+    if (terminal->away && tcgetpgrp(terminal->backup.fd) == getpgrp()) {
         terminal->away = false;
-        loop_watch(terminal->loop, terminal->rescue.fd, &terminal->keys);
+        loop_watch(terminal->loop, terminal->backup.fd, &terminal->keys);
         fit_size(terminal);
     }
     return terminal->away || terminal->lost ? NULL : &terminal->display.canvas;
@@ -168,10 +168,10 @@ struct canvas *terminal_canvas(struct terminal *terminal)
 bool terminal_open(struct terminal *terminal, struct loop *loop, bool mouse, struct error *error)
 {
     const sigset_t signals = own_signals();
-    struct terminal_rescue *rescue = &terminal->rescue;
+    struct terminal_backup *backup = &terminal->backup;
     struct termios modes;
 
-    rescue->lifeline = -1;
+    backup->restored_fd = -1;
     terminal->file = fopen("/dev/tty", "r+e");
     terminal->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
     if (!terminal->file || terminal->signal_fd < 0)
@@ -182,22 +182,22 @@ bool terminal_open(struct terminal *terminal, struct loop *loop, bool mouse, str
     /* The shell may take the terminal as soon as a launched program stops; it is restored anyway.
      */
     signal(SIGTTOU, SIG_IGN);
-    rescue->fd = fileno(terminal->file);
-    tcgetattr(rescue->fd, &rescue->before);
+    backup->fd = fileno(terminal->file);
+    tcgetattr(backup->fd, &backup->before);
     if (!screen_open(&terminal->display, terminal->file, mouse, error))
         return false;
     /* A stray Ctrl-S would block the drawing, and with it the sampling. */
-    tcgetattr(rescue->fd, &modes);
+    tcgetattr(backup->fd, &modes);
     modes.c_iflag &= ~IXON;
-    tcsetattr(rescue->fd, TCSANOW, &modes);
+    tcsetattr(backup->fd, TCSANOW, &modes);
     screen_keep_modes();
-    rescue->during = modes;
-    rescue->farewell = terminal->display.farewell;
-    stand_guard(terminal);
+    backup->during = modes;
+    backup->restore_bytes = terminal->display.restore_bytes;
+    catch_fatal_signals(terminal);
     terminal->loop = loop;
     terminal->keys = (struct loop_handler){keys_ready, terminal};
     terminal->signals = (struct loop_handler){signal_ready, terminal};
-    loop_watch(loop, rescue->fd, &terminal->keys);
+    loop_watch(loop, backup->fd, &terminal->keys);
     loop_watch(loop, terminal->signal_fd, &terminal->signals);
     return true;
 }
@@ -208,11 +208,11 @@ void terminal_leave(struct terminal *terminal)
 
     if (!terminal->loop)
         return;
-    loop_unwatch(terminal->loop, terminal->rescue.fd);
+    loop_unwatch(terminal->loop, terminal->backup.fd);
     loop_unwatch(terminal->loop, terminal->signal_fd);
     terminal->loop = NULL;
     screen_close(&terminal->display);
-    stand_down();
+    release_fatal_signals();
     signal(SIGTSTP, SIG_DFL);
     signal(SIGWINCH, SIG_DFL);
     sigprocmask(SIG_UNBLOCK, &signals, NULL);
@@ -221,7 +221,7 @@ void terminal_leave(struct terminal *terminal)
 void terminal_close(struct terminal *terminal)
 {
     terminal_leave(terminal);
-    terminal_report_restored(&terminal->rescue);
+    terminal_report_restored(&terminal->backup);
     if (terminal->file)
         fclose(terminal->file);
     if (terminal->signal_fd > 0)

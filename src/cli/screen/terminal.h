@@ -8,12 +8,12 @@
 
 #include <termios.h>
 
-/* What it takes to give the terminal back without curses. */
-struct terminal_rescue {
+/* What is needed to restore the terminal without curses. */
+struct terminal_backup {
     int fd;
     struct termios before, during;
-    const char *farewell;
-    int lifeline; /* a byte written here tells the guard that the terminal is restored; or -1 */
+    const char *restore_bytes;
+    int restored_fd; /* a byte written here tells the guard that the terminal is restored; or -1 */
 };
 
 /* Start from all zeroes, and set the first part. It must stay in place while it is open. */
@@ -27,7 +27,7 @@ struct terminal {
     FILE *file;
     int signal_fd;
     struct loop_handler keys, signals;
-    struct terminal_rescue rescue;
+    struct terminal_backup backup;
     struct display display;
     bool away, lost;
 };
@@ -39,8 +39,8 @@ bool terminal_open(struct terminal *terminal, struct loop *loop, bool mouse, str
 /* The canvas to paint on; NULL while the terminal is someone else's, or lost. */
 struct canvas *terminal_canvas(struct terminal *terminal);
 /* Both are safe in a signal handler. */
-void terminal_restore(const struct terminal_rescue *rescue);
-void terminal_report_restored(const struct terminal_rescue *rescue);
+void terminal_restore(const struct terminal_backup *backup);
+void terminal_report_restored(const struct terminal_backup *backup);
 /* Ends the drawing; `file` stays open for text. */
 void terminal_leave(struct terminal *terminal);
 void terminal_close(struct terminal *terminal);

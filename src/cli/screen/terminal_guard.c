@@ -35,7 +35,7 @@ static void relay(int from, int to)
     }
 }
 
-static _Noreturn void keep(struct terminal_rescue rescue, int output_fd, int lifeline)
+static _Noreturn void run_guard(struct terminal_backup backup, int output_fd, int restored_fd)
 {
     struct termios now;
     sigset_t all;
@@ -46,25 +46,25 @@ static _Noreturn void keep(struct terminal_rescue rescue, int output_fd, int lif
     setpgid(0, 0);
     sigprocmask(SIG_SETMASK, &all, NULL);
     prctl(PR_SET_NAME, "pptop-keeper");
-    close_all_but(rescue.fd, output_fd, lifeline);
-    if (read(lifeline, &released, 1) != 1 && tcgetattr(rescue.fd, &now) == 0) {
+    close_all_but(backup.fd, output_fd, restored_fd);
+    if (read(restored_fd, &released, 1) != 1 && tcgetattr(backup.fd, &now) == 0) {
         /* A shell may have set modes of its own by now. */
-        if (now.c_lflag != rescue.during.c_lflag || now.c_iflag != rescue.during.c_iflag)
-            rescue.before = now;
-        terminal_restore(&rescue);
+        if (now.c_lflag != backup.during.c_lflag || now.c_iflag != backup.during.c_iflag)
+            backup.before = now;
+        terminal_restore(&backup);
     }
-    relay(output_fd, rescue.fd);
+    relay(output_fd, backup.fd);
     _exit(0);
 }
 
-void terminal_guard_start(struct terminal_rescue *rescue, int output_fd)
+void terminal_guard_start(struct terminal_backup *backup, int output_fd)
 {
-    int lifeline[2];
+    int ends[2];
 
-    if (pipe2(lifeline, O_CLOEXEC) != 0)
+    if (pipe2(ends, O_CLOEXEC) != 0)
         return;
     if (fork() == 0)
-        keep(*rescue, output_fd, lifeline[0]);
-    close(lifeline[0]);
-    rescue->lifeline = lifeline[1];
+        run_guard(*backup, output_fd, ends[0]);
+    close(ends[0]);
+    backup->restored_fd = ends[1];
 }

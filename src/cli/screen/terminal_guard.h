@@ -8,7 +8,7 @@
 
 #include "cli/screen/terminal.h"
 
-/* Sets the lifeline. `output_fd` is the master side of the program's terminal, or -1. */
-void terminal_guard_start(struct terminal_rescue *rescue, int output_fd);
+/* Sets `restored_fd`. `output_fd` is the master side of the program's terminal, or -1. */
+void terminal_guard_start(struct terminal_backup *backup, int output_fd);
 
 #endif

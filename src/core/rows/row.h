@@ -42,6 +42,22 @@ struct row {
     double busiest_pct;         /* the busiest member's share of a set's CPU time, or NAN */
 };
 
+/* Identifies a row in every interval. */
+struct row_id {
+    enum row_kind kind;
+    uint64_t key;
+};
+
+static inline struct row_id row_id_of(const struct row *row)
+{
+    return (struct row_id){row->kind, row->key};
+}
+
+static inline bool row_id_equal(struct row_id a, struct row_id b)
+{
+    return a.kind == b.kind && a.key == b.key;
+}
+
 /* In addition to a task's flags: a metric's events were counted at different times. */
 enum { ROW_CROSSED = TASK_FLAGS_END };
 

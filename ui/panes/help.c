@@ -1,8 +1,19 @@
 /* The help: keys, the visible columns, the marks, and all notices. */
 #include "core/memory.h"
-#include "ui/paint.h"
+#include "ui/pane.h"
 
 enum { TERM_WIDTH = 12, TWO_COLUMNS = 104 };
+
+struct help {
+    int scrolled, lines;
+};
+
+/* clang-format off */
+static const struct binding keys[] = {
+    {{0}, {'?', INPUT_F1}, WHEN_ALWAYS, "?", "this help", .hint = "help"},
+    {.keys = NULL},
+};
+/* clang-format on */
 
 struct page {
     struct canvas *canvas;
@@ -26,7 +37,7 @@ static void entry(struct page *page, enum style style, const char *term, const c
 {
     do {
         struct pen pen = next_line(page);
-        /* A line out of sight still has to take its share of the words. */
+        /* A line out of sight is wrapped too, on a spare canvas. */
         struct cell cells[CANVAS_SIDE_MAX] = {0};
         struct canvas spare = {cells, page->box.width, 1, page->canvas->ascii};
         if (pen_room(&pen) == 0)
@@ -38,25 +49,26 @@ static void entry(struct page *page, enum style style, const char *term, const c
     } while (*text);
 }
 
-static void explain_keys(struct page *page, const struct board *board)
+static void explain_keys(struct page *page, const struct dashboard_state *dash)
 {
     section(page, "KEYS");
-    for (const struct binding *binding = key_bindings; binding->action; binding++)
-        if (binding->situations & board->situation)
-            entry(page, STYLE_TITLE, binding->keys, binding->help);
-    if (board->situation == WHEN_LAUNCHED)
+    for (const struct pane *pane = dash->panes; pane->ops; pane++)
+        for (const struct binding *key = pane->ops->keys; key && key->keys; key++)
+            if (key->situations & dash->situation)
+                entry(page, STYLE_TITLE, key->keys, key->help);
+    if (dash->situation == WHEN_LAUNCHED)
         entry(page, STYLE_TITLE, "Ctrl-C", "interrupt the program");
 }
 
-static void explain_columns(struct page *page, const struct board *board)
+static void explain_columns(struct page *page, const struct dashboard_state *dash)
 {
-    const struct columns *columns = board_columns(board);
+    const struct columns *columns = dash_columns(dash);
     char heading[HEADING_MAX];
 
     section(page, "COLUMNS");
     for (const struct column *column = columns->items; column < columns->items + columns->count;
          column++) {
-        present_heading(column, columns->schema, board->state.rate, heading);
+        present_heading(column, columns->schema, dash->settings.rate, heading);
         entry(page, STYLE_TITLE, heading, present_help(column, columns->schema));
     }
     entry(page, STYLE_TITLE, "HISTORY",
@@ -91,24 +103,42 @@ static void explain_marks(struct page *page)
         entry(page, marks[i].style, marks[i].mark, marks[i].meaning);
 }
 
-int help_paint(const struct board *board, struct canvas *canvas)
+static void draw(struct pane *pane)
 {
-    struct page page = {canvas, board->panes.body, 0, board->state.reading};
-    bool side_by_side = canvas->width >= TWO_COLUMNS;
+    const struct dashboard_state *dash = pane->dash;
+    struct help *help = pane->data;
+    struct page page = {dash->canvas, pane->box, 0, help->scrolled};
+    bool side_by_side = pane->box.width >= TWO_COLUMNS;
 
-    page.box.width = side_by_side ? TWO_COLUMNS / 2 + 2 : canvas->width;
-    explain_keys(&page, board);
-    int keys = page.line;
+    page.box.width = side_by_side ? TWO_COLUMNS / 2 + 2 : pane->box.width;
+    explain_keys(&page, dash);
+    int key_lines = page.line;
     if (side_by_side) {
         page.box.x = page.box.width + 1;
-        page.box.width = canvas->width - page.box.x;
+        page.box.width = pane->box.width - page.box.x;
         page.line = 0;
     }
-    explain_columns(&page, board);
+    explain_columns(&page, dash);
     explain_marks(&page);
-    if (board->notices->count > 0)
+    if (dash->notices->count > 0)
         section(&page, "NOTICES");
-    for (size_t i = 0; i < board->notices->count; i++)
-        entry(&page, STYLE_WARN, "note", board->notices->items[i]);
-    return most(keys, page.line);
+    for (size_t i = 0; i < dash->notices->count; i++)
+        entry(&page, STYLE_WARN, "note", dash->notices->items[i]);
+    help->lines = most(key_lines, page.line);
 }
+
+static struct command key(struct pane *pane, struct input input)
+{
+    struct help *help = pane->data;
+    int line = help->scrolled + keys_motion(input.key, help->lines, pane->box.height);
+
+    help->scrolled = pane_toggle(pane, input) ? 0 : clamp(line, 0, help->lines - pane->box.height);
+    return COMMAND_NONE;
+}
+
+const struct pane_ops help_pane = {.covers = true,
+                                   .keys = keys,
+                                   .data_size = sizeof(struct help),
+                                   .draw = draw,
+                                   .key = key,
+                                   .prompt = pane_prompt_scroll};

@@ -1,5 +1,5 @@
-/* The dashboard without a terminal: state, sheet, layout, statistics, history and output. */
-#include "ui/board.h"
+/* The dashboard without a terminal: panes, keys, layout, statistics, history and output. */
+#include "ui/pane.h"
 
 #include "../unit/testing.h"
 #include "cli/session/preview.h"
@@ -12,27 +12,27 @@
 #include <stdlib.h>
 
 static struct script script;
-static struct board board;
+static struct dashboard_state dash;
 static struct canvas canvas;
 
-static void repaint(void)
+static void redraw(void)
 {
-    board_prepare(&board, &canvas);
-    board_paint(&board, &canvas);
+    panes_measure(&dash);
+    panes_draw(&dash);
 }
 
 static void advance(int intervals, bool doubled)
 {
     while (intervals-- > 0)
-        board_add(&board, script_next(&script, false, doubled));
-    repaint();
+        dash_add(&dash, script_next(&script, false, doubled));
+    redraw();
 }
 
 static struct command press(int key)
 {
-    struct command command = board_input(&board, (struct input){.key = key});
+    struct command command = panes_input(&dash, (struct input){.key = key});
 
-    repaint();
+    redraw();
     return command;
 }
 
@@ -46,14 +46,16 @@ static int set_up(void **state)
 {
     (void)state;
     script_open(&script);
-    board = (struct board){.model = &script.model,
-                           .notices = &script.selection.notices,
-                           .situation = WHEN_ATTACHED,
-                           .source = "script",
-                           .interval_ns = NS_PER_S};
-    board_add_tab(&board, "overview")->columns = script.selection.columns;
+    dash = (struct dashboard_state){.canvas = &canvas,
+                                    .model = &script.model,
+                                    .notices = &script.selection.notices,
+                                    .situation = WHEN_ATTACHED,
+                                    .source = "script",
+                                    .interval_ns = NS_PER_S};
+    dash_add_tab(&dash, "overview")->columns = script.selection.columns;
     canvas = (struct canvas){0};
     canvas_resize(&canvas, 100, 30);
+    panes_open(&dash);
     advance(8, false);
     return 0;
 }
@@ -61,7 +63,8 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     (void)state;
-    board_free(&board);
+    panes_close(&dash);
+    dash_free(&dash);
     canvas_free(&canvas);
     script_close(&script);
     return 0;
@@ -74,11 +77,11 @@ static const char *names(void)
     char *end = text;
 
     *end = '\0';
-    for (size_t i = 1; i < board.sheet.count; i++) {
+    for (size_t i = 1; i < dash.table.count; i++) {
         end = stpcpy(end, i > 1 ? " " : "");
-        for (int depth = 0; depth < board.sheet.items[i].depth; depth++)
+        for (int depth = 0; depth < dash.table.items[i].depth; depth++)
             *end++ = '.';
-        end = stpcpy(end, board.sheet.items[i].name);
+        end = stpcpy(end, dash.table.items[i].name);
     }
     return text;
 }
@@ -95,11 +98,6 @@ static const char *line_text(int y)
     return text;
 }
 
-static const struct row *selected(void)
-{
-    return board.sheet.items[board.state.cursor].row;
-}
-
 TEST(rows_start_busiest_first_and_can_be_hidden)
 {
     assert_string_equal(names(), "worker-1 worker-2 worker-10 日本語の糸 ?[2Jevil helper server");
@@ -112,11 +110,11 @@ TEST(rows_start_busiest_first_and_can_be_hidden)
 TEST(the_selection_stays_on_its_thread)
 {
     type("jj");
-    assert_string_equal(selected()->name, "worker-10");
+    assert_string_equal(dash_selected(&dash)->name, "worker-10");
     for (const char *key = ">>>r<<<<<"; *key; key++) {
         press(*key);
         advance(1, false);
-        assert_string_equal(selected()->name, "worker-10");
+        assert_string_equal(dash_selected(&dash)->name, "worker-10");
     }
 }
 
@@ -143,7 +141,7 @@ TEST(the_filter_takes_names_and_ids)
          "200\n");
     assert_string_equal(names(), "helper");
     press(INPUT_ESCAPE);
-    assert_int_equal(board.sheet.count, 8);
+    assert_int_equal(dash.table.count, 8);
 }
 
 TEST(pools_and_processes_fold)
@@ -153,7 +151,7 @@ TEST(pools_and_processes_fold)
     type("\n");
     assert_contains(names(), "worker .worker-1 .worker-2 .worker-10 日本語の糸");
     type("j\n");
-    assert_int_equal(selected()->kind, ROW_POOL);
+    assert_int_equal(dash_selected(&dash)->kind, ROW_POOL);
     assert_null(strchr(names(), '.'));
     type("g");
     assert_string_equal(
@@ -164,7 +162,7 @@ TEST(pools_and_processes_fold)
 
 TEST(statistics_are_those_of_the_samples)
 {
-    const struct summary *cpu = &board.figures.items[0].all;
+    const struct summary *cpu = &dash.figures.items[0].all;
 
     /* 40, 42, 44 and 46, twice. */
     assert_int_equal(cpu->n, 8);
@@ -183,11 +181,11 @@ TEST(a_mark_splits_the_samples)
 {
     bool clear;
 
-    board_add(&board, script_next(&script, true, false));
+    dash_add(&dash, script_next(&script, true, false));
     advance(8, true);
-    assert_int_equal(board.figures.items[0].before.n, 8);
-    assert_int_equal(board.figures.items[0].after.n, 8);
-    assert_near(figure_change_pct(&board.figures.items[0], &clear), 100, 1e-9);
+    assert_int_equal(dash.figures.items[0].before.n, 8);
+    assert_int_equal(dash.figures.items[0].after.n, 8);
+    assert_near(figure_change_pct(&dash.figures.items[0], &clear), 100, 1e-9);
     assert_true(clear);
 }
 
@@ -195,12 +193,12 @@ TEST(a_pause_outlasts_the_history)
 {
     type(" ");
     advance(2 * HISTORY_MAX, false);
-    assert_int_equal(board.history.count, HISTORY_MAX);
-    assert_int_equal(board_interval(&board)->index, 7);
+    assert_int_equal(dash.history.count, HISTORY_MAX);
+    assert_int_equal(dash_interval(&dash)->index, 7);
     press(INPUT_LEFT);
-    assert_int_equal(board_interval(&board)->index, 6);
+    assert_int_equal(dash_interval(&dash)->index, 6);
     type(" ");
-    assert_int_equal(board_interval(&board)->index, 2 * HISTORY_MAX + 7);
+    assert_int_equal(dash_interval(&dash)->index, 2 * HISTORY_MAX + 7);
 }
 
 TEST(paused_totals_stand_still)
@@ -208,18 +206,18 @@ TEST(paused_totals_stand_still)
     type("tt ");
     advance(5, false);
     type(">");
-    assert_near(selected()->values[EVENT_TASK_CLOCK].amount, 8 * 0.43e9, 1);
+    assert_near(dash_selected(&dash)->values[EVENT_TASK_CLOCK].amount, 8 * 0.43e9, 1);
 }
 
-TEST(a_pause_outlasts_the_early_look)
+TEST(a_pause_outlasts_the_preview)
 {
     type("tt ");
-    interval_free(board_reset(&board));
+    interval_free(dash_reset(&dash));
     advance(1, false);
     advance(3, false);
-    assert_true(board.state.paused);
-    assert_int_equal(board_interval(&board)->index, 8);
-    assert_ptr_equal(board.sheet.threads.interval, board_interval(&board));
+    assert_true(dash.settings.paused);
+    assert_int_equal(dash_interval(&dash)->index, 8);
+    assert_ptr_equal(dash.table.threads.interval, dash_interval(&dash));
 }
 
 TEST(statistics_catch_up_at_the_end)
@@ -229,25 +227,25 @@ TEST(statistics_catch_up_at_the_end)
     advance(60, false);
     for (size_t replaying = 0; replaying < 2; replaying++) {
         struct interval *soon = script_next(&script, false, false);
-        soon->end_ns = board_interval(&board)->end_ns + 1;
-        board_add(&board, soon);
-        board.playback = replaying ? &stopped : NULL;
-        text_copy(board.ended, sizeof board.ended, replaying ? "" : "ENDED");
-        repaint();
-        assert_int_equal(board.figures.items[0].all.n, 69 + replaying);
+        soon->end_ns = dash_interval(&dash)->end_ns + 1;
+        dash_add(&dash, soon);
+        dash.playback = replaying ? &stopped : NULL;
+        text_copy(dash.ended, sizeof dash.ended, replaying ? "" : "ENDED");
+        redraw();
+        assert_int_equal(dash.figures.items[0].all.n, 69 + replaying);
     }
 }
 
 /* A second in which a collector's thread alone runs, up to that much CPU time in all. */
 static void collect(uint64_t cpu_ns)
 {
-    const struct reading readings[EVENTS_MAX] = {{.value = cpu_ns}};
+    const struct reading readings[SCRIPT_EVENTS] = {{.value = cpu_ns}};
 
     frame_reset(&script.frame, script.selection.schema.count);
     script.frame.time_ns = script.model.time_ns + NS_PER_S;
     frame_add(&script.frame, &(struct task_info){.id = 50, .flags = TASK_COLLECTOR}, readings);
-    board_add(&board, model_apply(&script.model, &script.frame));
-    repaint();
+    dash_add(&dash, model_apply(&script.model, &script.frame));
+    redraw();
 }
 
 TEST(the_collectors_share_stands_still_in_a_pause)
@@ -257,16 +255,16 @@ TEST(the_collectors_share_stands_still_in_a_pause)
 
     collect(cpu_ns);
     type("tt ");
-    assert_contains(line_text(board.panes.gauges.y), "GC 50.0%");
+    assert_contains(line_text(1), "GC 50.0%");
     collect(3 * cpu_ns);
-    assert_contains(line_text(board.panes.gauges.y), "GC 50.0%");
+    assert_contains(line_text(1), "GC 50.0%");
     type(" ");
-    assert_contains(line_text(board.panes.gauges.y), "GC 75.0%");
+    assert_contains(line_text(1), "GC 75.0%");
 }
 
 TEST(accents_are_drawn_but_not_marks_of_direction)
 {
-    struct pen pen = pen_at(&canvas, board.panes.title, 0);
+    struct pen pen = pen_at(&canvas, (struct box){0, 0, canvas.width, 1}, 0);
 
     pen_text(&pen, STYLE_PLAIN, "e\u0301x\u202ey\u202c\u200fz");
     assert_int_equal(canvas.cells[0].accent, 0x301);
@@ -280,15 +278,15 @@ TEST(history_is_bounded_in_bytes)
     for (int i = 0; i < 100; i++) {
         struct interval *interval = script_next(&script, false, false);
         interval->size = HISTORY_BYTES_MAX / 10;
-        board_add(&board, interval);
+        dash_add(&dash, interval);
     }
-    assert_int_equal(board.history.count, 10);
+    assert_int_equal(dash.history.count, 10);
 }
 
 TEST(quitting_asks_while_a_program_runs)
 {
     assert_int_equal(press('q').action, ACTION_QUIT);
-    board.program_runs = true;
+    dash.program_runs = true;
     assert_int_equal(press('q').action, ACTION_NONE);
     assert_int_equal(press('n').action, ACTION_NONE);
     press('q');
@@ -297,12 +295,15 @@ TEST(quitting_asks_while_a_program_runs)
 
 TEST(no_key_is_bound_twice)
 {
-    for (const struct binding *binding = key_bindings; binding->action; binding++)
-        for (unsigned when = 1; when <= WHEN_REPLAYING; when <<= 1)
-            for (int i = 0; i < 4 && (binding->situations & when); i++) {
-                int key = i < 2 ? binding->back[i] : binding->forth[i - 2];
-                assert_true(!key || keys_command(key, when).action == binding->action);
-            }
+    for (unsigned when = 1; when <= WHEN_REPLAYING; when <<= 1) {
+        for (int key = INPUT_UP; key <= INPUT_ERASE; key++) {
+            int uses = 0;
+            for (const struct pane *pane = dash.panes; pane->ops; pane++)
+                for (const struct binding *it = pane->ops->keys; it && it->keys; it++)
+                    uses += (it->situations & when) && keys_direction(it, key);
+            assert_in_range(uses, key == 'q', 1);
+        }
+    }
 }
 
 TEST(scrolling_reaches_every_column_at_any_width)
@@ -310,11 +311,11 @@ TEST(scrolling_reaches_every_column_at_any_width)
     for (int width = 34; width <= 130; width += 3) {
         unsigned seen = 0;
         canvas_resize(&canvas, width, 24);
-        board.state.scroll = 0;
+        dash.settings.scroll = 0;
         for (int step = 0; step < 8; step++, press('l')) {
-            repaint();
-            for (const struct field *field = board.fields.items;
-                 field < board.fields.items + board.fields.count; field++) {
+            redraw();
+            for (const struct field *field = dash.fields.items;
+                 field < dash.fields.items + dash.fields.count; field++) {
                 assert_true(field->x + field->width < width);
                 seen |= field->kind == FIELD_VALUE || field->kind == FIELD_RUNNING
                             ? 1U << field->sort
@@ -327,51 +328,27 @@ TEST(scrolling_reaches_every_column_at_any_width)
 
 TEST(any_keys_at_any_size_leave_a_sound_screen)
 {
-    static const int keys[] = {'j',
-                               'k',
-                               'l',
-                               'h',
-                               '<',
-                               '>',
-                               'r',
-                               'g',
-                               'f',
-                               'i',
-                               'x',
-                               't',
-                               'd',
-                               'c',
-                               'z',
-                               '?',
-                               '/',
-                               'o',
-                               ' ',
-                               'q',
-                               '\n',
-                               0x65e5,
-                               INPUT_ESCAPE,
-                               INPUT_ERASE,
-                               INPUT_LEFT,
-                               INPUT_RIGHT,
-                               INPUT_END,
-                               INPUT_HOME,
-                               INPUT_PAGE_DOWN,
-                               INPUT_CLICK};
+    static const wchar_t keys[] = L"jklh<>rgfixtdcz?/o q\n\033\177日";
+    static const int named[] = {INPUT_LEFT, INPUT_RIGHT,     INPUT_END,
+                                INPUT_HOME, INPUT_PAGE_DOWN, INPUT_CLICK};
     uint64_t seed = 1;
 
-    board.situation = WHEN_LAUNCHED;
+    dash.situation = WHEN_LAUNCHED;
     notices_add(&script.selection.notices, "%s", "a notice that is long enough to need two lines");
     for (int round = 0; round < 1500; round++) {
         if (round % 8 == 0)
             canvas_resize(&canvas, 1 + test_random(&seed, round % 16 ? 250 : 12),
                           1 + test_random(&seed, round % 24 ? 70 : 4));
-        board_add_output(&board, "\033[31m日本\n", 1 + test_random(&seed, 12));
+        transcript_add(&dash.output, "\033[31m日本\n", 1 + test_random(&seed, 12));
         advance(round % 10 == 0, false);
-        board_input(&board, (struct input){keys[test_random(&seed, COUNT_OF(keys))],
-                                           test_random(&seed, canvas.width),
-                                           test_random(&seed, canvas.height)});
-        repaint();
-        assert_in_range(board.state.cursor, 0, board.sheet.count - 1);
+        panes_input(&dash,
+                    (struct input){.key = test_random(&seed, 5)
+                                              ? (int)keys[test_random(&seed, COUNT_OF(keys) - 1)]
+                                              : named[test_random(&seed, COUNT_OF(named))],
+                                   .x = test_random(&seed, canvas.width),
+                                   .y = test_random(&seed, canvas.height)});
+        redraw();
+        assert_in_range(dash.settings.cursor, 0, dash.table.count - 1);
         for (int i = 0; i < canvas.width * canvas.height; i++)
             if (canvas.cells[i].code < ' ' && (canvas.cells[i].code || i % canvas.width == 0))
                 fail_msg("round %d: a control character, or half a wide one", round);
@@ -391,11 +368,11 @@ TEST(output_is_shown_as_plain_lines)
 {
     static const char bytes[] = "\033[1;31mred\033[0m\033]0;title\a\r\n10%\r100%\na\tb\x01\xff";
 
-    board_add_output(&board, bytes, sizeof bytes - 1);
-    assert_int_equal(transcript_lines(&board.output), 3);
-    assert_string_equal(last_line(&board.output, 3), "red");
-    assert_string_equal(last_line(&board.output, 2), "100%");
-    assert_string_equal(last_line(&board.output, 1), "a       b?");
+    transcript_add(&dash.output, bytes, sizeof bytes - 1);
+    assert_int_equal(transcript_lines(&dash.output), 3);
+    assert_string_equal(last_line(&dash.output, 3), "red");
+    assert_string_equal(last_line(&dash.output, 2), "100%");
+    assert_string_equal(last_line(&dash.output, 1), "a       b?");
 }
 
 TEST(output_keeps_its_end)
@@ -404,19 +381,19 @@ TEST(output_keeps_its_end)
 
     memset(filler, 'x', sizeof filler - 1);
     filler[sizeof filler - 1] = '\n';
-    board_add_output(&board, "123456789\n", 10);
-    board_add_output(&board, filler, sizeof filler);
-    board_add_output(&board, "123456789\n", 10);
-    assert_int_equal(transcript_dropped(&board.output), 2);
-    assert_string_equal(last_line(&board.output, 1), "123456789");
-    assert_string_equal(last_line(&board.output, transcript_lines(&board.output)), "3456789");
+    transcript_add(&dash.output, "123456789\n", 10);
+    transcript_add(&dash.output, filler, sizeof filler);
+    transcript_add(&dash.output, "123456789\n", 10);
+    assert_int_equal(transcript_dropped(&dash.output), 2);
+    assert_string_equal(last_line(&dash.output, 1), "123456789");
+    assert_string_equal(last_line(&dash.output, transcript_lines(&dash.output)), "3456789");
 }
 
-TEST(an_early_look_changes_no_interval)
+TEST(a_preview_changes_no_interval)
 {
     struct preview preview = {0};
     struct frame frame = {0};
-    struct reading readings[EVENTS_MAX] = {{.value = 5}};
+    struct reading readings[SCRIPT_EVENTS] = {{.value = 5}};
     const struct task_info first = {.id = 1}, second = {.id = 2},
                            ended = {.id = 2, .flags = TASK_EXITED};
 
@@ -438,33 +415,33 @@ TEST(an_early_look_changes_no_interval)
     frame_free(&frame);
 }
 
-#define ON_A_BOARD(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+#define WITH_PANES(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_A_BOARD(rows_start_busiest_first_and_can_be_hidden),
-        ON_A_BOARD(the_selection_stays_on_its_thread),
-        ON_A_BOARD(unknown_values_sort_last_either_way),
-        ON_A_BOARD(names_sort_by_their_numbers),
-        ON_A_BOARD(the_filter_takes_names_and_ids),
-        ON_A_BOARD(pools_and_processes_fold),
-        ON_A_BOARD(statistics_are_those_of_the_samples),
-        ON_A_BOARD(a_mark_splits_the_samples),
-        ON_A_BOARD(a_pause_outlasts_the_history),
-        ON_A_BOARD(paused_totals_stand_still),
-        ON_A_BOARD(a_pause_outlasts_the_early_look),
-        ON_A_BOARD(statistics_catch_up_at_the_end),
-        ON_A_BOARD(the_collectors_share_stands_still_in_a_pause),
-        ON_A_BOARD(accents_are_drawn_but_not_marks_of_direction),
-        ON_A_BOARD(history_is_bounded_in_bytes),
-        ON_A_BOARD(quitting_asks_while_a_program_runs),
-        ON_A_BOARD(no_key_is_bound_twice),
-        ON_A_BOARD(scrolling_reaches_every_column_at_any_width),
-        ON_A_BOARD(any_keys_at_any_size_leave_a_sound_screen),
-        ON_A_BOARD(output_is_shown_as_plain_lines),
-        ON_A_BOARD(output_keeps_its_end),
-        ON_A_BOARD(an_early_look_changes_no_interval),
+        WITH_PANES(rows_start_busiest_first_and_can_be_hidden),
+        WITH_PANES(the_selection_stays_on_its_thread),
+        WITH_PANES(unknown_values_sort_last_either_way),
+        WITH_PANES(names_sort_by_their_numbers),
+        WITH_PANES(the_filter_takes_names_and_ids),
+        WITH_PANES(pools_and_processes_fold),
+        WITH_PANES(statistics_are_those_of_the_samples),
+        WITH_PANES(a_mark_splits_the_samples),
+        WITH_PANES(a_pause_outlasts_the_history),
+        WITH_PANES(paused_totals_stand_still),
+        WITH_PANES(a_pause_outlasts_the_preview),
+        WITH_PANES(statistics_catch_up_at_the_end),
+        WITH_PANES(the_collectors_share_stands_still_in_a_pause),
+        WITH_PANES(accents_are_drawn_but_not_marks_of_direction),
+        WITH_PANES(history_is_bounded_in_bytes),
+        WITH_PANES(quitting_asks_while_a_program_runs),
+        WITH_PANES(no_key_is_bound_twice),
+        WITH_PANES(scrolling_reaches_every_column_at_any_width),
+        WITH_PANES(any_keys_at_any_size_leave_a_sound_screen),
+        WITH_PANES(output_is_shown_as_plain_lines),
+        WITH_PANES(output_keeps_its_end),
+        WITH_PANES(a_preview_changes_no_interval),
     };
 
     setlocale(LC_CTYPE, "C.UTF-8");

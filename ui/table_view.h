@@ -1,8 +1,8 @@
 /* The lines of the table: its rows filtered, sorted, nested and folded. */
-#ifndef PPTOP_UI_SHEET_H
-#define PPTOP_UI_SHEET_H
+#ifndef PPTOP_UI_TABLE_VIEW_H
+#define PPTOP_UI_TABLE_VIEW_H
 
-#include "ui/state.h"
+#include "ui/settings.h"
 
 struct line {
     const struct row *row;
@@ -11,12 +11,12 @@ struct line {
     bool idle;        /* it did not run */
     bool has_members; /* it can be folded */
     bool folded;
-    bool is_last;    /* of its parent's members */
-    uint32_t trunks; /* bit n: the branch at depth n goes on below this line */
+    bool is_last;      /* of its parent's members */
+    uint32_t branches; /* bit n: the branch at depth n goes on below this line */
 };
 
 /* Start from all zeroes. */
-struct sheet {
+struct table_view {
     struct table threads, sets;
     struct line *items; /* the total comes first */
     size_t count, capacity;
@@ -33,21 +33,23 @@ static inline int row_number(const struct row *row)
     return row->kind == ROW_PROCESS ? row->pid : row->tid;
 }
 
-/* Whether it is frozen with the rows that the state asks for. */
-bool sheet_holds(const struct sheet *sheet, const struct model *model, const struct state *state);
+/* Whether it is frozen with the rows that the settings ask for. */
+bool table_view_holds(const struct table_view *view, const struct model *model,
+                      const struct settings *settings);
 /* Makes the rows, which are valid until the model changes. */
-void sheet_load(struct sheet *sheet, const struct model *model, const struct interval *interval,
-                const struct state *state);
-/* Makes them outlast changes of the model, until the next load. */
-void sheet_freeze(struct sheet *sheet);
+void table_view_load(struct table_view *view, const struct model *model,
+                     const struct interval *interval, const struct settings *settings);
+/* Copies them, so that they stay valid when the model changes, until the next load. */
+void table_view_freeze(struct table_view *view);
 /* Drops those copies; the rows are then to be loaded again. */
-void sheet_thaw(struct sheet *sheet);
+void table_view_thaw(struct table_view *view);
 /* Makes the lines from the rows. */
-void sheet_arrange(struct sheet *sheet, const struct columns *columns, const struct state *state);
+void table_view_arrange(struct table_view *view, const struct columns *columns,
+                        const struct settings *settings);
 /* The line of a row, or -1. */
-int sheet_find(const struct sheet *sheet, struct row_id id);
+int table_view_find(const struct table_view *view, struct row_id id);
 /* The rows as shown, with the total last. Free only the result's `items`. */
-struct table sheet_as_table(const struct sheet *sheet);
-void sheet_free(struct sheet *sheet);
+struct table table_view_as_table(const struct table_view *view);
+void table_view_free(struct table_view *view);
 
 #endif

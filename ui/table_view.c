@@ -1,4 +1,4 @@
-#include "ui/sheet.h"
+#include "ui/table_view.h"
 
 #include "core/memory.h"
 
@@ -23,64 +23,66 @@ struct node {
     const struct row *row;
     struct node *parent, *first_child, *next;
     double amount;    /* in the sorted column; NAN if unknown */
-    double recent_ns; /* decides among equals */
-    bool idle, kept, absorbed;
+    double recent_ns; /* breaks ties */
+    bool idle, kept, replaced;
 };
 
 struct arranging {
-    struct sheet *sheet;
+    struct table_view *view;
     const struct columns *columns;
-    const struct state *state;
+    const struct settings *settings;
     enum row_kind by;
     size_t sets, count; /* the nodes of the sets come first, by rising key */
 };
 
-static struct table_options options_for(const struct state *state, enum row_kind by)
+static struct table_options options_for(const struct settings *settings, enum row_kind by)
 {
     return (struct table_options){.by = by,
-                                  .active_only = state->active_only && by == ROW_THREAD,
-                                  .with_exited = state->with_exited,
-                                  .with_parts = state->regions,
-                                  .cumulative = rate_is_total(state->rate)};
+                                  .active_only = settings->active_only && by == ROW_THREAD,
+                                  .with_exited = settings->with_exited,
+                                  .with_parts = settings->regions,
+                                  .cumulative = rate_is_total(settings->rate)};
 }
 
-bool sheet_holds(const struct sheet *sheet, const struct model *model, const struct state *state)
+bool table_view_holds(const struct table_view *view, const struct model *model,
+                      const struct settings *settings)
 {
-    return sheet->frozen && rate_is_total(state->rate) &&
-           sheet->sets.options.by == state_grouping(state) &&
-           sheet->threads.options.active_only == state->active_only &&
-           sheet->threads.options.with_parts == state->regions &&
-           sheet->threads.event_count == model->schema->count;
+    return view->frozen && rate_is_total(settings->rate) &&
+           view->sets.options.by == settings_grouping(settings) &&
+           view->threads.options.active_only == settings->active_only &&
+           view->threads.options.with_parts == settings->regions &&
+           view->threads.event_count == model->schema->count;
 }
 
-void sheet_thaw(struct sheet *sheet)
+void table_view_thaw(struct table_view *view)
 {
-    while (sheet->frozen) {
-        struct frozen_row *next = sheet->frozen->next;
-        free(sheet->frozen);
-        sheet->frozen = next;
+    while (view->frozen) {
+        struct frozen_row *next = view->frozen->next;
+        free(view->frozen);
+        view->frozen = next;
     }
 }
 
-void sheet_load(struct sheet *sheet, const struct model *model, const struct interval *interval,
-                const struct state *state)
+void table_view_load(struct table_view *view, const struct model *model,
+                     const struct interval *interval, const struct settings *settings)
 {
-    sheet_thaw(sheet);
-    table_build(&sheet->threads, model, interval, options_for(state, ROW_THREAD));
-    sheet->sets.count = 0;
-    sheet->sets.options.by = ROW_THREAD;
-    if (state_grouping(state) != ROW_THREAD)
-        table_build(&sheet->sets, model, interval, options_for(state, state_grouping(state)));
+    table_view_thaw(view);
+    table_build(&view->threads, model, interval, options_for(settings, ROW_THREAD));
+    view->sets.count = 0;
+    view->sets.options.by = ROW_THREAD;
+    if (settings_grouping(settings) != ROW_THREAD)
+        table_build(&view->sets, model, interval,
+                    options_for(settings, settings_grouping(settings)));
 }
 
-static void freeze_table(struct sheet *sheet, struct table *table)
+static void freeze_table(struct table_view *view, struct table *table)
 {
     size_t size = table->event_count * sizeof(struct value);
 
     for (struct row *row = table->items; row < table->items + table->count; row++) {
         struct frozen_row *copy = mem_alloc(1, sizeof *copy + size);
-        copy->next = sheet->frozen;
-        sheet->frozen = copy;
+        copy->next = view->frozen;
+        view->frozen = copy;
         snprintf(copy->name, sizeof copy->name, "%s", row->name);
         row->name = copy->name;
         if (row->values != table->idle)
@@ -97,20 +99,15 @@ static void freeze_table(struct sheet *sheet, struct table *table)
     }
 }
 
-void sheet_freeze(struct sheet *sheet)
+void table_view_freeze(struct table_view *view)
 {
-    freeze_table(sheet, &sheet->threads);
-    freeze_table(sheet, &sheet->sets);
-}
-
-static bool is_set(const struct row *row)
-{
-    return row->kind == ROW_POOL || row->kind == ROW_PROCESS;
+    freeze_table(view, &view->threads);
+    freeze_table(view, &view->sets);
 }
 
 static void add_node(struct arranging *work, const struct table *table, const struct row *row)
 {
-    work->sheet->nodes[work->count++] =
+    work->view->nodes[work->count++] =
         (struct node){.row = row, .idle = row->values == table->idle};
 }
 
@@ -125,7 +122,7 @@ static struct node *set_of(const struct arranging *work, const struct row *row)
 {
     const struct thread_group *group = work->by == ROW_POOL ? row->task->pool : row->task->process;
 
-    return group ? bsearch(&group->id, work->sheet->nodes, work->sets, sizeof(struct node),
+    return group ? bsearch(&group->id, work->view->nodes, work->sets, sizeof(struct node),
                            compare_key)
                  : NULL;
 }
@@ -135,10 +132,10 @@ static int compare_pids(const void *a, const void *b)
     return (*(struct node *const *)a)->row->pid - (*(struct node *const *)b)->row->pid;
 }
 
-/* A link that would close a circle, as reused pids can, is left out. */
+/* A link that would close a cycle, which reused pids can cause, is left out. */
 static void link_processes(struct arranging *work)
 {
-    struct node *nodes = work->sheet->nodes, **by_pid = work->sheet->order;
+    struct node *nodes = work->view->nodes, **by_pid = work->view->order;
 
     for (size_t i = 0; i < work->sets; i++)
         by_pid[i] = &nodes[i];
@@ -164,47 +161,46 @@ static bool is_inside(const struct row *inner, const struct row *outer)
 /* The table has regions in the order of their tree. */
 static void add_parts(struct arranging *work)
 {
-    const struct table *table = &work->sheet->threads;
+    const struct table *table = &work->view->threads;
 
     for (const struct row *row = table->items; row->kind != ROW_TOTAL; row++) {
-        if (row->kind < ROW_REGION)
+        if (row_kinds[row->kind].adds_up)
             continue;
-        struct node *above = work->count ? &work->sheet->nodes[work->count - 1] : NULL;
+        struct node *above = work->count ? &work->view->nodes[work->count - 1] : NULL;
         while (above && !is_inside(row, above->row))
             above = above->parent;
-        work->sheet->nodes[work->count++] = (struct node){.row = row, .parent = above};
+        work->view->nodes[work->count++] = (struct node){.row = row, .parent = above};
     }
 }
 
 static void add_nodes(struct arranging *work)
 {
-    struct sheet *sheet = work->sheet;
-    size_t room = sheet->threads.count + sheet->sets.count;
+    struct table_view *view = work->view;
+    size_t room = view->threads.count + view->sets.count;
 
-    sheet->nodes = mem_reserve(sheet->nodes, &sheet->nodes_capacity, room, sizeof *sheet->nodes);
-    sheet->order =
-        mem_reserve(sheet->order, &sheet->order_capacity, 2 * room, sizeof *sheet->order);
-    if (work->state->regions) {
+    view->nodes = mem_reserve(view->nodes, &view->nodes_capacity, room, sizeof *view->nodes);
+    view->order = mem_reserve(view->order, &view->order_capacity, 2 * room, sizeof *view->order);
+    if (work->settings->regions) {
         add_parts(work);
         return;
     }
-    for (size_t i = 0; i < sheet->sets.count; i++)
-        if (sheet->sets.items[i].kind == work->by)
-            add_node(work, &sheet->sets, &sheet->sets.items[i]);
+    for (size_t i = 0; i < view->sets.count; i++)
+        if (view->sets.items[i].kind == work->by)
+            add_node(work, &view->sets, &view->sets.items[i]);
     work->sets = work->count;
     if (work->by == ROW_PROCESS)
         link_processes(work);
-    for (size_t i = 0; i + 1 < sheet->threads.count; i++) {
-        const struct row *row = &sheet->threads.items[i];
+    for (size_t i = 0; i + 1 < view->threads.count; i++) {
+        const struct row *row = &view->threads.items[i];
         struct node *set = work->sets ? set_of(work, row) : NULL;
         /* A pool of one is shown as its thread, and a process of one thread as the process. */
         bool alone = set && set->row->members == 1;
-        if (set && (is_set(row) || (alone && set->row->kind == ROW_PROCESS)))
+        if (set && (row_kinds[row->kind].is_set || (alone && set->row->kind == ROW_PROCESS)))
             continue;
-        add_node(work, &sheet->threads, row);
-        sheet->nodes[work->count - 1].parent = alone ? NULL : set;
+        add_node(work, &view->threads, row);
+        view->nodes[work->count - 1].parent = alone ? NULL : set;
         if (alone)
-            set->absorbed = true;
+            set->replaced = true;
     }
 }
 
@@ -217,27 +213,29 @@ static bool matches(const struct row *row, const char *filter)
     return strcasestr(row->name, filter) || strstr(id, filter);
 }
 
-static bool is_hidden(const struct node *node, const struct state *state)
+static bool is_hidden(const struct node *node, const struct settings *settings)
 {
-    return node->absorbed || (node->idle && state->active_only) ||
-           (rate_is_total(state->rate) && !state->with_exited && (node->row->flags & TASK_EXITED));
+    return node->replaced || (node->idle && settings->active_only) ||
+           (rate_is_total(settings->rate) && !settings->with_exited &&
+            (node->row->flags & TASK_EXITED));
 }
 
-/* A match brings along the rows above it, and a set that matches brings its members. */
+/* Keeps each match, its ancestors, and the members of a set that matches. */
 static void keep_matching(struct arranging *work)
 {
-    const char *filter = work->state->filter;
+    const char *filter = work->settings->filter;
 
-    work->sheet->hidden = 0;
-    for (struct node *node = work->sheet->nodes; node < work->sheet->nodes + work->count; node++) {
-        if (is_hidden(node, work->state))
+    work->view->hidden = 0;
+    for (struct node *node = work->view->nodes; node < work->view->nodes + work->count; node++) {
+        if (is_hidden(node, work->settings))
             continue;
         if (!*filter || matches(node->row, filter) ||
-            (node->parent && !is_set(node->row) && matches(node->parent->row, filter))) {
+            (node->parent && !row_kinds[node->row->kind].is_set &&
+             matches(node->parent->row, filter))) {
             for (struct node *above = node; above && !above->kept; above = above->parent)
                 above->kept = true;
         } else {
-            work->sheet->hidden += node->row->kind == ROW_THREAD;
+            work->view->hidden += node->row->kind == ROW_THREAD;
         }
     }
 }
@@ -245,14 +243,14 @@ static void keep_matching(struct arranging *work)
 static double sorted_amount(const struct arranging *work, const struct row *row)
 {
     const struct columns *columns = work->columns;
-    int sort = work->state->sort;
+    int sort = work->settings->sort;
     char ignored[CELL_MAX];
 
     if (sort < 0)
         return sort == SORT_ID ? -(row->tid ? row->tid : row->pid) : 0;
     struct value value =
         sort < (int)columns->count
-            ? present_value(row, &columns->items[sort], columns->schema, work->state->rate)
+            ? present_value(row, &columns->items[sort], columns->schema, work->settings->rate)
             : present_running(row, columns, ignored);
     return value_known(&value) ? value.amount : NAN;
 }
@@ -260,23 +258,23 @@ static double sorted_amount(const struct arranging *work, const struct row *row)
 /* Kinds of row that are not threads keep the table's order. */
 static int section_of(const struct node *node)
 {
-    return node->row->kind > ROW_PROCESS ? (int)node->row->kind : 0;
+    return row_kinds[node->row->kind].groups_threads ? 0 : (int)node->row->kind;
 }
 
 /* Unknown values go last, whichever way the rest runs. */
 static int compare_nodes(const void *a, const void *b, void *context)
 {
-    const struct state *state = context;
+    const struct settings *settings = context;
     const struct node *first = *(struct node *const *)a, *second = *(struct node *const *)b;
     int order = section_of(first) - section_of(second);
 
     if (order || (order = !!isnan(first->amount) - !!isnan(second->amount)))
         return order;
-    order = state->sort == SORT_NAME
+    order = settings->sort == SORT_NAME
                 ? strverscmp(first->row->name, second->row->name)
                 : (first->amount < second->amount) - (first->amount > second->amount);
     if (order)
-        return state->reversed ? -order : order;
+        return settings->reversed ? -order : order;
     if (first->recent_ns != second->recent_ns)
         return first->recent_ns < second->recent_ns ? 1 : -1;
     return (first > second) - (first < second);
@@ -292,31 +290,30 @@ static double notable_work(const struct arranging *work, const struct node *node
 
     if (node->row->flags & TASK_EXITED)
         return node->idle ? -1 : cpu_ns;
-    return !node->idle || cpu_ns > 1e-3 * (double)work->sheet->threads.interval->end_ns ? cpu_ns
-                                                                                        : 0;
+    return !node->idle || cpu_ns > 1e-3 * (double)work->view->threads.interval->end_ns ? cpu_ns : 0;
 }
 
 /* Most threads are idle and so compare equal: they are evaluated once, and merged in unsorted. */
 static struct node *sort_nodes(struct arranging *work)
 {
-    struct node **busy = work->sheet->order, **quiet = busy + work->count, *roots = NULL;
+    struct node **busy = work->view->order, **quiet = busy + work->count, *roots = NULL;
     size_t busy_count = 0, quiet_count = 0;
 
-    for (struct node *node = work->sheet->nodes; node < work->sheet->nodes + work->count; node++) {
+    for (struct node *node = work->view->nodes; node < work->view->nodes + work->count; node++) {
         if (!node->kept)
             continue;
         node->recent_ns = notable_work(work, node);
-        bool is_quiet = node->idle && node->recent_ns == 0 && work->state->sort >= 0 &&
+        bool is_quiet = node->idle && node->recent_ns == 0 && work->settings->sort >= 0 &&
                         node->row->kind == ROW_THREAD;
         node->amount = is_quiet && quiet_count ? quiet[0]->amount : sorted_amount(work, node->row);
         *(is_quiet ? &quiet[quiet_count++] : &busy[busy_count++]) = node;
     }
-    qsort_r(busy, busy_count, sizeof *busy, compare_nodes, (void *)work->state);
+    qsort_r(busy, busy_count, sizeof *busy, compare_nodes, (void *)work->settings);
     while (busy_count + quiet_count > 0) {
         bool quiet_is_later =
             !busy_count ||
             (quiet_count && compare_nodes(&busy[busy_count - 1], &quiet[quiet_count - 1],
-                                          (void *)work->state) < 0);
+                                          (void *)work->settings) < 0);
         struct node *node = quiet_is_later ? quiet[--quiet_count] : busy[--busy_count];
         struct node **list = node->parent ? &node->parent->first_child : &roots;
         node->next = *list;
@@ -325,65 +322,66 @@ static struct node *sort_nodes(struct arranging *work)
     return roots;
 }
 
-static void add_lines(struct arranging *work, const struct node *node, int depth, uint32_t trunks)
+static void add_lines(struct arranging *work, const struct node *node, int depth, uint32_t branches)
 {
     for (; node; node = node->next) {
-        bool folded = node->first_child && state_is_folded(work->state, row_id_of(node->row));
+        bool folded = node->first_child && settings_is_folded(work->settings, row_id_of(node->row));
         size_t known =
             node->parent && node->row->kind == ROW_REGION ? strlen(node->parent->row->name) + 1 : 0;
-        *LIST_PUSH(work->sheet) = (struct line){.row = node->row,
-                                                .name = node->row->name + known,
-                                                .depth = depth,
-                                                .idle = node->idle,
-                                                .has_members = node->first_child != NULL,
-                                                .folded = folded,
-                                                .is_last = !node->next,
-                                                .trunks = trunks};
+        *LIST_PUSH(work->view) = (struct line){.row = node->row,
+                                               .name = node->row->name + known,
+                                               .depth = depth,
+                                               .idle = node->idle,
+                                               .has_members = node->first_child != NULL,
+                                               .folded = folded,
+                                               .is_last = !node->next,
+                                               .branches = branches};
         if (node->first_child && !folded)
             add_lines(work, node->first_child, depth + (depth < DEPTH_MAX),
-                      trunks | (uint32_t)(node->next != NULL) << depth);
+                      branches | (uint32_t)(node->next != NULL) << depth);
     }
 }
 
-void sheet_arrange(struct sheet *sheet, const struct columns *columns, const struct state *state)
+void table_view_arrange(struct table_view *view, const struct columns *columns,
+                        const struct settings *settings)
 {
     struct arranging work = {
-        .sheet = sheet, .columns = columns, .state = state, .by = state_grouping(state)};
+        .view = view, .columns = columns, .settings = settings, .by = settings_grouping(settings)};
 
     add_nodes(&work);
     keep_matching(&work);
-    sheet->count = 0;
-    const struct row *total = &sheet->threads.items[sheet->threads.count - 1];
-    *LIST_PUSH(sheet) = (struct line){.row = total, .name = total->name};
+    view->count = 0;
+    const struct row *total = &view->threads.items[view->threads.count - 1];
+    *LIST_PUSH(view) = (struct line){.row = total, .name = total->name};
     add_lines(&work, sort_nodes(&work), 0, 0);
 }
 
-int sheet_find(const struct sheet *sheet, struct row_id id)
+int table_view_find(const struct table_view *view, struct row_id id)
 {
-    for (size_t i = 0; i < sheet->count; i++)
-        if (row_id_equal(row_id_of(sheet->items[i].row), id))
+    for (size_t i = 0; i < view->count; i++)
+        if (row_id_equal(row_id_of(view->items[i].row), id))
             return (int)i;
     return -1;
 }
 
-struct table sheet_as_table(const struct sheet *sheet)
+struct table table_view_as_table(const struct table_view *view)
 {
-    struct table table = {.options = sheet->threads.options,
-                          .interval = sheet->threads.interval,
-                          .event_count = sheet->threads.event_count};
+    struct table table = {.options = view->threads.options,
+                          .interval = view->threads.interval,
+                          .event_count = view->threads.event_count};
 
-    table.options.by = sheet->sets.options.by;
-    for (size_t i = 1; i <= sheet->count; i++)
-        *LIST_PUSH(&table) = *sheet->items[i % sheet->count].row;
+    table.options.by = view->sets.options.by;
+    for (size_t i = 1; i <= view->count; i++)
+        *LIST_PUSH(&table) = *view->items[i % view->count].row;
     return table;
 }
 
-void sheet_free(struct sheet *sheet)
+void table_view_free(struct table_view *view)
 {
-    sheet_thaw(sheet);
-    table_free(&sheet->threads);
-    table_free(&sheet->sets);
-    free(sheet->items);
-    free(sheet->nodes);
-    free(sheet->order);
+    table_view_thaw(view);
+    table_free(&view->threads);
+    table_free(&view->sets);
+    free(view->items);
+    free(view->nodes);
+    free(view->order);
 }

@@ -1,0 +1,56 @@
+/* What the user has chosen to see. Settings that only one pane reads are in that pane. */
+#ifndef PPTOP_UI_SETTINGS_H
+#define PPTOP_UI_SETTINGS_H
+
+#include "core/rows/present.h"
+#include "ui/keys.h"
+
+enum { TOGGLED_MAX = 256 };
+
+/* In addition to the columns' own numbers. The number after the last column's is the running
+ * percentage. */
+enum { SORT_ID = -2, SORT_NAME = -1 };
+
+/* Start from all zeroes. */
+struct settings {
+    int tab;
+    bool regions; /* the rows are regions and the collector, not threads */
+    enum row_kind by;
+    enum rate rate;
+    bool active_only, with_exited;
+    char filter[QUERY_MAX];
+    int sort;
+    bool reversed;
+
+    bool folds_flipped; /* pools start folded and processes unfolded */
+    struct row_id toggled[TOGGLED_MAX];
+    size_t toggled_count;
+
+    int cursor, top; /* lines of the table; line 0 is the total, which never scrolls away */
+    struct row_id selected;
+    bool pinned; /* the user chose the row; until then it is one of the busiest */
+    int scroll;  /* the first column after CPU%; 0 to choose them by priority */
+
+    int chosen; /* the column that is charted */
+    bool paused;
+    size_t shown;   /* a position in the history */
+    uint64_t since; /* the index of the first interval in the statistics */
+    size_t notices_seen;
+};
+
+void settings_set_rate(struct settings *settings, enum rate rate);
+bool settings_is_folded(const struct settings *settings, struct row_id id);
+void settings_toggle_fold(struct settings *settings, struct row_id id);
+
+/* Regions are not grouped. */
+static inline enum row_kind settings_grouping(const struct settings *settings)
+{
+    return settings->regions ? ROW_THREAD : settings->by;
+}
+
+static inline bool settings_is_nested(const struct settings *settings)
+{
+    return settings->regions || settings->by != ROW_THREAD;
+}
+
+#endif
