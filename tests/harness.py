@@ -4,6 +4,7 @@ import atexit
 import csv
 import functools
 import io
+import math
 import os
 import shlex
 import shutil
@@ -61,16 +62,21 @@ def of_kind(rows, kind):
 
 
 def column_sum(rows, column):
-    return sum(float(row[column] or 0) for row in rows)
+    """NaN, which fails every comparison, if a value is missing or there are no rows."""
+    return sum(float(row[column] or "nan") for row in rows) if rows else math.nan
 
 
-def thread_totals(rows, column):
+def known_sum(rows, column):
+    """For rows of which some may rightly lack the value."""
+    return column_sum([row for row in rows if row[column]], column)
+
+
+def thread_totals(rows, column, add=column_sum):
     """Each thread's sum over all intervals, under its last name."""
-    names, sums = {}, {}
+    threads = {}
     for row in of_kind(rows, "thread"):
-        names[row["tid"]] = row["name"]
-        sums[row["tid"]] = sums.get(row["tid"], 0) + float(row[column] or 0)
-    return {names[tid]: total for tid, total in sums.items()}
+        threads.setdefault(row["tid"], []).append(row)
+    return {own[-1]["name"]: add(own, column) for own in threads.values()}
 
 
 def wait_until(condition, what):

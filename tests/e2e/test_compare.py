@@ -33,7 +33,15 @@ class Compare(Recorded):
         self.assertEqual([row["command"] for row in rows], commands)
         self.assertEqual([row["verdict"] for row in rows], ["same", "higher", "same", "lower"])
         self.assert_near(rows[1]["change_pct"], 3, 0.15)
-        self.assertLess(float(rows[1]["ci_low_pct"]), float(rows[1]["ci_high_pct"]) + 1e-9)
+
+    def test_the_interval_is_welchs(self):
+        self.known("a.pptop", 990, 1000, 1010)
+        self.known("b.pptop", 1090, 1100, 1110)
+        row = self.faults("a.pptop", "b.pptop")[1]
+        # Student's t for 4 degrees of freedom, times the standard error of the difference.
+        margin_pct = 2.7764 * (2 * 10**2 / 3) ** 0.5 / 10
+        self.assert_near(row["ci_low_pct"], 10 - margin_pct, 0.01)
+        self.assert_near(row["ci_high_pct"], 10 + margin_pct, 0.01)
 
     def test_runs_take_turns_in_a_shuffled_order(self):
         self.pptop("compare", "-r", "30", "-w", "0", "printf a >>log", "printf b >>log")

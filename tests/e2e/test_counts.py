@@ -2,14 +2,23 @@
 
 import statistics
 
-from harness import AS_USER, ONE_PROCESSOR, Case, column_sum, of_kind, thread_totals, workload
+from harness import (
+    AS_USER,
+    ONE_PROCESSOR,
+    Case,
+    column_sum,
+    known_sum,
+    of_kind,
+    thread_totals,
+    workload,
+)
 
 TOUCHERS = " ".join(f"threads=1 [ name=t{n} touch={n} spin=50 ]" for n in (1000, 5000, 20000))
 
 
 class Faults(Case):
-    def check(self, rows):
-        totals = thread_totals(rows, "page-faults")
+    def check(self, rows, add=column_sum):
+        totals = thread_totals(rows, "page-faults", add)
         for pages in (1000, 5000, 20000):
             self.assert_near(totals[f"t{pages}"], pages, 30)
 
@@ -28,7 +37,8 @@ class Faults(Case):
 
     def test_proc_backend(self):
         script = f"say=ready wait {TOUCHERS.replace('spin=50', 'park')} sleep=1500"
-        self.check(self.watch(script, "-e", "page-faults", "--backend", "proc"))
+        # /proc has no figures for the interval in which a thread ends.
+        self.check(self.watch(script, "-e", "page-faults", "--backend", "proc"), known_sum)
 
     def test_what_came_before_the_attach_is_left_out(self):
         rows = self.watch("touch=9000 say=ready wait touch=2000", "-e", "page-faults")
@@ -61,7 +71,9 @@ class Scheduler(Case):
     def test_a_thread_that_never_leaves_its_processor_is_read_at_every_tick(self):
         target = self.target("say=ready repeat=0 [ loop=1000000 ]")
         self.pptop("-o", self.export, "-I", "200", "-n", "5", "-p", target.pid)
-        for row in of_kind(self.rows(), "thread"):
+        threads = of_kind(self.rows(), "thread")
+        self.assertEqual(len(threads), 5)
+        for row in threads:
             self.assertTrue(0 < float(row["cpu_pct"]) < 120, row)
 
     def test_an_idle_thread_costs_no_system_call(self):

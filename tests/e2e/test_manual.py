@@ -16,7 +16,9 @@ class Manual(Case):
         for command in COMMANDS:
             text = self.pptop(*command, "--help").out
             self.assertIn("Examples:\n", text)
-            for option in re.findall(r"^  (?:-., |    )(--[a-z-]+)", text, re.MULTILINE):
+            options = re.findall(r"^  (?:-., |    )(--[a-z-]+)", text, re.MULTILINE)
+            self.assertTrue(options or "[options]" not in text)
+            for option in options:
                 self.assertRegex(page, rf"{option}\b")
 
     def test_links_lead_somewhere(self):

@@ -7,26 +7,12 @@ import re
 import shutil
 import signal
 import socket
-import subprocess
-import tempfile
 from pathlib import Path
 
 from harness import PATIENCE, PPTOP, ROOT, Case, of_kind, parse_csv, wait_until, workload
 
 NAMES = r"threads=1 [ 'name=a\x22\x5c\x0a\xff' touch=10 ] threads=1 [ name=w touch=10 ]"
-
-
-def promtool():
-    """Unpacked and not installed, as the package would start a server."""
-    tool = ROOT / "build/tools/promtool"
-    if found := shutil.which("promtool") or shutil.which(tool):
-        return found
-    tool.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=tool.parent) as folder:
-        subprocess.run(["apt-get", "-qq", "download", "prometheus"], cwd=folder, check=True)
-        subprocess.run(["dpkg-deb", "-x", *Path(folder).glob("*.deb"), folder], check=True)
-        (Path(folder) / "usr/bin/promtool").replace(tool)
-    return tool
+PROMTOOL = shutil.which("promtool") or ROOT / "build/tools/promtool"  # scripts/install-packages
 
 
 class Formats(Case):
@@ -34,7 +20,7 @@ class Formats(Case):
         self.pptop("-b", "-I", "20", "-o", "x.prom", *arguments, "--", *command)
         self.assertEqual(os.listdir(self.folder), ["x.prom"])
         text = (self.folder / "x.prom").read_text()
-        self.finish(self.start([promtool(), "check", "metrics"]), feed=text)
+        self.finish(self.start([PROMTOOL, "check", "metrics"]), feed=text)
         samples = [line.rsplit(" ", 1) for line in text.splitlines() if line[0] != "#"]
         self.assertEqual(len(dict(samples)), len(samples))
         return dict(samples)

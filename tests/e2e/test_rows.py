@@ -24,6 +24,7 @@ ALL = ("-e", "task-clock,page-faults")
 
 class AddingUp(Case):
     def check_sums(self, rows):
+        self.assertTrue(of_kind(rows, "total"))
         for total in of_kind(rows, "total"):
             parts = [r for r in rows if r["time"] == total["time"] and r is not total]
             self.assertEqual(column_sum(parts, "task-clock"), float(total["task-clock"] or 0))
@@ -61,7 +62,7 @@ class AddingUp(Case):
         self.assertRegex(done.err, r"user-time +>")
 
     def test_a_build_shows_its_compilers_as_pools(self):
-        sources = sorted((ROOT / "src/core").glob("*.c"))[:12]
+        sources = sorted({path.name: path for path in ROOT.glob("src/core/**/*.c")}.values())[:12]
         for source in sources:
             shutil.copy(source, self.folder)
         names = " ".join(source.stem + ".o" for source in sources)

@@ -35,8 +35,7 @@ class Threads(LabCase):
         totals = thread_totals(self.result(key).rows(), event)
         # The first thread also binds the program's symbols.
         extra = [totals[f"b-{number}"] - 100_000 for number in range(1, threads)]
-        self.assertGreaterEqual(min(extra), 0)
-        self.assertLessEqual(max(extra), overhead)
+        self.assertEqual([count for count in extra if not 0 <= count <= overhead], [])
 
     def test_instructions_of_brief_threads(self):
         self.check_exact("brief", "instructions:u", 400, OVERHEAD)

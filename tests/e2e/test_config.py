@@ -1,0 +1,30 @@
+"""Configuration files of earlier releases."""
+
+from harness import ROOT, Case, of_kind
+
+SAMPLE = ROOT / "tests/data/version1.ini"
+
+
+class Version1(Case):
+    def test_it_gives_the_same_definitions_with_any_line_ending(self):
+        for ending in ("\n", "\r\n", "\r"):
+            (self.folder / "ini").write_text(SAMPLE.read_text(), newline=ending)
+            listed = self.pptop("list", "--config", "ini", "-v", "metrics").out
+            definitions = [line.split(None, 2)[::2] for line in listed.splitlines()]
+            for definition in [
+                [
+                    "pages_per_fault",
+                    "Always one;unless#nothing faults, as in: a = b "
+                    "((minor-faults + major-faults) / faults)",
+                ],
+                ["Indented", "The last text stands (2 * faults)"],
+                ["quoted", 'No spaces ("page-faults")'],
+            ]:
+                self.assertIn(definition, definitions)
+
+    def test_its_view_counts(self):
+        rows = self.launch("touch=5000", "-I", "1h", "--config", SAMPLE, "--view", "paging")
+        (row,) = of_kind(rows, "thread")
+        self.assert_near(row["pages_per_fault"], 1, 0.05)
+        self.assert_near(row["quoted"], 5100, 100)
+        self.assertEqual(float(row["Indented"]), 2 * float(row["quoted"]))
