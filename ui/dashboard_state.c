@@ -70,6 +70,7 @@ void dash_free(struct dashboard_state *dash)
     table_view_free(&dash->table);
     figures_free(&dash->figures);
     menu_empty(&dash->picker);
-    transcript_free(&dash->output);
+    buffer_free(&dash->output.buffer);
+    key_map_free(&dash->settings.toggled);
     free(dash->tabs.items);
 }

@@ -16,7 +16,7 @@ libprogram_a_SOURCES += \
 	ui/panes/table.c \
 	ui/playback.h \
 	ui/screen.c ui/screen.h \
-	ui/settings.c ui/settings.h \
+	ui/settings.h \
 	ui/table_fields.c ui/table_fields.h \
 	ui/table_lines.c ui/table_lines.h \
 	ui/table_view.c ui/table_view.h \

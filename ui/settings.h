@@ -2,10 +2,9 @@
 #ifndef PPTOP_UI_SETTINGS_H
 #define PPTOP_UI_SETTINGS_H
 
+#include "core/key_map.h"
 #include "core/rows/present.h"
 #include "ui/keys.h"
-
-enum { TOGGLED_MAX = 256 };
 
 /* In addition to the columns' own numbers. The number after the last column's is the running
  * percentage. */
@@ -22,9 +21,8 @@ struct settings {
     int sort;
     bool reversed;
 
-    bool folds_flipped; /* pools start folded and processes unfolded */
-    struct row_id toggled[TOGGLED_MAX];
-    size_t toggled_count;
+    bool folds_flipped;     /* pools start folded and processes unfolded */
+    struct key_map toggled; /* how often each row was folded or unfolded, by settings_fold_key */
 
     int cursor, top; /* lines of the table; line 0 is the total, which never scrolls away */
     struct row_id selected;
@@ -38,9 +36,18 @@ struct settings {
     size_t notices_seen;
 };
 
-void settings_set_rate(struct settings *settings, enum rate rate);
-bool settings_is_folded(const struct settings *settings, struct row_id id);
-void settings_toggle_fold(struct settings *settings, struct row_id id);
+/* Totals are mostly wanted with the threads that have exited. */
+static inline void settings_set_rate(struct settings *settings, enum rate rate)
+{
+    if (rate_is_total(rate) != rate_is_total(settings->rate))
+        settings->with_exited = rate_is_total(rate);
+    settings->rate = rate;
+}
+
+static inline uint64_t settings_fold_key(const struct row *row)
+{
+    return row->key * ROW_KINDS + row->kind;
+}
 
 /* Regions are not grouped. */
 static inline enum row_kind settings_grouping(const struct settings *settings)

@@ -32,7 +32,8 @@ struct arranging {
     const struct columns *columns;
     const struct settings *settings;
     enum row_kind by;
-    size_t sets, count; /* the nodes of the sets come first, by rising key */
+    size_t count;
+    struct key_map sets_by_key, sets_by_pid; /* numbers of nodes, from 1 */
 };
 
 static struct table_options options_for(const struct settings *settings, enum row_kind by)
@@ -111,43 +112,22 @@ static void add_node(struct arranging *work, const struct table *table, const st
         (struct node){.row = row, .idle = row->values == table->idle};
 }
 
-static int compare_key(const void *key, const void *node)
+static struct node *find_set(const struct arranging *work, const struct key_map *map, uint64_t key)
 {
-    uint64_t wanted = *(const uint64_t *)key, found = ((const struct node *)node)->row->key;
+    uint32_t number = key_map_get(map, key);
 
-    return (wanted > found) - (wanted < found);
-}
-
-static struct node *set_of(const struct arranging *work, const struct row *row)
-{
-    const struct thread_group *group = work->by == ROW_POOL ? row->task->pool : row->task->process;
-
-    return group ? bsearch(&group->id, work->view->nodes, work->sets, sizeof(struct node),
-                           compare_key)
-                 : NULL;
-}
-
-static int compare_pids(const void *a, const void *b)
-{
-    return (*(struct node *const *)a)->row->pid - (*(struct node *const *)b)->row->pid;
+    return number ? &work->view->nodes[number - 1] : NULL;
 }
 
 /* A link that would close a cycle, which reused pids can cause, is left out. */
 static void link_processes(struct arranging *work)
 {
-    struct node *nodes = work->view->nodes, **by_pid = work->view->order;
-
-    for (size_t i = 0; i < work->sets; i++)
-        by_pid[i] = &nodes[i];
-    qsort(by_pid, work->sets, sizeof *by_pid, compare_pids);
-    for (struct node *node = nodes; node < nodes + work->sets; node++) {
-        const struct node wanted = {.row = &(struct row){.pid = node->row->task->info.ppid}};
-        struct node **found = bsearch(&(const struct node *){&wanted}, by_pid, work->sets,
-                                      sizeof *by_pid, compare_pids);
-        const struct node *above = found ? *found : node;
+    for (struct node *node = work->view->nodes; node < work->view->nodes + work->count; node++) {
+        struct node *parent = find_set(work, &work->sets_by_pid, node->row->task->info.ppid);
+        const struct node *above = parent;
         for (int depth = 0; above && above != node && depth < DEPTH_MAX; depth++)
             above = above->parent;
-        node->parent = above ? NULL : *found;
+        node->parent = above ? NULL : parent;
     }
 }
 
@@ -184,15 +164,20 @@ static void add_nodes(struct arranging *work)
         add_parts(work);
         return;
     }
-    for (size_t i = 0; i < view->sets.count; i++)
-        if (view->sets.items[i].kind == work->by)
-            add_node(work, &view->sets, &view->sets.items[i]);
-    work->sets = work->count;
+    for (size_t i = 0; i < view->sets.count; i++) {
+        if (view->sets.items[i].kind != work->by)
+            continue;
+        add_node(work, &view->sets, &view->sets.items[i]);
+        key_map_set(&work->sets_by_key, view->sets.items[i].key, (uint32_t)work->count);
+        key_map_set(&work->sets_by_pid, view->sets.items[i].pid, (uint32_t)work->count);
+    }
     if (work->by == ROW_PROCESS)
         link_processes(work);
     for (size_t i = 0; i + 1 < view->threads.count; i++) {
         const struct row *row = &view->threads.items[i];
-        struct node *set = work->sets ? set_of(work, row) : NULL;
+        const struct thread_group *group =
+            work->by == ROW_POOL ? row->task->pool : row->task->process;
+        struct node *set = group ? find_set(work, &work->sets_by_key, group->id) : NULL;
         /* A pool of one is shown as its thread, and a process of one thread as the process. */
         bool alone = set && set->row->members == 1;
         if (set && (row_kinds[row->kind].is_set || (alone && set->row->kind == ROW_PROCESS)))
@@ -325,7 +310,10 @@ static struct node *sort_nodes(struct arranging *work)
 static void add_lines(struct arranging *work, const struct node *node, int depth, uint32_t branches)
 {
     for (; node; node = node->next) {
-        bool folded = node->first_child && settings_is_folded(work->settings, row_id_of(node->row));
+        bool folded = node->first_child &&
+                      ((node->row->kind == ROW_POOL) + work->settings->folds_flipped +
+                       key_map_get(&work->settings->toggled, settings_fold_key(node->row))) %
+                          2;
         size_t known =
             node->parent && node->row->kind == ROW_REGION ? strlen(node->parent->row->name) + 1 : 0;
         *LIST_PUSH(work->view) = (struct line){.row = node->row,
@@ -354,6 +342,8 @@ void table_view_arrange(struct table_view *view, const struct columns *columns,
     const struct row *total = &view->threads.items[view->threads.count - 1];
     *LIST_PUSH(view) = (struct line){.row = total, .name = total->name};
     add_lines(&work, sort_nodes(&work), 0, 0);
+    key_map_free(&work.sets_by_key);
+    key_map_free(&work.sets_by_pid);
 }
 
 int table_view_find(const struct table_view *view, struct row_id id)

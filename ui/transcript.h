@@ -6,24 +6,20 @@
 
 enum { TRANSCRIPT_MAX = 8 << 20 };
 
-/* Start from all zeroes. It keeps the last TRANSCRIPT_MAX bytes. */
+/* Start from all zeroes, and free `buffer`. It keeps the last TRANSCRIPT_MAX bytes. */
 struct transcript {
-    char *ring;
-    uint64_t length;                 /* of all that was ever added */
+    struct buffer buffer;
+    const char *start, *end;         /* of the kept bytes */
+    uint64_t dropped;                /* bytes before `start` */
     uint64_t breaks, dropped_breaks; /* newlines in all of it, and in what was dropped */
 };
 
 void transcript_add(struct transcript *transcript, const char *bytes, size_t size);
-/* The bytes that were dropped from its start. */
-uint64_t transcript_dropped(const struct transcript *transcript);
-/* The kept bytes from offset `from` that lie in one piece. */
-size_t transcript_piece(const struct transcript *transcript, uint64_t from, const char **bytes);
 int transcript_lines(const struct transcript *transcript);
-/* The offset of the line that lies `back` lines before the end. */
-uint64_t transcript_rewind(const struct transcript *transcript, int back);
-/* The line at `*offset`, which moves to the next, as plain text without escape sequences. */
-void transcript_read(const struct transcript *transcript, uint64_t *offset, char *text,
-                     size_t size);
-void transcript_free(struct transcript *transcript);
+/* The start of the line that lies `back` lines before the end. */
+const char *transcript_rewind(const struct transcript *transcript, int back);
+/* Copies the line at `at` as plain text, without escape sequences. Returns the next line. */
+const char *transcript_read(const struct transcript *transcript, const char *at, char *text,
+                            size_t size);
 
 #endif

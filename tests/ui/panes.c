@@ -358,9 +358,8 @@ TEST(any_keys_at_any_size_leave_a_sound_screen)
 static const char *last_line(const struct transcript *output, int back)
 {
     static char text[64];
-    uint64_t offset = transcript_rewind(output, back);
 
-    transcript_read(output, &offset, text, sizeof text);
+    transcript_read(output, transcript_rewind(output, back), text, sizeof text);
     return text;
 }
 
@@ -384,9 +383,14 @@ TEST(output_keeps_its_end)
     transcript_add(&dash.output, "123456789\n", 10);
     transcript_add(&dash.output, filler, sizeof filler);
     transcript_add(&dash.output, "123456789\n", 10);
-    assert_int_equal(transcript_dropped(&dash.output), 2);
+    assert_int_equal(dash.output.dropped, 2);
     assert_string_equal(last_line(&dash.output, 1), "123456789");
     assert_string_equal(last_line(&dash.output, transcript_lines(&dash.output)), "3456789");
+    transcript_add(&dash.output, filler, sizeof filler);
+    transcript_add(&dash.output, "1234", 4);
+    assert_int_equal(dash.output.dropped, sizeof filler + 6);
+    assert_int_equal(transcript_lines(&dash.output), 4);
+    assert_string_equal(last_line(&dash.output, 4), "xxx");
 }
 
 TEST(a_preview_changes_no_interval)

@@ -32,12 +32,12 @@ static int measure(struct pane *pane, struct box room)
 static void draw_lines(const struct transcript *output, struct canvas *canvas, struct box box,
                        int back)
 {
-    uint64_t offset = transcript_rewind(output, back + box.height);
+    const char *at = transcript_rewind(output, back + box.height);
     char text[4 * CANVAS_SIDE_MAX];
 
-    for (int line = 0; line < box.height && offset < output->length; line++) {
+    for (int line = 0; line < box.height && at != output->end; line++) {
         struct pen pen = pen_at(canvas, box, line);
-        transcript_read(output, &offset, text, sizeof text);
+        at = transcript_read(output, at, text, sizeof text);
         pen_left(&pen, STYLE_PLAIN, box.width, text);
     }
 }
@@ -52,7 +52,7 @@ static void draw(struct pane *pane)
     if (pane_has_focus(pane)) {
         struct pen pen = pen_at(pane->dash->canvas, box_take_top(&box, 1), 0);
         pen_format(&pen, STYLE_BAR, " OUTPUT  %d line%s%s", lines, lines == 1 ? "" : "s",
-                   transcript_dropped(transcript) ? "; earlier ones were dropped" : "");
+                   transcript->dropped ? "; earlier ones were dropped" : "");
         if (back > 0)
             pen_format(&pen, STYLE_BAR, " · %d more below", back);
         pen_repeat(&pen, STYLE_BAR, " ", pen_room(&pen));

@@ -203,7 +203,8 @@ static void fold(struct dashboard_state *dash)
             line--;
     dash->settings.selected = row_id_of(line->row);
     dash->settings.pinned = true;
-    settings_toggle_fold(&dash->settings, dash->settings.selected);
+    uint64_t id = settings_fold_key(line->row);
+    key_map_set(&dash->settings.toggled, id, key_map_get(&dash->settings.toggled, id) + 1);
 }
 
 static void sort_by(struct dashboard_state *dash, int sort)
@@ -293,7 +294,7 @@ static struct command key(struct pane *pane, struct input input)
         break;
     case 'f':
         settings->folds_flipped ^= true;
-        settings->toggled_count = 0;
+        key_map_free(&settings->toggled);
         break;
     case 'i':
         settings->active_only ^= true;

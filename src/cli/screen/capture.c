@@ -74,19 +74,14 @@ void capture_close(struct capture *capture, FILE *terminal)
         return;
     const struct transcript *output = capture->output;
     capture_drain(capture);
-    uint64_t from = transcript_dropped(output);
-    if (from > 0)
+    if (output->dropped > 0)
         fprintf(terminal,
                 "pptop: the first %" PRIu64
                 " bytes of the program's output were dropped, as %d MiB "
                 "are kept; redirect it to a file to keep all\n",
-                from, TRANSCRIPT_MAX >> 20);
-    while (from < output->length) {
-        const char *bytes;
-        size_t size = transcript_piece(output, from, &bytes);
-        fwrite(bytes, 1, size, terminal);
-        from += size;
-    }
+                output->dropped, TRANSCRIPT_MAX >> 20);
+    if (output->start)
+        fwrite(output->start, 1, output->end - output->start, terminal);
     fflush(terminal);
     loop_unwatch(capture->loop, capture->master);
     close(capture->master);

@@ -3,7 +3,8 @@
 #include "backends/proc/procfs.h"
 #include "cli/screen/terminal_guard.h"
 #include "collect/clock.h"
-#include "core/memory.h"
+#include "core/key_map.h"
+#include "core/text.h"
 #include "ui/menu.h"
 
 #include <fcntl.h>
@@ -14,14 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct usage_entry {
-    int pid;
-    uint64_t cpu_ns;
-};
-
-struct usage_list {
-    struct usage_entry *items; /* by rising pid */
-    size_t count, capacity;
+struct usage {
+    struct key_map cpu_ms; /* by pid; plus 1, as 0 is for none */
     uint64_t time_ns;
 };
 
@@ -29,17 +24,12 @@ struct chooser {
     struct loop loop;
     struct terminal terminal;
     struct menu menu;
-    struct usage_list earlier;
+    struct usage earlier;
     uid_t user;
     char user_name[32];
     int pid;
     bool moved, done;
 };
-
-static int compare_entries(const void *a, const void *b)
-{
-    return ((const struct usage_entry *)a)->pid - ((const struct usage_entry *)b)->pid;
-}
 
 static int compare_busy(const void *a, const void *b)
 {
@@ -93,9 +83,9 @@ static const char *name_of_user(struct chooser *chooser, uid_t user)
     return chooser->user_name;
 }
 
-static void add_process(struct chooser *chooser, int pid, struct usage_list *now)
+static void add_process(struct chooser *chooser, int pid, struct usage *now)
 {
-    const struct usage_list *earlier = &chooser->earlier;
+    const struct usage *earlier = &chooser->earlier;
     struct procfs_stat stat;
     char command[512];
     uid_t user;
@@ -103,20 +93,16 @@ static void add_process(struct chooser *chooser, int pid, struct usage_list *now
     if (pid == getpid() || !may_observe(pid) || !procfs_stat(pid, 0, &stat) ||
         stat.ppid == getpid())
         return;
-    const struct usage_entry entry = {pid, stat.user_ns + stat.system_ns};
-    const struct usage_entry *before =
-        earlier->count
-            ? bsearch(&entry, earlier->items, earlier->count, sizeof entry, compare_entries)
-            : NULL;
-    *LIST_PUSH(now) = entry;
+    uint32_t cpu_ms = (uint32_t)((stat.user_ns + stat.system_ns) / NS_PER_MS % UINT32_MAX) + 1;
+    uint32_t before_ms = key_map_get(&earlier->cpu_ms, pid);
+    key_map_set(&now->cpu_ms, pid, cpu_ms);
     read_command(pid, command, sizeof command, &user);
     struct choice *choice =
         menu_add(&chooser->menu, stat.name, name_of_user(chooser, user), command);
     choice->pid = pid;
     choice->threads = (int)stat.threads;
-    choice->cpu_pct = before && before->cpu_ns <= entry.cpu_ns
-                          ? 100.0 * (double)(entry.cpu_ns - before->cpu_ns) /
-                                (double)(now->time_ns - earlier->time_ns)
+    choice->cpu_pct = before_ms && before_ms <= cpu_ms
+                          ? 1e8 * (cpu_ms - before_ms) / (double)(now->time_ns - earlier->time_ns)
                           : NAN;
 }
 
@@ -137,7 +123,7 @@ static void scan(void *context)
     struct chooser *chooser = context;
     struct menu *menu = &chooser->menu;
     int selected = chooser->moved && menu_current(menu) ? menu_current(menu)->pid : 0;
-    struct usage_list now = {.time_ns = clock_now()};
+    struct usage now = {.time_ns = clock_now()};
     struct id_list pids = {0};
 
     menu_empty(menu);
@@ -145,11 +131,9 @@ static void scan(void *context)
     for (size_t i = 0; i < pids.count; i++)
         add_process(chooser, pids.items[i], &now);
     free(pids.items);
-    if (now.count > 0) {
-        qsort(now.items, now.count, sizeof *now.items, compare_entries);
+    if (menu->count > 0)
         qsort(menu->items, menu->count, sizeof *menu->items, compare_busy);
-    }
-    free(chooser->earlier.items);
+    key_map_free(&chooser->earlier.cpu_ms);
     chooser->earlier = now;
     menu_search(menu);
     for (size_t i = 0; i < menu->matches.count; i++)
@@ -215,7 +199,7 @@ bool processes_pick(int *pid, bool mouse, struct error *error)
         terminal_close(&chooser.terminal);
     loop_close(&chooser.loop);
     menu_empty(&chooser.menu);
-    free(chooser.earlier.items);
+    key_map_free(&chooser.earlier.cpu_ms);
     *pid = chooser.pid;
     return ok;
 }
