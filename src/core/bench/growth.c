@@ -33,7 +33,7 @@ double growth_at(const struct growth *growth, double size)
     return growth->constant + growth->factor * shape(growth->order, size);
 }
 
-/* Noise grows with the cost, so residuals are relative: or the largest size would decide alone. */
+/* Residuals are relative, as noise grows with the cost; otherwise the largest size dominates. */
 static double weight(const struct data *data, size_t i)
 {
     return pow(fmax(fabs(data->points[i].cost.median), data->least), -2);
@@ -65,7 +65,7 @@ static struct growth fit_order(const struct data *data, enum order order)
     return growth;
 }
 
-/* The relative variance of a point: what the fit leaves, or what the runs show if that is more. */
+/* The relative variance of a point: the fit's residual or that of the runs, if larger. */
 static double noise(const struct data *data, const struct growth *best)
 {
     double count = (double)data->count, of_runs = 0;
@@ -87,7 +87,7 @@ static bool is_ruled_out(const struct data *data, const struct growth *best,
     return excess * (double)data->count > t * t * noise(data, best);
 }
 
-/* Whether the cost rises by an amount worth naming. */
+/* Whether the fitted cost rises by over 5% across the sizes. */
 static bool rises(const struct data *data, const struct growth *growth)
 {
     double low = INFINITY, high = -INFINITY;
@@ -99,13 +99,13 @@ static bool rises(const struct data *data, const struct growth *growth)
     return high - low > 0.05 * fabs(high);
 }
 
-/* Start-up cannot cost much less than nothing; a logarithm's constant also holds its scale. */
+/* The constant is start-up cost, so it cannot be very negative; log(n / k) is the exception. */
 static bool is_plausible(const struct data *data, const struct growth *growth)
 {
     return growth->order == ORDER_LOG || growth->constant > -0.25 * data->least;
 }
 
-/* The best, unless it is implausible and one that fits as well is not. */
+/* The best fit; if that is implausible, a plausible higher order that is not ruled out. */
 static struct growth choose(const struct data *data, const struct growth *fits,
                             const struct growth *best, double t)
 {
@@ -118,7 +118,7 @@ static struct growth choose(const struct data *data, const struct growth *fits,
     return chosen && (chosen == best || chosen->order > best->order) ? *chosen : *best;
 }
 
-/* A cost with one step in it fits some curve, and says nothing about which. */
+/* A cost that changes only once does not tell the orders apart. */
 static bool is_one_step(const struct data *data)
 {
     size_t steps = 0;
@@ -148,7 +148,7 @@ struct growth growth_fit(const struct growth_point *points, size_t count)
     }
     if (!rises(&data, best))
         return *flat;
-    /* The best of seven curves fits noise too, so growth as such is held to a stricter test. */
+    /* One of seven curves often fits noise, so the test against a constant uses 99%. */
     bool grows = is_ruled_out(&data, best, flat, statistics_student(0.99, runs - 2)) ||
                  flat->error > fmax(5 * best->error, 0.25);
     double t = statistics_student(0.95, (double)count - 2);

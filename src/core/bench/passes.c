@@ -66,7 +66,7 @@ int passes_assign(const struct schema *schema, passes_fit *fit, void *context, i
                 pass_of[i] == UNPLACED && schema->plans[i].group == schema->plans[first].group;
             alone[i] = i == first;
         }
-        /* One that does not even fit beside the anchors takes turns with them. */
+        /* An event that does not fit even beside the anchors alone is multiplexed with them. */
         if (!place(&packing, group) && !place(&packing, alone))
             pass_of[first] = packing.count++;
     }

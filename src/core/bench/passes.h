@@ -1,4 +1,4 @@
-/* Shares events out over several runs of a program, so that none is multiplexed. */
+/* Divides events among several runs of a program, so that none is multiplexed. */
 #ifndef PPTOP_CORE_BENCH_PASSES_H
 #define PPTOP_CORE_BENCH_PASSES_H
 

@@ -6,7 +6,7 @@
 
 enum { PARAMS_MAX = 32 };
 
-/* Start from all zeroes. The texts are clean, and NULL where they are not known. */
+/* Start from all zeroes. The texts have passed text_clean, and are NULL if unknown. */
 struct provenance {
     char *command, *label, *processor;
     struct {

@@ -25,7 +25,7 @@ bool scaling_next(const struct scaling *scaling, size_t *position, struct curve 
         int measure = (int)(*position % measures);
         curve->subject = largest->subjects.items[(*position)++ / measures];
         curve->measure = &largest->measures.items[measure];
-        /* A share or a ratio has no order of growth, unless the user made it. */
+        /* A share or a ratio has no order of growth, unless the user defined it. */
         if (!subject_series(curve->subject, measure) ||
             (curve->measure->is_metric &&
              (curve->measure->section == SECTION_RESOURCES || curve->measure->explains >= 0)))

@@ -20,7 +20,7 @@ struct change change_of_series(const struct run_series *reference, const struct 
 /* "" if it is not known. */
 const char *verdict_name(enum verdict verdict);
 
-/* From harmless to failing. */
+/* In order of severity. */
 enum grade {
     GRADE_UNGATED,
     GRADE_OK,
