@@ -10,12 +10,9 @@ libprogram_a_SOURCES += \
 	src/cli/commands/doctor.c \
 	src/cli/commands/fit.c \
 	src/cli/commands/list.c \
-	src/cli/commands/live.c src/cli/commands/live.h \
-	src/cli/commands/live_options.c \
-	src/cli/commands/live_screen.c \
+	src/cli/commands/live.c \
 	src/cli/commands/replay.c \
 	src/cli/commands/stat.c \
-	src/cli/follow.c src/cli/follow.h \
 	src/cli/messages.c src/cli/messages.h \
 	src/cli/options.c src/cli/options.h \
 	src/cli/print.h \
@@ -24,16 +21,18 @@ libprogram_a_SOURCES += \
 	src/cli/screen/capture.c src/cli/screen/capture.h \
 	src/cli/screen/dashboard.c src/cli/screen/dashboard.h \
 	src/cli/screen/dashboard_host.h \
+	src/cli/screen/live_screen.c src/cli/screen/live_screen.h \
 	src/cli/screen/processes.c src/cli/screen/processes.h \
 	src/cli/screen/snapshot.c src/cli/screen/snapshot.h \
 	src/cli/screen/tabs.c src/cli/screen/tabs.h \
 	src/cli/screen/terminal.c src/cli/screen/terminal.h \
 	src/cli/screen/terminal_guard.c src/cli/screen/terminal_guard.h \
 	src/cli/selection.c src/cli/selection.h \
+	src/cli/session/listener.h \
 	src/cli/session/loop.c src/cli/session/loop.h \
 	src/cli/session/outputs.c src/cli/session/outputs.h \
-	src/cli/session/preview.c src/cli/session/preview.h \
-	src/cli/session/run.c src/cli/session/run.h \
+	src/cli/session/session.c src/cli/session/session.h \
+	src/cli/session/target.c src/cli/session/target.h \
 	src/collect/backend_chain.c src/collect/backend_chain.h \
 	src/collect/clock.h \
 	src/collect/host/doctor_checks.c src/collect/host/doctor_checks.h \
@@ -41,6 +40,7 @@ libprogram_a_SOURCES += \
 	src/collect/launch/inject.c src/collect/launch/inject.h \
 	src/collect/launch/launch.c src/collect/launch/launch.h \
 	src/collect/launch/marker_cost.c src/collect/launch/marker_cost.h \
+	src/collect/launch/reaper.c src/collect/launch/reaper.h \
 	src/collect/launch/recipe.c src/collect/launch/recipe.h \
 	src/collect/launch/regions.c src/collect/launch/regions.h \
 	src/collect/monitor.c src/collect/monitor.h \
@@ -76,6 +76,7 @@ libprogram_a_SOURCES += \
 	src/core/key_map.c src/core/key_map.h \
 	src/core/memory.c src/core/memory.h \
 	src/core/rows/frame.c src/core/rows/frame.h \
+	src/core/rows/frame_merge.c src/core/rows/frame_merge.h \
 	src/core/rows/gc.c src/core/rows/gc.h \
 	src/core/rows/history.c src/core/rows/history.h \
 	src/core/rows/model.c src/core/rows/model.h \

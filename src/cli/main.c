@@ -1,18 +1,24 @@
 /* pptop: top for performance counters. */
 #include "cli/commands/commands.h"
+#include "cli/messages.h"
+#include "cli/print.h"
 #include "collect/launch/launch.h"
 #include "collect/launch/marker_cost.h"
 #include "core/memory.h"
 
 #include <locale.h>
-#include <stdio.h>
 #include <string.h>
 
 static int command_version(int argc, char **argv)
 {
+    struct buffer text = {0};
+    struct error error;
+
     (void)argc, (void)argv;
-    puts(PACKAGE_STRING);
-    return 0;
+    buffer_text(&text, PACKAGE_STRING "\n");
+    int status = print_text(&text, &error) ? 0 : print_error(&error);
+    buffer_free(&text);
+    return status;
 }
 
 static int command_empty_regions(int argc, char **argv)

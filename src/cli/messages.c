@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,6 +17,17 @@ int print_error(const struct error *error)
         fprintf(stderr, "%s%s\n", line == copy.text ? "pptop: " : "", line);
     }
     return (int)error->kind;
+}
+
+void print_message(const char *format, ...)
+{
+    struct error message = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message.text, sizeof message.text, format, arguments);
+    va_end(arguments);
+    print_error(&message);
 }
 
 void print_notices(const struct notices *notices, size_t *printed)

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/messages.h"
-#include "core/buffer.h"
+#include "cli/print.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -24,18 +24,27 @@ struct parser {
     char letters[2 * OPTIONS_MAX + 4];
 };
 
-static void print_help(const struct usage *usage, const struct option_group *groups)
+/* Returns the exit status. */
+static int print_help(const struct usage *usage, const struct option_group *groups)
 {
-    fputs(usage->before, stdout);
-    for (const struct option_group *group = groups; group->title; group++) {
-        printf("\n%s:\n", group->title);
+    struct buffer text = {0};
+    struct error error;
+
+    buffer_text(&text, usage->before);
+    for (const struct option_group *group = groups; group->specs; group++) {
+        if (group->title)
+            buffer_format(&text, "\n%s:\n", group->title);
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
-            int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
-            width += printf("--%s %s", spec->name, spec->argument ? spec->argument : "");
-            printf("%*s%s\n", width < 30 ? 30 - width : 1, "", spec->help);
+            char letter[] = {'-', spec->letter, ',', '\0'}, name[64];
+            snprintf(name, sizeof name, "--%s %s", spec->name,
+                     spec->argument ? spec->argument : "");
+            buffer_format(&text, "  %3s %-23s %s\n", spec->letter ? letter : "", name, spec->help);
         }
     }
-    printf("\n%s", usage->after);
+    buffer_format(&text, "\n%s", usage->after);
+    int status = print_text(&text, &error) ? 0 : print_error(&error);
+    buffer_free(&text);
+    return status;
 }
 
 static void build(struct parser *parser, const struct usage *usage,
@@ -43,7 +52,7 @@ static void build(struct parser *parser, const struct usage *usage,
 {
     char *letter = stpcpy(parser->letters, usage->takes_program ? "+:h" : ":h");
 
-    for (const struct option_group *group = groups; group->title; group++) {
+    for (const struct option_group *group = groups; group->specs; group++) {
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
             size_t i = parser->count++;
             int code = spec->letter ? spec->letter : FIRST_LONG_ONLY + (int)i;
@@ -104,10 +113,8 @@ int options_parse(int argc, char **argv, const struct usage *usage,
 
     build(&parser, usage, groups);
     for (int code; (code = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1;) {
-        if (code == 'h') {
-            print_help(usage, groups);
-            exit(0);
-        }
+        if (code == 'h')
+            exit(print_help(usage, groups));
         if (!take(&parser, usage, code, argv[optind - 1], &error))
             exit(print_error(&error));
     }

@@ -17,8 +17,8 @@ struct option_spec {
 };
 
 struct option_group {
-    const char *title;               /* NULL ends a list of groups */
-    const struct option_spec *specs; /* a NULL name ends them */
+    const char *title;               /* NULL continues the group before */
+    const struct option_spec *specs; /* a NULL name ends them; NULL ends a list of groups */
     void *settings;
 };
 

@@ -75,7 +75,9 @@ bool selection_load(struct selection *selection, struct error *error)
             return false;
     if (!selection->view_name && selection->events.count + selection->metrics.count > 0)
         return true;
-    return find_view(selection, selection->view_name ? selection->view_name : "overview", error);
+    selection->view = selection->default_view;
+    return (selection->view && !selection->view_name) ||
+           find_view(selection, selection->view_name ? selection->view_name : "overview", error);
 }
 
 struct column_request selection_request(const struct selection *selection)

@@ -10,6 +10,7 @@ struct selection {
     struct option_list events, metric_options;
     const char *view_name, *config;
     enum backend_choice backend;
+    const struct view *default_view; /* if the options name no columns; NULL for "overview" */
 
     struct catalog catalog;
     struct schema schema;
@@ -23,7 +24,7 @@ struct selection {
 /* -e, -M, --view and --config; and --backend. Both take a `struct selection`. */
 extern const struct option_spec column_options[], backend_options[];
 
-/* Loads the catalog, defines the -M formulas and finds the view; "overview" if nothing is named. */
+/* Loads the catalog, defines the -M formulas and finds the view. */
 bool selection_load(struct selection *selection, struct error *error);
 struct column_request selection_request(const struct selection *selection);
 /* After loading: picks the backends and makes the columns, whose events become wanted. */

@@ -1,10 +1,10 @@
 #include "io/sink.h"
 
 #include "core/memory.h"
-#include "io/output_name.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -13,25 +13,49 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { WAKE_MS = 100, HURRIED_WAKES = 20 };
+enum { WAKE_MS = 100, HURRIED_WAKES = 20, QUEUE_MAX = 64 << 20 };
+/* With O_APPEND, a file that logrotate empties gets no hole. */
+enum { OPEN_FLAGS = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY };
+
+static bool is_same(const struct sink *sink, const struct stat *other)
+{
+    return sink->name && sink->status.st_dev == other->st_dev &&
+           sink->status.st_ino == other->st_ino;
+}
+
+/* False if another writer has the lock. Not flock(), which a script may hold around pptop. */
+static bool lock(int fd)
+{
+    return fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0 || errno != EAGAIN;
+}
 
 static bool open_file(struct sink *sink, const char *path, int flags, struct error *error)
 {
-    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, 0666);
+    int fd = open(path, OPEN_FLAGS | flags, 0666);
+    struct stat named;
 
     if (fd < 0)
         return error_set_code(error, errno,
                               "cannot write %s: %s; name a file in a folder that you may write to",
                               path, strerror(errno));
-    *sink =
-        (struct sink){.name = mem_string(path), .fd = fd, .owned = true, .created = flags & O_EXCL};
+    *sink = (struct sink){.name = mem_string(path), .fd = fd, .owned = true};
     fstat(fd, &sink->status);
+    if (!sink_is_file(sink))
+        return true;
+    sink->lock_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    /* The other writer may have replaced the file since it was opened here. */
+    if (!lock(fd) || stat(path, &named) != 0 || !is_same(sink, &named))
+        return error_set(error, ERROR_USAGE,
+                         "%s is being written by another pptop, or is named twice; give each "
+                         "output its own name (%%p in a name is pptop's pid)",
+                         path);
+    sink->created = flags & O_EXCL;
     return true;
 }
 
 bool sink_create(struct sink *sink, const char *path, struct error *error)
 {
-    return open_file(sink, path, O_CREAT | O_EXCL, error);
+    return open_file(sink, path, O_EXCL, error);
 }
 
 bool sink_open(struct sink *sink, const char *path, struct error *error)
@@ -43,17 +67,8 @@ bool sink_open(struct sink *sink, const char *path, struct error *error)
         sink_open_stream(sink, STDERR_FILENO);
     else
         return sink_create(sink, path, error) ||
-               (error->code == EEXIST && open_file(sink, path, O_CREAT, error));
+               (error->code == EEXIST && open_file(sink, path, 0, error));
     return true;
-}
-
-bool sink_open_pattern(struct sink *sink, const char *pattern, struct error *error)
-{
-    char *path = output_name_expand(pattern, error);
-    bool ok = path && sink_open(sink, path, error);
-
-    free(path);
-    return ok;
 }
 
 void sink_open_stream(struct sink *sink, int fd)
@@ -63,15 +78,14 @@ void sink_open_stream(struct sink *sink, int fd)
     fstat(fd, &sink->status);
 }
 
-static bool is_same(const struct sink *sink, const struct stat *other)
-{
-    return sink->name && sink->status.st_dev == other->st_dev &&
-           sink->status.st_ino == other->st_ino;
-}
-
 bool sink_is_file(const struct sink *sink)
 {
     return sink->owned && S_ISREG(sink->status.st_mode);
+}
+
+bool sink_is_empty(const struct sink *sink)
+{
+    return !sink->begun || (sink_is_file(sink) && lseek(sink->fd, 0, SEEK_END) == 0);
 }
 
 bool sink_shares(const struct sink *sink, int fd)
@@ -130,27 +144,28 @@ static bool asked_to_end(void)
            sigismember(&pending, SIGHUP) || sigismember(&pending, SIGQUIT);
 }
 
-/* Returns 0 or an errno; ETIME if it gave up on the reader. */
-static int write_all(int fd, const struct buffer *text, bool hurried)
+/* Returns 0 or an errno. A pipe that polls as writable takes PIPE_BUF bytes without blocking. */
+static int send_queue(struct sink *sink)
 {
-    size_t done = 0;
+    struct pollfd writable = {.fd = sink->fd, .events = POLLOUT};
+    bool queues = sink->queues && !S_ISREG(sink->status.st_mode);
 
-    if (text->length == 0)
-        return 0;
-    for (int stalls = 0; stalls < HURRIED_WAKES;) {
-        ssize_t written = write(fd, text->data + done, text->length - done);
+    for (int stalls = 0; sink->sent < sink->queue.length;) {
+        size_t rest = sink->queue.length - sink->sent;
+        if (stalls == HURRIED_WAKES)
+            return ETIME;
+        if (queues && poll(&writable, 1, 0) <= 0)
+            return rest > QUEUE_MAX ? ETIME : 0;
+        ssize_t written = write(sink->fd, sink->queue.data + sink->sent,
+                                queues && rest > PIPE_BUF ? PIPE_BUF : rest);
         if (written < 0 && errno != EAGAIN && errno != EINTR)
             return errno;
-        done += written > 0 ? (size_t)written : 0;
-        if (done == text->length)
-            return 0;
+        sink->sent += written > 0 ? (size_t)written : 0;
         /* A launched program may have made a stream that it shares non-blocking. */
-        if (written < 0 && errno == EAGAIN &&
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, WAKE_MS) > 0)
-            continue;
-        stalls += hurried || asked_to_end();
+        if (!queues && !(written < 0 && errno == EAGAIN && poll(&writable, 1, WAKE_MS) > 0))
+            stalls += sink->sent < sink->queue.length && (sink->hurried || asked_to_end());
     }
-    return ETIME;
+    return 0;
 }
 
 static bool fail(struct sink *sink, int code, struct error *error)
@@ -158,9 +173,11 @@ static bool fail(struct sink *sink, int code, struct error *error)
     bool is_full = code == ENOSPC || code == EDQUOT || code == EFBIG;
 
     sink->failed = true;
+    sink->queue.length = sink->sent = 0;
     error_set_code(error, code, "cannot write %s: %s%s", sink->name,
-                   code == ETIME ? "its reader has stalled, so the last interval is cut"
-                                 : strerror(code),
+                   code == ETIME   ? "its reader has stalled, so the output is cut"
+                   : code == EPIPE ? "its reader has gone"
+                                   : strerror(code),
                    is_full ? "; free some space, or write elsewhere" : "");
     /* A message would be stuck behind the same reader. */
     if (code == ETIME && sink_shares(sink, STDERR_FILENO))
@@ -168,71 +185,139 @@ static bool fail(struct sink *sink, int code, struct error *error)
     return false;
 }
 
-/* Pipes and devices cannot be cut, and need not be. */
-static bool cut_back(const struct sink *sink)
+bool sink_flush(struct sink *sink, struct error *error)
 {
-    return !sink->owned || ftruncate(sink->fd, sink->length) == 0 || errno == EINVAL;
-}
-
-bool sink_write(struct sink *sink, struct buffer *text, struct error *error)
-{
+    struct buffer *queue = &sink->queue;
     bool may_block = !S_ISREG(sink->status.st_mode);
 
     if (may_block)
         set_wake_timer(WAKE_MS);
-    int code = sink->begun || cut_back(sink) ? write_all(sink->fd, text, sink->hurried) : errno;
+    int code = send_queue(sink);
     if (may_block)
         set_wake_timer(0);
-    sink->begun = true;
-    if (code == 0)
-        sink->length += (off_t)text->length;
-    else
-        cut_back(sink);
-    text->length = 0;
+    /* The part of this write that reached a file is removed again. */
+    if (code != 0 && sink_is_file(sink) &&
+        ftruncate(sink->fd, lseek(sink->fd, -(off_t)sink->sent, SEEK_END)) != 0)
+        code = errno;
+    if (sink->sent > queue->length / 2) {
+        queue->length -= sink->sent;
+        memmove(queue->data, queue->data + sink->sent, queue->length);
+        sink->sent = 0;
+    }
     return code == 0 || fail(sink, code, error);
 }
 
-/* The name of the draft does not end as the file's does, so that a collector passes it over. */
-static int replace_file(const struct sink *sink, const char *path, const struct buffer *text)
+/* A link stays, and the file behind it is replaced. The caller frees the name. */
+static char *real_name(const struct sink *sink)
 {
-    struct buffer draft = {0};
+    char *path = realpath(sink->name, NULL);
 
-    buffer_format(&draft, "%s.XXXXXX", path);
-    int fd = mkostemp(buffer_string(&draft), O_CLOEXEC);
-    int code = fd < 0 ? errno : write_all(fd, text, false);
-    if (fd >= 0) {
-        fchmod(fd, sink->status.st_mode & 0777);
-        if ((close(fd) != 0 || code != 0 || rename(draft.data, path) != 0) && code == 0)
-            code = errno;
-        if (code != 0)
-            unlink(draft.data);
+    return path ? path : mem_string(sink->name);
+}
+
+/* Returns 0 or an errno. The draft is NAME.partial, or else NAME.partial2 and so on. */
+static int open_draft(struct sink *sink)
+{
+    struct buffer name = {0};
+    char *path = real_name(sink);
+    int code = EEXIST;
+
+    /* This frees a descriptor, as the counters may have taken all the others. */
+    close(sink->fd);
+    for (int copy = 1; code == EEXIST; copy++) {
+        name.length = 0;
+        buffer_format(&name, "%s.partial%.0d", path, copy > 1 ? copy : 0);
+        sink->fd = open(buffer_string(&name), OPEN_FLAGS | O_EXCL, 0600);
+        code = sink->fd < 0 ? errno : 0;
     }
-    buffer_free(&draft);
-    return code;
+    free(path);
+    if (code != 0) {
+        sink->fd = fcntl(sink->lock_fd, F_DUPFD_CLOEXEC, 0);
+        buffer_free(&name);
+        return code;
+    }
+    sink->draft = name.data;
+    lock(sink->fd);
+    /* Only root can keep another user's ownership. */
+    (void)!fchown(sink->fd, sink->status.st_uid, sink->status.st_gid);
+    fchmod(sink->fd, sink->status.st_mode & 0777);
+    return 0;
+}
+
+/* Returns 0 or an errno. Where the folder allows no draft, the file is written in place. */
+static int begin_file(struct sink *sink, bool with_draft)
+{
+    int code = with_draft ? open_draft(sink) : 0;
+
+    if (with_draft && code != EACCES && code != EROFS && code != ENAMETOOLONG)
+        return code;
+    return ftruncate(sink->fd, 0) == 0 ? 0 : errno;
+}
+
+static void remove_draft(struct sink *sink)
+{
+    unlink(sink->draft);
+    free(sink->draft);
+    sink->draft = NULL;
+}
+
+/* `begin_code` is that of begin_file, or 0. */
+static bool append(struct sink *sink, int begin_code, struct buffer *text, struct error *error)
+{
+    if (sink->queue.length > 0) {
+        buffer_bytes(&sink->queue, text->data, text->length);
+    } else {
+        const struct buffer empty = sink->queue;
+        sink->queue = *text;
+        *text = empty;
+    }
+    text->length = 0;
+    bool ok = begin_code == 0 ? sink_flush(sink, error) : fail(sink, begin_code, error);
+    if (!ok && sink->draft && lseek(sink->fd, 0, SEEK_END) == 0)
+        remove_draft(sink);
+    sink->begun |= ok;
+    return ok;
+}
+
+bool sink_write(struct sink *sink, struct buffer *text, struct error *error)
+{
+    bool has_old = sink->keeps_old && sink->status.st_size > 0;
+    int code = !sink->begun && !sink->failed && sink_is_file(sink) ? begin_file(sink, has_old) : 0;
+
+    return append(sink, code, text, error);
+}
+
+bool sink_commit(struct sink *sink, struct error *error)
+{
+    if (!sink->draft || sink->failed)
+        return true;
+    char *path = real_name(sink);
+    int code = rename(sink->draft, path) == 0 ? 0 : errno;
+    free(path);
+    if (code != 0)
+        return fail(sink, code, error);
+    dup3(sink->fd, sink->lock_fd, O_CLOEXEC);
+    free(sink->draft);
+    sink->draft = NULL;
+    return true;
 }
 
 bool sink_replace(struct sink *sink, struct buffer *text, struct error *error)
 {
-    if (!sink_is_file(sink))
-        return sink_write(sink, text, error);
-    /* A link stays, and the file behind it is replaced. */
-    char *path = realpath(sink->name, NULL);
-    /* Its descriptor is lent for the draft, as the counters may have taken all the others. */
-    close(sink->fd);
-    int code = replace_file(sink, path ? path : sink->name, text);
-    sink->fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    free(path);
-    sink->begun |= code == 0;
-    text->length = 0;
-    return code == 0 || fail(sink, code, error);
+    return append(sink, sink_is_file(sink) ? begin_file(sink, true) : 0, text, error) &&
+           sink_commit(sink, error);
 }
 
 void sink_close(struct sink *sink)
 {
-    if (sink->owned)
-        close(sink->fd);
     if (sink->created && !sink->begun)
         unlink(sink->name);
+    if (sink_is_file(sink))
+        close(sink->lock_fd);
+    if (sink->owned)
+        close(sink->fd);
+    buffer_free(&sink->queue);
+    free(sink->draft);
     free(sink->name);
     *sink = (struct sink){0};
 }

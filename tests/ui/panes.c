@@ -2,8 +2,8 @@
 #include "ui/pane.h"
 
 #include "../unit/testing.h"
-#include "cli/session/preview.h"
 #include "core/memory.h"
+#include "core/rows/frame_merge.h"
 #include "core/text.h"
 #include "scripted.h"
 
@@ -395,8 +395,7 @@ TEST(output_keeps_its_end)
 
 TEST(a_preview_changes_no_interval)
 {
-    struct preview preview = {0};
-    struct frame frame = {0};
+    struct frame frame = {0}, merged = {0};
     struct reading readings[SCRIPT_EVENTS] = {{.value = 5}};
     const struct task_info first = {.id = 1}, second = {.id = 2},
                            ended = {.id = 2, .flags = TASK_EXITED};
@@ -404,18 +403,18 @@ TEST(a_preview_changes_no_interval)
     frame_reset(&frame, script.selection.schema.count);
     frame_add(&frame, &first, readings);
     frame_add(&frame, &second, readings);
-    interval_free(preview_take(&preview, &script.selection.schema, &frame));
+    frame_merge(&merged, &frame);
     frame_reset(&frame, frame.event_count);
     readings[0].value = 9;
     frame_add(&frame, &ended, NULL);
     frame_add(&frame, &(struct task_info){.id = 3}, NULL);
     frame_add(&frame, &first, readings);
-    const struct frame *merged = preview_merge(&preview, &frame);
-    assert_int_equal(merged->count, 3);
-    assert_int_equal(frame_readings(merged, 0)->value, 9);
-    assert_int_equal(frame_readings(merged, 1)->value, 5);
-    assert_int_equal(merged->items[1].info.flags, TASK_EXITED);
-    preview_free(&preview);
+    frame_merge(&merged, &frame);
+    assert_int_equal(merged.count, 3);
+    assert_int_equal(frame_readings(&merged, 0)->value, 9);
+    assert_int_equal(frame_readings(&merged, 1)->value, 5);
+    assert_int_equal(merged.items[1].info.flags, TASK_EXITED);
+    frame_free(&merged);
     frame_free(&frame);
 }
 

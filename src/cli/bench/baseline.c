@@ -98,10 +98,10 @@ bool baseline_load(struct baseline *baseline, struct benchmark *bench,
     for (size_t i = 0; i < baseline->measures.count; i++)
         if (!gate_list(&baseline->gate, baseline->measures.items[i], error))
             return false;
-    return sink_spares(&bench->sink, baseline->path, error) &&
-           sink_spares(&bench->recorder.sink, baseline->path, error) &&
-           results_builder_load(&baseline->results, baseline->path, bench->runner.follow.per_thread,
-                                &bench->selection.notices, error);
+    return outputs_spare(&bench->session.outputs, baseline->path, error) &&
+           results_builder_load(&baseline->results, baseline->path,
+                                bench->session.target.follow.per_thread, &bench->selection.notices,
+                                error);
 }
 
 static const struct subject *main_subject(const struct gate *gate)
@@ -163,7 +163,8 @@ int baseline_judge(struct baseline *baseline, struct benchmark *bench, struct re
     struct gate *gate = &baseline->gate;
     struct notices *notices = &bench->selection.notices;
 
-    cutoff_infer(&baseline->results, baseline->path, (double)bench->runner.timeout_ns, notices);
+    cutoff_infer(&baseline->results, baseline->path, (double)bench->session.target.timeout_ns,
+                 notices);
     cutoff_mark((struct results *const[]){&baseline->results, current},
                 (const char *const[]){"the baseline", current->about.command}, 2, notices);
     if (baseline->measures.count == 0)

@@ -1,12 +1,9 @@
 #include "cli/bench/benchmark.h"
 
-#include "cli/follow.h"
 #include "cli/messages.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "io/export/exit_summary.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -28,16 +25,6 @@ static bool take_runs(void *field, const char *value, struct error *error)
 static bool take_warmups(void *field, const char *value, struct error *error)
 {
     return take_runs_from(0, field, value, error);
-}
-
-static bool take_format(void *field, const char *value, struct error *error)
-{
-    static const enum format formats[] = {FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON};
-    int choice = option_choose(value, (const char *const[]){"text", "csv", "json", NULL}, error);
-
-    if (choice >= 0)
-        *(enum format *)field = formats[choice];
-    return choice >= 0;
 }
 
 static bool take_label(void *field, const char *value, struct error *error)
@@ -75,11 +62,11 @@ const struct option_spec run_options[] = {
      "a shell command before each run; or one per command"},
     {'i', "ignore-failure", NULL, option_flag, FIELD(ignore_failure),
      "go on after a run that fails, and count it"},
-    {0, "timeout", "TIME", option_duration, FIELD(runner.timeout_ns),
+    {0, "timeout", "TIME", option_duration, FIELD(session.target.timeout_ns),
      "end each run after 250 (ms), 250ms or 2s"},
     {0, "multipass", NULL, option_flag, FIELD(multipass),
      "run once for each set of events that fits the PMU"},
-    {0, "per-thread", NULL, option_flag, FIELD(runner.follow.per_thread),
+    {0, "per-thread", NULL, option_flag, FIELD(session.target.follow.per_thread),
      "also report threads and pools"},
     {0},
 };
@@ -89,26 +76,28 @@ const struct option_spec show_output_options[] = {
     {0},
 };
 
-const struct option_spec report_options[] = {
-    {'o', "output", "FILE", option_string, FIELD(path), "write it there; - is standard output"},
-    {0, "format", "NAME", take_format, FIELD(format),
-     "text, csv or json; default: by the ending of FILE"},
+const struct option_spec label_options[] = {
     {0, "label", "TEXT", take_label, FIELD(about.label), "a name for this measurement"},
     {0, "param", "KEY=VALUE", take_param, FIELD(about), "a setting to note with it; repeatable"},
     {0},
 };
 
-bool benchmark_open_report(struct benchmark *bench, int stream, struct error *error)
+void benchmark_init(struct benchmark *bench, uint64_t runs, uint64_t warmups)
 {
-    bench->format = format_for(bench->format, bench->path);
-    if (bench->format == FORMAT_PROMETHEUS)
-        return error_set(error, ERROR_USAGE,
-                         "%s: a report has no Prometheus form; end the name in .txt, .csv or .json",
-                         bench->path);
-    if (!bench->path)
-        sink_open_stream(&bench->sink, stream);
-    return !bench->path || (sink_open_pattern(&bench->sink, bench->path, error) &&
-                            sink_spares(&bench->sink, bench->selection.config, error));
+    static const struct view usual = {
+        .name = "stat",
+        .help = "",
+        .columns = "task-clock, context-switches, cpu-migrations, page-faults, cycles, "
+                   "instructions, branches, branch-misses, ipc, branch_miss_pct",
+        .fallback = "",
+    };
+
+    bench->runs = runs;
+    bench->warmups = warmups;
+    bench->selection.default_view = &usual;
+    bench->session.selection = &bench->selection;
+    bench->session.is_benchmark = true;
+    bench->session.outputs.stream = STDOUT_FILENO;
 }
 
 const char *benchmark_prepare(const struct benchmark *bench, size_t command)
@@ -118,13 +107,7 @@ const char *benchmark_prepare(const struct benchmark *bench, size_t command)
 
 bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *error)
 {
-    static const struct view usual = {
-        .name = "stat",
-        .help = "",
-        .columns = "task-clock, context-switches, cpu-migrations, page-faults, cycles, "
-                   "instructions, branches, branch-misses, ipc, branch_miss_pct",
-        .fallback = "",
-    };
+    struct session *session = &bench->session;
     struct selection *selection = &bench->selection;
 
     if (bench->prepares.count > 1 && bench->prepares.count != commands)
@@ -132,23 +115,19 @@ bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *erro
                          "--prepare is given %zu times for %zu command%s; give it once, or once "
                          "for each command, and join several steps with &&",
                          bench->prepares.count, commands, commands == 1 ? "" : "s");
-    if (!selection_load(selection, error))
-        return false;
-    if (selection->view && !selection->view_name)
-        selection->view = &usual;
-    if (!selection_resolve(selection, error) ||
-        (bench->multipass && !multipass_add_anchors(selection, error)) ||
-        !follow_prepare(&bench->runner.follow, selection, bench->runner.pids.count == 0, error) ||
-        !exit_summary_want(&selection->schema, error))
+    if (!session_load(session, error) ||
+        (bench->multipass && !multipass_add_anchors(selection, error)))
         return false;
     bench->pass_count = 1;
-    if (bench->multipass)
+    if (bench->multipass) {
         bench->passes = multipass_plan(selection, &bench->pass_count);
-    else
-        chain_plan(&selection->chain, (const struct columns *const[]){selection->columns}, 1);
+        session->chain = &bench->passes[0].chain;
+    }
     if (bench->warmups == WARMUPS_UNSET)
         bench->warmups = bench->multipass;
-    return runner_open(&bench->runner, error);
+    /* Without perf_event a thread's figures go when it ends, so running ones are read often. */
+    session->interval_ns = session->target.program ? 0 : 100 * NS_PER_MS;
+    return session_open(session, error);
 }
 
 void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, const char *command,
@@ -176,37 +155,34 @@ void trial_free(struct trial *trial)
     results_free(&trial->results);
 }
 
-struct rowset benchmark_rowset(struct benchmark *bench)
+bool benchmark_was_interrupted(const struct benchmark *bench)
 {
-    return (struct rowset){.out = &bench->text, .json = bench->format == FORMAT_JSON};
+    const struct session *session = &bench->session;
+
+    return session->signal && (session->target.program || session->target.timeout_ns);
 }
 
-/* A program that reads the report from standard error would trip over notices there. */
-static bool owns_stderr(const struct benchmark *bench)
+void benchmark_print_notices(struct benchmark *bench)
 {
-    return bench->format != FORMAT_TEXT && bench->sink.fd == STDERR_FILENO;
+    if (!outputs_own_stderr(&bench->session.outputs))
+        print_notices(&bench->selection.notices, &bench->session.notices_printed);
 }
 
-void benchmark_say_notices(struct benchmark *bench)
-{
-    if (!owns_stderr(bench))
-        print_notices(&bench->selection.notices, &bench->notices_printed);
-}
-
-int benchmark_finish(struct benchmark *bench, int status)
+int benchmark_finish(struct benchmark *bench, int status, report_writer *write, void *context)
 {
     const struct notices *notices = &bench->selection.notices;
-    bool has_report = bench->text.length > 0;
+    struct outputs *outputs = &bench->session.outputs;
     struct error error;
 
-    if (has_report && bench->format == FORMAT_TEXT && !bench->path &&
-        bench->notices_printed < notices->count)
-        buffer_char(&bench->text, '\n');
-    if (has_report && !sink_write(&bench->sink, &bench->text, &error) && error.code != EPIPE)
+    if (write && !outputs_report(outputs, write, context, &error))
         status = print_error(&error);
+    if (write && outputs->paths.count == 0 && outputs->items[0].format == FORMAT_TEXT &&
+        bench->session.notices_printed < notices->count)
+        fputc('\n', stderr);
     /* JSON has them inside; CSV has no place for why it failed. */
-    if (!owns_stderr(bench) || !has_report || (status && bench->format == FORMAT_CSV))
-        print_notices(notices, &bench->notices_printed);
+    if (!outputs_own_stderr(outputs) || !write ||
+        (status && outputs->items[0].format == FORMAT_CSV))
+        print_notices(notices, &bench->session.notices_printed);
     return status;
 }
 
@@ -234,11 +210,7 @@ void benchmark_check_alike(struct benchmark *bench, const struct results *refere
 
 void benchmark_free(struct benchmark *bench)
 {
-    runner_close(&bench->runner);
     multipass_free(bench->passes, bench->pass_count);
-    recorder_close(&bench->recorder);
-    sink_close(&bench->sink);
-    buffer_free(&bench->text);
     provenance_free(&bench->about);
-    selection_free(&bench->selection);
+    session_close(&bench->session);
 }

@@ -4,10 +4,8 @@
 
 #include "cli/bench/multipass.h"
 #include "cli/bench/words.h"
-#include "cli/session/run.h"
+#include "cli/session/session.h"
 #include "io/bench/rowset.h"
-#include "io/export/export.h"
-#include "io/recording/recorder.h"
 
 /* One command to measure. */
 struct trial {
@@ -20,45 +18,45 @@ struct trial {
 struct benchmark {
     uint64_t runs, warmups;
     struct option_list prepares;
-    const char *path, *record_path;
     bool ignore_failure, show_output, multipass;
-    enum format format;
     struct provenance about; /* the label and the parameters */
     struct selection selection;
-    struct runner runner;
+    struct session session;
 
     struct pass *passes; /* NULL without --multipass */
     size_t pass_count;
-    struct sink sink;
-    struct recorder recorder;
-    struct buffer text; /* of the report */
-    size_t notices_printed;
 };
 
 /* A `warmups` that no option has set. */
 #define WARMUPS_UNSET UINT64_MAX
 
 /* All take a `struct benchmark`. */
-extern const struct option_spec run_options[], report_options[], show_output_options[];
+extern const struct option_spec run_options[], label_options[], show_output_options[];
 
-/* Without -o, the report goes to the descriptor `stream`. */
-bool benchmark_open_report(struct benchmark *bench, int stream, struct error *error);
+/* Call it before the options are parsed. Without -o, the report goes to standard output. */
+void benchmark_init(struct benchmark *bench, uint64_t runs, uint64_t warmups);
 /* The --prepare of a command, counted from 0; or NULL. */
 const char *benchmark_prepare(const struct benchmark *bench, size_t command);
-/* Checks the options against the number of commands, and plans the counting. */
+/*
+ * Checks the options against the number of commands, plans the counting and opens the outputs. For
+ * a launch, set the target's program first, to any of the commands.
+ */
 bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *error);
 /* After planning. `command` is what reports call it; `prepare` may be NULL. */
 void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, const char *command,
                           const char *prepare);
 void trial_free(struct trial *trial);
 
-/* For a report in CSV or JSON. */
-struct rowset benchmark_rowset(struct benchmark *bench);
-/* Those that are new, unless they would get into the report. */
-void benchmark_say_notices(struct benchmark *bench);
-/* Writes `text` and the last notices. Returns the exit status: `status`, unless writing fails. */
-int benchmark_finish(struct benchmark *bench, int status);
-/* Says so if the two were measured on different processors, or with different privileges. */
+/* Whether a signal cut the runs short. For -p without --timeout, it is how a run ends. */
+bool benchmark_was_interrupted(const struct benchmark *bench);
+/* Prints the notices that are new, unless they would get into the report. */
+void benchmark_print_notices(struct benchmark *bench);
+/*
+ * Writes the report, unless `write` is NULL, and prints the last notices. Returns the exit status:
+ * `status`, unless writing fails.
+ */
+int benchmark_finish(struct benchmark *bench, int status, report_writer *write, void *context);
+/* Warns if the two were measured on different processors, or with different privileges. */
 void benchmark_check_alike(struct benchmark *bench, const struct results *reference,
                            const struct results *other, const char *name);
 void benchmark_free(struct benchmark *bench);

@@ -3,10 +3,13 @@
 #include "cli/bench/progress.h"
 #include "cli/messages.h"
 #include "core/memory.h"
+#include "core/text.h"
 #include "io/bench/results_builder.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -26,6 +29,10 @@ struct rounds {
     struct trial *trial;
     uint64_t round, pass; /* from 1; the round is 0 for a warm-up */
     struct results_builder builder;
+    struct {
+        struct recorded_measure *items;
+        size_t count, capacity;
+    } measures; /* of its latest frame */
 };
 
 static void stop(struct rounds *rounds, int status)
@@ -40,11 +47,11 @@ static bool judge(struct rounds *rounds, const struct outcome *outcome)
     const struct benchmark *bench = rounds->bench;
     bool is_lone = rounds->progress.total == 1, attached = rounds->trial->program.count == 0;
 
-    if (bench->runner.signal)
-        stop(rounds, is_lone ? outcome->status : 128 + bench->runner.signal);
+    if (bench->session.signal)
+        stop(rounds, is_lone ? outcome->status : 128 + bench->session.signal);
     else if (outcome->status && !bench->ignore_failure)
         stop(rounds, outcome->status);
-    if (outcome->status && rounds->stopped && !bench->runner.signal)
+    if (outcome->status && rounds->stopped && !bench->session.signal)
         notices_add(rounds->notices, "%s failed with status %d%s",
                     rounds->trial->results.about.command, outcome->status,
                     is_lone ? ""
@@ -55,7 +62,7 @@ static bool judge(struct rounds *rounds, const struct outcome *outcome)
         return false;
     if (attached && !outcome->timed_out)
         stop(rounds, 0);
-    /* A window that the target's end cut short is no match for the whole ones before it. */
+    /* A window that the target's end cut short cannot be compared with the whole ones. */
     if (!rounds->round || (rounds->stopped && rounds->round > 1))
         return false;
     rounds->failures += outcome->status && bench->ignore_failure;
@@ -63,78 +70,92 @@ static bool judge(struct rounds *rounds, const struct outcome *outcome)
     return true;
 }
 
-static bool take_frame(void *context, const struct frame *frame, struct outcome *outcome,
-                       struct error *error)
+static void add_measure(struct rounds *rounds, const char *name, int64_t value)
+{
+    struct recorded_measure *added = LIST_PUSH(&rounds->measures);
+
+    *added = (struct recorded_measure){.value = value};
+    text_copy(added->name, sizeof added->name, name);
+}
+
+static void add_outcome(struct rounds *rounds, const struct outcome *outcome)
+{
+    const struct benchmark *bench = rounds->bench;
+
+    if (rounds->trial->program.count > 0)
+        add_measure(rounds, outcome->peak_is_bound ? MEASURE_RSS_BOUND : MEASURE_MAX_RSS,
+                    (int64_t)outcome->peak_rss);
+    if (outcome->spawned_known)
+        add_measure(rounds, MEASURE_SPAWNED, (int64_t)outcome->spawned);
+    if (outcome->status)
+        add_measure(rounds, MEASURE_STATUS, outcome->status);
+    add_measure(rounds, MEASURE_CUT_OFF,
+                outcome->timed_out ? (int64_t)bench->session.target.timeout_ns : 0);
+    add_measure(rounds, MEASURE_PASSES, (int64_t)bench->pass_count);
+}
+
+static bool take_tick(void *context, const struct tick *tick, struct error *error)
 {
     struct rounds *rounds = context;
-    struct recorder *recorder = &rounds->bench->recorder;
+    struct session *session = &rounds->bench->session;
+    struct recorder *recorder = &session->outputs.recorder;
     bool is_first = !rounds->builder.last;
 
-    if (outcome ? !judge(rounds, outcome) : !rounds->round)
+    if (tick->is_last ? !judge(rounds, &session->outcome) : !rounds->round)
         return true;
-    if (outcome && outcome->status)
-        outcome_add(outcome, MEASURE_STATUS, outcome->status);
-    if (outcome)
-        outcome_add(outcome, MEASURE_CUT_OFF,
-                    outcome->timed_out ? (int64_t)rounds->bench->runner.timeout_ns : 0);
-    if (outcome)
-        outcome_add(outcome, MEASURE_PASSES, (int64_t)rounds->bench->pass_count);
-    size_t count = outcome ? outcome->measure_count : 0;
-    results_builder_frame(&rounds->builder, frame, rounds->pass, outcome ? outcome->measures : NULL,
-                          count);
-    if (!recorder->sink.name)
+    rounds->measures.count = 0;
+    if (tick->is_last)
+        add_outcome(rounds, &session->outcome);
+    results_builder_frame(&rounds->builder, tick->frame, rounds->pass, rounds->measures.items,
+                          rounds->measures.count);
+    if (!recorder->sink.name || recorder->sink.failed)
         return true;
     if (is_first)
         recorder_run(recorder, rounds->round, rounds->pass);
-    for (size_t i = 0; i < count; i++)
-        recorder_measure(recorder, &outcome->measures[i]);
-    return recorder_frame(recorder, frame, error);
+    for (size_t i = 0; i < rounds->measures.count; i++)
+        recorder_measure(recorder, &rounds->measures.items[i]);
+    return recorder_frame(recorder, tick->frame, error) || error->code == EPIPE;
 }
 
-static bool prepare(struct rounds *rounds, struct error *error)
+static void prepare(struct rounds *rounds)
 {
-    struct runner *runner = &rounds->bench->runner;
+    struct session *session = &rounds->bench->session;
     const struct launch_request request = {.argv = rounds->trial->prepare.items,
                                            .streams = {0, rounds->discard_fd, 0}};
-    int status = 0;
+    int status = request.argv ? session_run_unmeasured(session, &request) : 0;
 
-    if (request.argv && !run_unmeasured(runner, &request, &status, error))
-        return false;
-    if (runner->signal) {
-        stop(rounds, 128 + runner->signal);
-    } else if (status) {
-        notices_add(rounds->notices, "the command of --prepare failed with status %d", status);
+    if (session->signal)
+        stop(rounds, 128 + session->signal);
+    else if (status)
         stop(rounds, status);
-    }
-    return true;
+    if (status && !session->signal && !session->failed)
+        notices_add(rounds->notices, "the command of --prepare failed with status %d", status);
 }
 
-static bool run_pass(struct rounds *rounds, struct error *error)
+static void run_pass(struct rounds *rounds)
 {
     struct benchmark *bench = rounds->bench;
-    struct backend_chain *chain =
-        bench->passes ? &bench->passes[rounds->pass - 1].chain : &bench->selection.chain;
-    const struct launch_request request = {.argv = rounds->trial->program.items,
-                                           .streams = {0, rounds->discard_fd, rounds->discard_fd}};
+    struct session *session = &bench->session;
 
     progress_step(&rounds->progress, rounds->round ? "run" : "warm-up");
-    if (!prepare(rounds, error))
-        return false;
+    prepare(rounds);
     if (rounds->stopped)
-        return true;
+        return;
     if (rounds->input_start >= 0)
         lseek(STDIN_FILENO, rounds->input_start, SEEK_SET);
     rounds->builder = (struct results_builder){.results = &rounds->trial->results,
                                                .columns = bench->selection.columns,
-                                               .per_thread = bench->runner.follow.per_thread};
-    bool ok = request.argv ? run_program(&bench->runner, chain, &request, error)
-                           : run_attached(&bench->runner, chain, error);
+                                               .per_thread = session->target.follow.per_thread};
+    session->target.program = rounds->trial->program.items;
+    if (bench->passes)
+        session->chain = &bench->passes[rounds->pass - 1].chain;
+    int status = session_run(session);
+    if (session->failed)
+        stop(rounds, status);
     results_builder_close(&rounds->builder);
-    return ok;
 }
 
-static bool run_round(struct rounds *rounds, struct trial **order, size_t count,
-                      struct error *error)
+static void run_round(struct rounds *rounds, struct trial **order, size_t count)
 {
     size_t passes = rounds->round ? rounds->bench->pass_count : 1;
 
@@ -144,10 +165,8 @@ static bool run_round(struct rounds *rounds, struct trial **order, size_t count,
         order[chosen] = order[left - 1];
         order[left - 1] = rounds->trial;
         for (rounds->pass = 1; rounds->pass <= passes && !rounds->stopped; rounds->pass++)
-            if (!run_pass(rounds, error))
-                return false;
+            run_pass(rounds);
     }
-    return true;
 }
 
 static void warn_of_outliers(struct notices *notices, const struct results *results)
@@ -173,9 +192,23 @@ static void warn_of_outliers(struct notices *notices, const struct results *resu
     buffer_free(&list);
 }
 
-static void conclude(const struct rounds *rounds, struct trial *const *trials, size_t count)
+/* Runs that are too few, interrupted or failed do not replace an earlier baseline. */
+static void finish_recording(struct rounds *rounds, const char *shortfall)
 {
-    const struct benchmark *bench = rounds->bench;
+    struct recorder *recorder = &rounds->bench->session.outputs.recorder;
+    struct error error;
+    bool ok = *shortfall ? recorder_finish_short(recorder, shortfall, &error)
+                         : recorder_finish(recorder, &error) &&
+                               (rounds->status != 0 || sink_commit(&recorder->sink, &error));
+
+    if (!ok && error.code != EPIPE)
+        rounds->status = print_error(&error);
+}
+
+static void conclude(struct rounds *rounds, struct trial *const *trials, size_t count)
+{
+    struct benchmark *bench = rounds->bench;
+    char shortfall[96] = "";
     size_t finished = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -183,10 +216,15 @@ static void conclude(const struct rounds *rounds, struct trial *const *trials, s
         finished += trials[i]->results.runs;
         warn_of_outliers(rounds->notices, &trials[i]->results);
     }
-    if (finished < count * bench->runs && rounds->progress.total > 1)
-        notices_add(rounds->notices, "%s after %zu of %" PRIu64 " runs",
-                    bench->runner.signal ? "interrupted" : "stopped", finished,
-                    count * bench->runs);
+    if (finished < count * bench->runs && rounds->progress.total > 1) {
+        snprintf(shortfall, sizeof shortfall, "%s after %zu of %" PRIu64 " runs",
+                 bench->session.signal ? "interrupted" : "stopped", finished, count * bench->runs);
+        notices_add(rounds->notices, "%s", shortfall);
+    } else if (rounds->progress.total == 1 && benchmark_was_interrupted(bench)) {
+        text_copy(shortfall, sizeof shortfall, "interrupted during its only run");
+    }
+    bench->session.outputs.is_short = *shortfall;
+    finish_recording(rounds, shortfall);
     if (rounds->failures)
         notices_add(rounds->notices, "%" PRIu64 " of the runs failed, and are counted",
                     rounds->failures);
@@ -206,50 +244,37 @@ static void check_input(struct rounds *rounds)
                                      "redirect it from a file, which pptop rewinds for each run");
 }
 
-static bool spares_inputs(const struct sink *sink, const struct words *program, struct error *error)
-{
-    if (!sink_is_file(sink) || program->count == 0)
-        return true;
-    for (size_t i = 0; i < program->count; i++)
-        if (!sink_spares(sink, program->items[i], error))
-            return false;
-    return sink_spares(sink, "-", error);
-}
-
 int rounds_run(struct benchmark *bench, struct trial *const *trials, size_t count)
 {
     struct rounds rounds = {.bench = bench, .notices = &bench->selection.notices};
+    struct session *session = &bench->session;
     struct error error;
-    bool ok = true;
 
     for (size_t i = 0; i < count; i++)
-        if (!spares_inputs(&bench->sink, &trials[i]->program, &error) ||
-            !spares_inputs(&bench->recorder.sink, &trials[i]->program, &error))
+        if (!outputs_spare_program(&session->outputs, trials[i]->program.items, &error))
             return print_error(&error);
     struct trial **order = mem_alloc(count, sizeof(struct trial *));
     memcpy(order, trials, count * sizeof(struct trial *));
-    bench->runner.take = take_frame;
-    bench->runner.context = &rounds;
+    session_listen(session, (struct listener){&rounds, .take = take_tick});
     if (!bench->show_output)
         rounds.discard_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    session->streams[STDOUT_FILENO] = session->streams[STDERR_FILENO] = rounds.discard_fd;
     progress_start(&rounds.progress, count * (bench->warmups + bench->runs * bench->pass_count),
                    bench->show_output);
     srandom((unsigned)rounds.progress.start_ns);
     check_input(&rounds);
-    benchmark_say_notices(bench);
-    for (uint64_t i = 0; ok && !rounds.stopped && i < bench->warmups + bench->runs; i++) {
+    benchmark_print_notices(bench);
+    for (uint64_t i = 0; !rounds.stopped && i < bench->warmups + bench->runs; i++) {
         rounds.round = i < bench->warmups ? 0 : i - bench->warmups + 1;
-        ok = run_round(&rounds, order, count, &error);
+        run_round(&rounds, order, count);
     }
     progress_clear(&rounds.progress);
-    if (ok)
-        ok = recorder_finish(&bench->recorder, &error);
-    if (!ok)
-        rounds.status = print_error(&error);
+    if (session->failed)
+        print_error(&session->failure);
     conclude(&rounds, trials, count);
     if (rounds.discard_fd > 0)
         close(rounds.discard_fd);
-    bench->runner.context = NULL;
+    free(rounds.measures.items);
     free(order);
     return rounds.status;
 }

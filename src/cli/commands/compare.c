@@ -1,7 +1,6 @@
 /* pptop compare: commands or recordings, each against the first. */
 #include "cli/bench/rounds.h"
 #include "cli/commands/commands.h"
-#include "cli/follow.h"
 #include "cli/messages.h"
 #include "core/bench/cutoff.h"
 #include "core/text.h"
@@ -44,10 +43,11 @@ static bool parse(struct compare *compare, int argc, char **argv, struct error *
     const struct option_group groups[] = {
         {"Runs", run_options, bench},
         {"The commands' output", show_output_options, bench},
-        {"How to follow them", follow_options, &bench->runner.follow},
+        {"How to follow them", follow_options, &bench->session.target},
         {"Measures", column_options, &bench->selection},
         {"Counting", backend_options, &bench->selection},
-        {"The report", report_options, bench},
+        {"The report", report_output_options, &bench->session.outputs},
+        {NULL, label_options, bench},
         {0},
     };
     int first = options_parse(argc, argv, &usage, groups);
@@ -86,32 +86,38 @@ static bool start(struct compare *compare, struct error *error)
     const struct selection *selection = &bench->selection;
     bool by_shell = false;
 
-    if (!benchmark_open_report(bench, STDOUT_FILENO, error))
-        return false;
     for (size_t i = 0; i < compare->count; i++) {
         const char *operand = compare->operands[i];
         if (!is_recording(operand)) {
             compare->commands[compare->command_count++] = &compare->trials[i];
             by_shell |= words_need_shell(operand);
-        } else if (!sink_spares(&bench->sink, operand, error) ||
-                   !results_builder_load(&compare->trials[i].results, operand,
-                                         bench->runner.follow.per_thread, &bench->selection.notices,
-                                         error)) {
+        } else if (!results_builder_load(&compare->trials[i].results, operand,
+                                         bench->session.target.follow.per_thread,
+                                         &bench->selection.notices, error)) {
             return false;
         }
     }
-    if (compare->command_count > 0 && !benchmark_plan(bench, compare->command_count, error))
+    for (size_t i = 0; i < compare->command_count; i++) {
+        struct trial *trial = compare->commands[i];
+        /* All use the shell or none does; otherwise its cost would look like a difference. */
+        words_split(&trial->program, compare->operands[trial - compare->trials], by_shell);
+        bench->session.target.program = trial->program.items;
+    }
+    if (compare->command_count > 0 ? !benchmark_plan(bench, compare->command_count, error)
+                                   : !outputs_open(&bench->session.outputs, error))
         return false;
+    for (size_t i = 0; i < compare->count; i++)
+        if (is_recording(compare->operands[i]) &&
+            !outputs_spare(&bench->session.outputs, compare->operands[i], error))
+            return false;
     if (compare->command_count == 0 &&
         (selection->events.count > 0 || selection->metric_options.count > 0 ||
          selection->view_name))
         notices_add(&bench->selection.notices, "-e, -M and --view have no effect here: a recording "
                                                "keeps the measures it was made with");
-    /* All use the shell or none does; otherwise its cost would look like a difference. */
     for (size_t i = 0; i < compare->command_count; i++) {
         struct trial *trial = compare->commands[i];
         const char *command = compare->operands[trial - compare->trials];
-        words_split(&trial->program, command, by_shell);
         benchmark_init_trial(bench, trial, command, benchmark_prepare(bench, i));
     }
     return true;
@@ -121,7 +127,7 @@ static void mark_cut_off(struct compare *compare)
 {
     struct notices *notices = &compare->bench.selection.notices;
     struct results *sides[CONTENDERS_MAX];
-    double limit_ns = (double)compare->bench.runner.timeout_ns;
+    double limit_ns = (double)compare->bench.session.target.timeout_ns;
 
     for (size_t i = 0; i < compare->count; i++) {
         sides[i] = &compare->trials[i].results;
@@ -132,27 +138,36 @@ static void mark_cut_off(struct compare *compare)
     cutoff_mark(sides, (const char *const *)compare->names, compare->count, notices);
 }
 
-static void write_report(struct compare *compare)
+/* Returns whether every side has a run. */
+static bool check_results(struct compare *compare)
 {
     struct benchmark *bench = &compare->bench;
-    struct contender contenders[CONTENDERS_MAX];
-    struct rowset rowset = benchmark_rowset(bench);
     const struct results *reference = &compare->trials[0].results;
 
     for (size_t i = 0; i < compare->count; i++) {
         const struct results *results = &compare->trials[i].results;
         if (results->runs == 0)
-            return;
-        contenders[i] = (struct contender){compare->names[i], results};
+            return false;
         benchmark_check_alike(bench, results, reference, compare->names[i]);
         if (i > 0 && results->runs == 1 && reference->runs == 1)
             notices_add(&bench->selection.notices,
                         "single runs give no interval and no verdict; use -r 5 or more");
     }
-    if (bench->format == FORMAT_TEXT)
-        compare_text(&bench->text, contenders, compare->count);
+    return true;
+}
+
+static void write_report(void *context, struct buffer *text, enum format format)
+{
+    const struct compare *compare = context;
+    struct contender contenders[CONTENDERS_MAX];
+    struct rowset rowset = {.out = text, .json = format == FORMAT_JSON};
+
+    for (size_t i = 0; i < compare->count; i++)
+        contenders[i] = (struct contender){compare->names[i], &compare->trials[i].results};
+    if (format == FORMAT_TEXT)
+        compare_text(text, contenders, compare->count);
     else
-        compare_rowset(&rowset, contenders, compare->count, &bench->selection.notices);
+        compare_rowset(&rowset, contenders, compare->count, &compare->bench.selection.notices);
 }
 
 static int run(struct compare *compare)
@@ -162,8 +177,7 @@ static int run(struct compare *compare)
         compare->command_count ? rounds_run(bench, compare->commands, compare->command_count) : 0;
 
     mark_cut_off(compare);
-    write_report(compare);
-    return benchmark_finish(bench, status);
+    return benchmark_finish(bench, status, check_results(compare) ? write_report : NULL, compare);
 }
 
 int command_compare(int argc, char **argv)
@@ -171,8 +185,7 @@ int command_compare(int argc, char **argv)
     static struct compare compare;
     struct error error;
 
-    compare.bench.runs = 10;
-    compare.bench.warmups = 1;
+    benchmark_init(&compare.bench, 10, 1);
     int status = parse(&compare, argc, argv, &error) && start(&compare, &error)
                      ? run(&compare)
                      : print_error(&error);

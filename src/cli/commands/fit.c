@@ -1,7 +1,6 @@
 /* pptop fit: how each measure grows with the size of the problem. */
 #include "cli/bench/rounds.h"
 #include "cli/commands/commands.h"
-#include "cli/follow.h"
 #include "cli/messages.h"
 #include "io/bench/fit_report.h"
 
@@ -13,7 +12,7 @@ static const char placeholder[] = "{n}";
 struct fit {
     struct benchmark bench;
     char **program;
-    struct scaling scaling;
+    struct scaling scaling, finished;
     struct trial trials[GROWTH_SIZES_MAX];
 };
 
@@ -74,14 +73,16 @@ static bool parse(struct fit *fit, int argc, char **argv, struct error *error)
         {"Sizes", fit_options, fit},
         {"Runs at each size", run_options, bench},
         {"The command's output", show_output_options, bench},
-        {"How to follow it", follow_options, &bench->runner.follow},
+        {"How to follow it", follow_options, &bench->session.target},
         {"Measures", column_options, &bench->selection},
         {"Counting", backend_options, &bench->selection},
-        {"The report", report_options, bench},
+        {"The report", report_output_options, &bench->session.outputs},
+        {NULL, label_options, bench},
         {0},
     };
 
     fit->program = argv + options_parse(argc, argv, &usage, groups);
+    bench->session.target.program = fit->program;
     const char *prepare = benchmark_prepare(bench, 0);
     bool has_placeholder = prepare && strstr(prepare, placeholder);
     for (char **word = fit->program; *word; word++)
@@ -130,11 +131,10 @@ static void make_trial(struct fit *fit, struct trial *trial, double size)
     buffer_free(&text);
 }
 
-/* Fits the sizes that have runs, none of them cut off. Returns false if too few have. */
-static bool write_report(struct fit *fit)
+/* Picks the sizes that have runs, none of them cut off. Returns false if too few have. */
+static bool pick_finished(struct fit *fit)
 {
     struct benchmark *bench = &fit->bench;
-    struct rowset rowset = benchmark_rowset(bench);
     struct scaling finished = {0};
     struct buffer command = {0};
 
@@ -152,13 +152,19 @@ static bool write_report(struct fit *fit)
                         fit->scaling.sizes[i]);
     }
     buffer_free(&command);
-    if (finished.count < GROWTH_SIZES_LEAST)
-        return false;
-    if (bench->format == FORMAT_TEXT)
-        fit_text(&bench->text, &finished);
+    fit->finished = finished;
+    return finished.count >= GROWTH_SIZES_LEAST;
+}
+
+static void write_report(void *context, struct buffer *text, enum format format)
+{
+    const struct fit *fit = context;
+    struct rowset rowset = {.out = text, .json = format == FORMAT_JSON};
+
+    if (format == FORMAT_TEXT)
+        fit_text(text, &fit->finished);
     else
-        fit_rowset(&rowset, &finished, &bench->selection.notices);
-    return true;
+        fit_rowset(&rowset, &fit->finished, &fit->bench.selection.notices);
 }
 
 static int run(struct fit *fit)
@@ -170,14 +176,15 @@ static int run(struct fit *fit)
         make_trial(fit, trials[i], fit->scaling.sizes[i]);
     }
     int status = rounds_run(&fit->bench, trials, fit->scaling.count);
-    if (!write_report(fit) && status == 0) {
+    bool can_fit = pick_finished(fit);
+    if (!can_fit && status == 0) {
         notices_add(&fit->bench.selection.notices,
                     "fewer than %d sizes ran to their end, so nothing was fitted; give a longer "
                     "--timeout or smaller sizes",
                     GROWTH_SIZES_LEAST);
         status = ERROR_USAGE;
     }
-    return benchmark_finish(&fit->bench, status);
+    return benchmark_finish(&fit->bench, status, can_fit ? write_report : NULL, fit);
 }
 
 int command_fit(int argc, char **argv)
@@ -185,11 +192,8 @@ int command_fit(int argc, char **argv)
     static struct fit fit;
     struct error error;
 
-    fit.bench.runs = 3;
-    fit.bench.warmups = 1;
-    bool ready = parse(&fit, argc, argv, &error) &&
-                 benchmark_open_report(&fit.bench, STDOUT_FILENO, &error) &&
-                 benchmark_plan(&fit.bench, 1, &error);
+    benchmark_init(&fit.bench, 3, 1);
+    bool ready = parse(&fit, argc, argv, &error) && benchmark_plan(&fit.bench, 1, &error);
     int status = ready ? run(&fit) : print_error(&error);
     for (size_t i = 0; i < fit.scaling.count; i++)
         trial_free(&fit.trials[i]);

@@ -3,11 +3,10 @@
 #include "cli/messages.h"
 #include "cli/replay/viewer.h"
 #include "cli/screen/dashboard.h"
-#include "cli/session/outputs.h"
+#include "cli/session/session.h"
 #include "core/text.h"
+#include "io/export/summary_print.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,12 +14,10 @@ enum { SLOW_TO_OPEN_BYTES = 50000000 };
 
 struct replay {
     struct selection options;
-    struct outputs outputs;
-    uint64_t from_ns, to_ns;
+    struct session session; /* of the first path */
     bool mouse, idle;
     char **paths;
     size_t path_count;
-    struct replay_input *input; /* of the first path */
 };
 
 /* Seconds, a duration with a unit, or the dashboard's [hours:]minutes:seconds. */
@@ -43,9 +40,10 @@ static bool take_time(void *field, const char *value, struct error *error)
 }
 
 static const struct option_spec span_options[] = {
-    {0, "from", "TIME", take_time, offsetof(struct replay, from_ns),
+    {0, "from", "TIME", take_time, offsetof(struct replay, session.target.from_ns),
      "intervals that end from then on: 90 (seconds), 10m, 1:30:00"},
-    {0, "to", "TIME", take_time, offsetof(struct replay, to_ns), "intervals that end up to then"},
+    {0, "to", "TIME", take_time, offsetof(struct replay, session.target.to_ns),
+     "intervals that end up to then"},
     {0, "idle", NULL, option_flag, offsetof(struct replay, idle),
      "keep idle rows, though recorded with --active"},
     {0},
@@ -70,33 +68,28 @@ static bool parse(struct replay *replay, int argc, char **argv, struct error *er
     const struct option_group groups[] = {
         {"What to replay", span_options, replay},
         {"Columns", column_options, &replay->options},
-        {"Output", output_options, &replay->outputs},
+        {"Output", interval_output_options, &replay->session.outputs},
         {"Screen", dashboard_options, &replay->mouse},
         {0},
     };
     int first = options_parse(argc, argv, &usage, groups);
-    const struct outputs *outputs = &replay->outputs;
+    const struct target *target = &replay->session.target;
 
     replay->paths = argv + first;
     replay->path_count = (size_t)(argc - first);
     if (replay->path_count == 0)
         return error_set(error, ERROR_USAGE,
                          "name a file made with --record; see 'pptop replay --help'");
-    if (outputs->record_path)
-        return error_set(error, ERROR_USAGE,
-                         "--record is for live measuring; to convert a recording, use -o FILE");
-    if (replay->from_ns > replay->to_ns)
+    if (target->from_ns > target->to_ns)
         return error_set(error, ERROR_USAGE, "--from is later than --to");
-    return replay->path_count == 1 ||
-           (outputs->summary && format_for(outputs->format, outputs->path) != FORMAT_PROMETHEUS) ||
+    return replay->path_count == 1 || replay->session.outputs.summary ||
            error_set(error, ERROR_USAGE,
-                     "several recordings need --summary, as text, CSV or JSON; or open one at a "
-                     "time");
+                     "several recordings need --summary; or open one at a time");
 }
 
 static void take_recorded_defaults(struct replay *replay, const struct reader *reader)
 {
-    struct outputs *outputs = &replay->outputs;
+    struct outputs *outputs = &replay->session.outputs;
 
     outputs->active |= !replay->idle && *reader_fact(reader, "active") != '\0';
     for (enum row_kind by = ROW_THREAD; !outputs->by_given && by < ROW_KINDS; by++) {
@@ -108,99 +101,91 @@ static void take_recorded_defaults(struct replay *replay, const struct reader *r
     }
 }
 
-static bool open_output(struct replay *replay, struct error *error)
+static bool add_tick(void *exporter, const struct tick *tick, struct error *error)
 {
-    struct outputs *outputs = &replay->outputs;
-
-    outputs->config = replay->options.config;
-    if (!outputs_open(outputs, replay->input->selection.columns, STDOUT_FILENO, error))
-        return false;
-    outputs->exporter.at_end |= outputs->exporter.format == FORMAT_PROMETHEUS;
-    for (size_t i = 0; i < replay->path_count; i++)
-        if (!sink_spares(&outputs->exporter.sink, replay->paths[i], error))
-            return false;
-    return true;
+    return export_interval(exporter, tick->model, tick->interval, error);
 }
 
-/* Hands the intervals between --from and --to to the exporter. */
-static bool play(const struct replay *replay, struct replay_input *input, struct exporter *exporter,
-                 struct error *error)
-{
-    struct player *player = &input->player;
-    enum reader_result result = READER_FRAME;
-    struct interval *interval;
-    bool ok = true, any = false;
-
-    while (ok && player->model.time_ns <= replay->to_ns &&
-           (result = player_next(player, &interval, error)) == READER_FRAME) {
-        if (interval->end_ns >= replay->from_ns && interval->end_ns <= replay->to_ns) {
-            ok = export_interval(exporter, &player->model, interval, error);
-            any = true;
-        }
-        interval_free(interval);
-    }
-    print_notices(&input->selection.notices, &input->notices_printed);
-    if (!ok || result == READER_FAILED)
-        return false;
-    return any || error_set(error, ERROR_USAGE,
-                            "no interval of %s ends between --from and --to; the %s ends at %.3f s",
-                            player->reader.name, result == READER_END ? "last" : "next",
-                            (double)player->model.time_ns / 1e9);
-}
-
-static bool add_recording(const struct replay *replay, struct replay_input *input,
-                          struct summary_report *report, struct error *error)
+/* Returns the exit status. */
+static int add_recording(struct session *session, struct summary_report *report)
 {
     struct exporter exporter = {
-        .columns = input->selection.columns, .options = {.by = ROW_PROCESS}, .at_end = true};
-    bool ok = play(replay, input, &exporter, error);
+        .columns = session->selection->columns, .options = {.by = ROW_PROCESS}, .at_end = true};
 
-    if (ok)
-        summary_report_add_recording(report, &exporter.stats, input->player.reader.name);
+    session_listen(session, (struct listener){&exporter, .take = add_tick});
+    int status = session_run(session);
+    if (status == 0)
+        summary_report_add_recording(report, &exporter.stats, session->input->player.reader.name);
     export_close(&exporter);
-    return ok;
+    return status;
 }
 
-static bool summarize_recordings(struct replay *replay, struct error *error)
+static void write_summary(void *report, struct buffer *text, enum format format)
 {
-    struct summary_report report = {.columns = replay->input->selection.columns};
-    bool ok = add_recording(replay, replay->input, &report, error);
+    if (format == FORMAT_TEXT)
+        summary_print_text(text, report);
+    else if (format == FORMAT_JSON)
+        summary_print_json(text, report);
+    else
+        summary_print_csv(text, report);
+}
 
-    for (size_t i = 1; ok && i < replay->path_count; i++) {
-        struct replay_input *input =
-            replay_input_open(replay->paths[i], &replay->options, false, error);
-        ok = input && add_recording(replay, input, &report, error);
-        replay_input_close(input);
+static int summarize_recordings(struct replay *replay)
+{
+    struct summary_report report = {.columns = replay->session.selection->columns};
+    struct outputs *outputs = &replay->session.outputs;
+    struct error error;
+    int status = add_recording(&replay->session, &report);
+
+    for (size_t i = 1; status == 0 && i < replay->path_count; i++) {
+        struct session session = {.target = replay->session.target, .selection = &replay->options};
+        session.target.recording = replay->paths[i];
+        status = outputs_spare(outputs, replay->paths[i], &error) && session_load(&session, &error)
+                     ? add_recording(&session, &report)
+                     : print_error(&error);
+        session_close(&session);
     }
-    if (ok) {
+    if (status == 0) {
         summary_report_find_spread(&report);
-        ok = export_summary_report(&replay->outputs.exporter, &report, error);
+        status = outputs_report(outputs, write_summary, &report, &error) ? 0 : print_error(&error);
     }
     summary_report_free(&report);
-    return ok;
+    return status;
 }
 
-static bool run(struct replay *replay, struct error *error)
+static bool view(struct replay *replay, struct error *error)
 {
-    struct outputs *outputs = &replay->outputs;
-    bool on_screen = !outputs->path && !outputs_exclude_screen(outputs) && isatty(STDOUT_FILENO) &&
-                     dashboard_possible();
+    struct session *session = &replay->session;
     struct stat file;
 
-    if (on_screen && stat(replay->paths[0], &file) == 0 && file.st_size > SLOW_TO_OPEN_BYTES)
-        fprintf(stderr, "pptop: indexing %lld MB...\n", (long long)file.st_size / 1000000);
-    replay->input = replay_input_open(replay->paths[0], &replay->options, on_screen, error);
-    if (!replay->input)
+    if (stat(replay->paths[0], &file) == 0 && file.st_size > SLOW_TO_OPEN_BYTES)
+        print_message("indexing %lld MB...", (long long)file.st_size / 1000000);
+    session->input = replay_input_open(replay->paths[0], &replay->options, true, error);
+    if (!session->input)
         return false;
-    take_recorded_defaults(replay, &replay->input->player.reader);
-    if (on_screen)
-        return viewer_run(replay->input, outputs, replay->from_ns, replay->to_ns, replay->mouse,
-                          error);
-    if (!open_output(replay, error))
-        return false;
-    if (replay->path_count > 1)
-        return summarize_recordings(replay, error);
-    return play(replay, replay->input, &outputs->exporter, error) && outputs_finish(outputs, error);
+    take_recorded_defaults(replay, &session->input->player.reader);
+    return viewer_run(session->input, &session->outputs, session->target.from_ns,
+                      session->target.to_ns, replay->mouse, error);
+}
+
+static int run(struct replay *replay)
+{
+    struct session *session = &replay->session;
+    struct outputs *outputs = &session->outputs;
+    struct error error;
+
+    if (outputs->paths.count == 0 && !outputs_exclude_screen(outputs) && isatty(STDOUT_FILENO) &&
+        dashboard_possible())
+        return view(replay, &error) ? 0 : print_error(&error);
+    session->target.recording = replay->paths[0];
+    outputs->stream = STDOUT_FILENO;
+    outputs->intervals = replay->path_count == 1;
+    if (!session_load(session, &error))
+        return print_error(&error);
+    take_recorded_defaults(replay, &session->input->player.reader);
+    if (!session_open(session, &error))
+        return print_error(&error);
+    return replay->path_count > 1 ? summarize_recordings(replay) : session_run(session);
 }
 
 int command_replay(int argc, char **argv)
@@ -208,10 +193,10 @@ int command_replay(int argc, char **argv)
     static struct replay replay;
     struct error error;
 
-    replay.to_ns = UINT64_MAX;
-    bool ok = (parse(&replay, argc, argv, &error) && run(&replay, &error)) ||
-              (error.kind == ERROR_SYSTEM && error.code == EPIPE);
-    outputs_close(&replay.outputs);
-    replay_input_close(replay.input);
-    return ok ? 0 : print_error(&error);
+    replay.session.selection = &replay.options;
+    replay.session.target.has_span = true;
+    replay.session.target.to_ns = UINT64_MAX;
+    int status = parse(&replay, argc, argv, &error) ? run(&replay) : print_error(&error);
+    session_close(&replay.session);
+    return status;
 }

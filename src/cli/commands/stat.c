@@ -2,7 +2,6 @@
 #include "cli/bench/baseline.h"
 #include "cli/bench/rounds.h"
 #include "cli/commands/commands.h"
-#include "cli/follow.h"
 #include "cli/messages.h"
 #include "core/bench/cutoff.h"
 #include "core/text.h"
@@ -19,6 +18,7 @@ struct stat_command {
     struct trial trial;
     struct units units;
     const char *region;
+    struct stat_report report;
 };
 
 static bool take_units(void *field, const char *value, struct error *error)
@@ -35,13 +35,9 @@ static bool take_units(void *field, const char *value, struct error *error)
 #define FIELD(name) offsetof(struct stat_command, name)
 
 static const struct option_spec stat_options[] = {
-    {'p', "pid", "PID[,PID...]", option_ids, FIELD(bench.runner.pids),
-     "running processes, until --timeout or Ctrl-C"},
     {0, "units", "N[:NAME]", take_units, FIELD(units), "a run does N units of work: 64Mi:byte"},
     {0, "region", "NAME", option_string, FIELD(region),
      "report and gate only that one: outer/inner"},
-    {0, "record", "FILE", option_string, FIELD(bench.record_path),
-     "keep the runs, for --baseline and compare"},
     {0},
 };
 
@@ -64,91 +60,87 @@ static const struct usage usage = {
 static bool parse(struct stat_command *stat, int argc, char **argv, struct error *error)
 {
     struct benchmark *bench = &stat->bench;
+    struct target *target = &bench->session.target;
     const struct option_group groups[] = {
-        {"What to measure", stat_options, stat},
+        {"What to measure", target_options, target},
+        {NULL, stat_options, stat},
+        {NULL, record_options, &bench->session.outputs},
         {"Runs", run_options, bench},
-        {"How to follow it", follow_options, &bench->runner.follow},
+        {"How to follow it", follow_options, target},
         {"Measures", column_options, &bench->selection},
         {"Counting", backend_options, &bench->selection},
-        {"The report", report_options, bench},
+        {"The report", report_output_options, &bench->session.outputs},
+        {NULL, label_options, bench},
         {"Gating", baseline_options, &stat->baseline},
         {0},
     };
 
     for (int i = options_parse(argc, argv, &usage, groups); i < argc; i++)
         words_add(&stat->trial.program, argv[i]);
-    bool launches = stat->trial.program.count > 0, attaches = bench->runner.pids.count > 0;
+    target->program = stat->trial.program.items;
+    bool launches = target->program, attaches = target_ids(target)->count > 0;
     if (launches == attaches)
         return error_set(error, ERROR_USAGE,
                          "give either '-- CMD' or -p PID to measure; see 'pptop stat --help'");
-    if (stat->region && (attaches || bench->runner.follow.no_preload))
+    if (stat->region && (attaches || target->follow.no_preload))
         return error_set(error, ERROR_USAGE,
                          "regions are counted by libpptop: launch the program with '-- CMD', and "
                          "without --no-preload");
     if (attaches && bench->multipass)
         return error_set(error, ERROR_USAGE,
                          "--multipass has to run the program again, so give '-- CMD', not -p");
-    if (attaches && !bench->runner.timeout_ns &&
+    if (attaches && !target->timeout_ns &&
         (bench->runs > 1 || (bench->warmups && bench->warmups != WARMUPS_UNSET)))
         return error_set(error, ERROR_USAGE, "with -p, several runs need a --timeout for each");
-    return true;
-}
-
-static bool start_recording(struct stat_command *stat, struct error *error)
-{
-    struct benchmark *bench = &stat->bench;
-    struct recorder *recorder = &bench->recorder;
-    const struct origin origin = {.backend = chain_name(&bench->selection.chain),
-                                  .program = stat->trial.program.items,
-                                  .pids = bench->runner.pids.items,
-                                  .pid_count = bench->runner.pids.count};
-
-    if (!sink_open_pattern(&recorder->sink, bench->record_path, error) ||
-        !sink_spares(&recorder->sink, bench->selection.config, error))
-        return false;
-    if (sink_shares(&recorder->sink, bench->sink.fd) && !S_ISCHR(recorder->sink.status.st_mode))
-        return error_set(error, ERROR_USAGE,
-                         "the recording and the report would both go to %s; name another file",
-                         recorder->sink.name);
-    recorder_begin(recorder, &bench->selection.schema, &origin);
-    recorder_columns(recorder, bench->selection.columns);
-    results_builder_record_provenance(recorder, &bench->about);
     return true;
 }
 
 static bool start(struct stat_command *stat, struct error *error)
 {
     struct benchmark *bench = &stat->bench;
-    const struct option_ids *pids = &bench->runner.pids;
+    const struct option_ids *pids = target_ids(&bench->session.target);
+    struct outputs *outputs = &bench->session.outputs;
     struct buffer command = {0};
 
-    if (!benchmark_open_report(bench, pids->count ? STDOUT_FILENO : STDERR_FILENO, error) ||
-        !benchmark_plan(bench, 1, error))
+    outputs->stream = pids->count ? STDOUT_FILENO : STDERR_FILENO;
+    if (!benchmark_plan(bench, 1, error))
         return false;
     if (pids->count == 0)
         words_join(&command, stat->trial.program.items);
     for (size_t i = 0; i < pids->count; i++)
-        buffer_format(&command, "%s%d", i ? "," : "process ", pids->items[i]);
+        buffer_format(&command, "%s%d",
+                      i                                  ? ","
+                      : bench->session.target.pids.count ? "process "
+                                                         : "thread ",
+                      pids->items[i]);
     benchmark_init_trial(bench, &stat->trial, buffer_string(&command), benchmark_prepare(bench, 0));
     buffer_free(&command);
-    return (!bench->record_path || start_recording(stat, error)) &&
-           baseline_load(&stat->baseline, bench, &stat->trial.results, error);
+    if (outputs->record_path)
+        results_builder_record_provenance(&outputs->recorder, &bench->about);
+    return baseline_load(&stat->baseline, bench, &stat->trial.results, error);
 }
 
-static void write_report(struct benchmark *bench, const struct stat_report *report)
+static void write_report(void *context, struct buffer *text, enum format format)
 {
-    struct rowset rowset = benchmark_rowset(bench);
+    struct stat_command *stat = context;
+    struct rowset rowset = {.out = text, .json = format == FORMAT_JSON};
+
+    if (format == FORMAT_TEXT)
+        stat_text(text, &stat->report);
+    else
+        stat_rowset(&rowset, &stat->report, &stat->bench.selection.notices);
+}
+
+/* The log of a failed job should say why, also if the report went to files. */
+static void print_verdicts(const struct outputs *outputs, const struct gate *gate)
+{
     struct buffer verdicts = {0};
 
-    if (bench->format == FORMAT_TEXT)
-        stat_text(&bench->text, report);
-    else
-        stat_rowset(&rowset, report, &bench->selection.notices);
-    /* The log of a failed job should say why, wherever the report went. */
-    if (report->gate && S_ISREG(bench->sink.status.st_mode) && bench->sink.owned) {
-        gate_text(&verdicts, report->gate);
-        fputs(buffer_string(&verdicts), stderr);
-    }
+    for (size_t i = 0; i < outputs->count; i++)
+        if (!sink_is_file(&outputs->items[i].sink))
+            return;
+    gate_text(&verdicts, gate);
+    fputs(buffer_string(&verdicts), stderr);
     buffer_free(&verdicts);
 }
 
@@ -179,44 +171,37 @@ static const struct subject *find_region(const struct results *results, const ch
     return matches == 1 ? found : NULL;
 }
 
-/* Without a time limit, a signal is how measuring a running process ends. */
-static bool is_interrupted(const struct stat_command *stat)
-{
-    const struct runner *runner = &stat->bench.runner;
-
-    return stat->trial.results.runs == 0 ||
-           (runner->signal && (runner->pids.count == 0 || runner->timeout_ns));
-}
-
 static int run(struct stat_command *stat)
 {
     struct benchmark *bench = &stat->bench;
     struct results *results = &stat->trial.results;
-    struct stat_report report = {results, results_total(results), stat->units, NULL};
+    struct stat_report *report = &stat->report;
     struct error error;
+
+    *report = (struct stat_report){results, results_total(results), stat->units, NULL};
     int status = rounds_run(bench, (struct trial *const[]){&stat->trial}, 1);
 
     if (stat->region && results->runs > 0) {
-        report.focus = stat->baseline.gate.only = find_region(results, stat->region, &error);
-        if (!report.focus) {
+        report->focus = stat->baseline.gate.only = find_region(results, stat->region, &error);
+        if (!report->focus) {
             int failure = print_error(&error);
-            return benchmark_finish(bench, status ? status : failure);
+            return benchmark_finish(bench, status ? status : failure, NULL, NULL);
         }
     }
-    if (stat->baseline.path && status == 0 && is_interrupted(stat)) {
+    if (stat->baseline.path && status == 0 &&
+        (results->runs == 0 || benchmark_was_interrupted(bench))) {
         notices_add(&bench->selection.notices,
                     "no run was finished, so nothing was compared with the baseline");
         status = ERROR_USAGE;
     } else if (stat->baseline.path && status == 0) {
         status = baseline_judge(&stat->baseline, bench, results);
-        report.gate = &stat->baseline.gate;
+        report->gate = &stat->baseline.gate;
+        print_verdicts(&bench->session.outputs, report->gate);
     } else {
         cutoff_mark(&results, (const char *const[]){results->about.command}, 1,
                     &bench->selection.notices);
     }
-    if (results->runs > 0)
-        write_report(bench, &report);
-    return benchmark_finish(bench, status);
+    return benchmark_finish(bench, status, results->runs > 0 ? write_report : NULL, stat);
 }
 
 int command_stat(int argc, char **argv)
@@ -225,8 +210,7 @@ int command_stat(int argc, char **argv)
     struct error error;
 
     stat.units = (struct units){.name = "unit"};
-    stat.bench.runs = 1;
-    stat.bench.warmups = WARMUPS_UNSET;
+    benchmark_init(&stat.bench, 1, WARMUPS_UNSET);
     stat.bench.show_output = true;
     baseline_defaults(&stat.baseline);
     int status =

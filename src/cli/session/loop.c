@@ -10,22 +10,43 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+static bool has_expired(int timer_fd)
+{
+    uint64_t expirations;
+
+    return read(timer_fd, &expirations, sizeof expirations) == sizeof expirations;
+}
+
+/* A deadline that falls on a tick comes first, so that no empty interval follows the tick. */
 static void timer_ready(void *context)
 {
     struct loop *loop = context;
-    uint64_t expirations;
 
-    if (read(loop->timer_fd, &expirations, sizeof expirations) == sizeof expirations)
+    if (loop->on_deadline && has_expired(loop->deadline_fd))
+        loop->on_deadline(loop->context);
+    else if (has_expired(loop->timer_fd))
         loop->on_tick(loop->context);
 }
 
-static void signal_ready(void *context)
+static bool take_signal(struct loop *loop)
 {
-    struct loop *loop = context;
     struct signalfd_siginfo signal;
+    bool is_pending = read(loop->signal_fd, &signal, sizeof signal) == sizeof signal;
 
-    if (read(loop->signal_fd, &signal, sizeof signal) == sizeof signal)
+    if (is_pending)
         loop->on_signal(loop->context, &signal);
+    return is_pending;
+}
+
+static void signal_ready(void *loop)
+{
+    take_signal(loop);
+}
+
+void loop_take_signals(struct loop *loop)
+{
+    while (take_signal(loop))
+        continue;
 }
 
 bool loop_open(struct loop *loop, struct error *error)
@@ -43,13 +64,15 @@ bool loop_open(struct loop *loop, struct error *error)
     sigprocmask(SIG_BLOCK, &set, NULL);
     loop->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     loop->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    loop->deadline_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     loop->signal_fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-    if (loop->epoll_fd < 0 || loop->timer_fd < 0 || loop->signal_fd < 0)
+    if (loop->epoll_fd < 0 || loop->timer_fd < 0 || loop->deadline_fd < 0 || loop->signal_fd < 0)
         return error_set(error, ERROR_SYSTEM, "cannot wait for events: %s; see 'ulimit -n'",
                          strerror(errno));
     loop->timer = (struct loop_handler){timer_ready, loop};
     loop->signals = (struct loop_handler){signal_ready, loop};
     loop_watch(loop, loop->timer_fd, &loop->timer);
+    loop_watch(loop, loop->deadline_fd, &loop->timer);
     loop_watch(loop, loop->signal_fd, &loop->signals);
     return true;
 }
@@ -62,6 +85,20 @@ void loop_watch(struct loop *loop, int fd, struct loop_handler *handler)
 void loop_unwatch(struct loop *loop, int fd)
 {
     epoll_ctl(loop->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
+}
+
+void loop_await_writable(struct loop *loop, int fd, struct loop_handler *handler)
+{
+    struct epoll_event event = {EPOLLOUT | EPOLLONESHOT, {.ptr = handler}};
+
+    if (epoll_ctl(loop->epoll_fd, EPOLL_CTL_MOD, fd, &event) != 0)
+        epoll_ctl(loop->epoll_fd, EPOLL_CTL_ADD, fd, &event);
+}
+
+void loop_set_deadline(struct loop *loop, uint64_t after_ns)
+{
+    timerfd_settime(loop->deadline_fd, 0, &(struct itimerspec){{0}, clock_timespec(after_ns)},
+                    NULL);
 }
 
 void loop_set_timer(struct loop *loop, uint64_t first_ns, uint64_t interval_ns)
@@ -84,7 +121,7 @@ void loop_step(struct loop *loop)
 
 void loop_close(struct loop *loop)
 {
-    const int fds[] = {loop->epoll_fd, loop->timer_fd, loop->signal_fd};
+    const int fds[] = {loop->epoll_fd, loop->timer_fd, loop->deadline_fd, loop->signal_fd};
 
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         if (fds[i] > 0)

@@ -1,5 +1,11 @@
 #include "cli/session/outputs.h"
 
+#include "cli/messages.h"
+#include "core/memory.h"
+#include "io/output_name.h"
+
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,22 +25,47 @@ static bool take_format(void *field, const char *value, struct error *error)
     return format_parse(value, field, error);
 }
 
+static bool take_path(void *field, const char *value, struct error *error)
+{
+    return option_string(&value, value, error) && option_append(field, value, error);
+}
+
 #define FIELD(name) offsetof(struct outputs, name)
 
-const struct option_spec output_options[] = {
+const struct option_spec report_output_options[] = {
+    {'o', "output", "FILE", take_path, FIELD(paths),
+     "write the report there; - is standard output; repeatable"},
+    {0, "format", "NAME", take_format, FIELD(format),
+     "text, csv or json; default: by the ending of FILE"},
+    {0},
+};
+
+const struct option_spec interval_output_options[] = {
     {'b', "batch", NULL, option_flag, FIELD(batch), "no screen: print each interval"},
-    {'o', "output", "FILE", option_string, FIELD(path),
-     "write each interval there; - is standard output"},
+    {'o', "output", "FILE", take_path, FIELD(paths),
+     "write each interval there; - is standard output; repeatable"},
     {0, "format", "NAME", take_format, FIELD(format),
      "text, csv, json or prometheus; default: by the ending of FILE"},
     {0, "by", "KIND", take_by, 0, "a row for each thread, pool or process"},
     {0, "active", NULL, option_flag, FIELD(active), "leave out rows that did not run"},
     {0, "summary", NULL, option_flag, FIELD(summary),
      "totals and statistics at the end, in place of the intervals"},
-    {0, "record", "FILE", option_string, FIELD(record_path),
-     "keep the raw readings, for 'pptop replay'"},
     {0},
 };
+
+const struct option_spec record_options[] = {
+    {0, "record", "FILE", option_string, FIELD(record_path),
+     "keep the raw readings, to replay or compare later"},
+    {0},
+};
+
+/* The sinks of -o, then the recording's if it is open, then NULL. */
+static struct sink *sink_at(struct outputs *outputs, size_t i)
+{
+    if (i < outputs->count)
+        return &outputs->items[i].sink;
+    return i == outputs->count && outputs->recorder.sink.name ? &outputs->recorder.sink : NULL;
+}
 
 static bool is_stdout(const char *path)
 {
@@ -43,107 +74,244 @@ static bool is_stdout(const char *path)
 
 bool outputs_exclude_screen(const struct outputs *outputs)
 {
-    if (outputs->batch || (!outputs->path && (outputs->summary || outputs->format)))
-        return true;
-    return (is_stdout(outputs->path) || is_stdout(outputs->record_path)) && isatty(STDOUT_FILENO);
+    bool uses_stdout = is_stdout(outputs->record_path);
+
+    for (size_t i = 0; i < outputs->paths.count; i++)
+        uses_stdout |= is_stdout(outputs->paths.items[i]);
+    return outputs->batch || (uses_stdout && isatty(STDOUT_FILENO)) ||
+           (outputs->paths.count == 0 && (outputs->summary || outputs->format));
 }
 
-/* A launched program's inputs are its own file, its standard input and perhaps its arguments. */
-static bool open_sink(const struct outputs *outputs, struct sink *sink, const char *pattern,
+static bool open_sink(struct outputs *outputs, struct sink *sink, const char *pattern,
                       struct error *error)
 {
-    char *const *program = outputs->origin.program;
-    bool ok = sink_open_pattern(sink, pattern, error) &&
-              sink_spares(sink, outputs->config, error) &&
-              (!program || sink_spares(sink, "-", error));
+    char *path = output_name_expand(pattern, error);
+    bool ok = path && sink_open(sink, path, error);
 
-    for (; ok && program && *program; program++)
-        ok = sink_spares(sink, *program, error);
+    free(path);
+    sink->keeps_old = outputs->keeps_old;
+    for (size_t i = 0; ok && i < outputs->count && sink_at(outputs, i) != sink; i++)
+        if (sink_shares(sink_at(outputs, i), sink->fd) && !S_ISCHR(sink->status.st_mode))
+            return error_set(error, ERROR_USAGE,
+                             "two outputs would both go to %s; name another file", sink->name);
     return ok;
 }
 
-static bool open_recording(struct outputs *outputs, const struct columns *columns,
-                           struct error *error)
+/* `path` is NULL for the stream. */
+static bool open_exporter(struct outputs *outputs, const char *path, struct error *error)
+{
+    struct exporter *exporter = &outputs->items[outputs->count++];
+    enum format by_name = format_for(FORMAT_BY_NAME, path);
+
+    /* Among several names, --format is for those whose ending names no format. */
+    exporter->format = outputs->paths.count > 1 && by_name != FORMAT_TEXT
+                           ? by_name
+                           : format_for(outputs->format, path);
+    if (exporter->format == FORMAT_PROMETHEUS && !outputs->intervals)
+        return error_set(error, ERROR_USAGE,
+                         "%s: a report has no Prometheus form; choose text, csv or json",
+                         outputs->format == FORMAT_PROMETHEUS ? "--format" : path);
+    if (!path)
+        sink_open_stream(&exporter->sink, outputs->stream);
+    else if (!open_sink(outputs, &exporter->sink, path, error))
+        return false;
+    exporter->sink.keeps_old |= outputs->summary || !outputs->intervals;
+    return true;
+}
+
+bool outputs_open(struct outputs *outputs, struct error *error)
+{
+    /* Intervals give way to a recording on their stream; a command's report does not. */
+    bool has_stream = outputs->stream && !(outputs->intervals && outputs->stream == STDOUT_FILENO &&
+                                           is_stdout(outputs->record_path));
+    size_t count = outputs->paths.count > 0 ? outputs->paths.count : has_stream;
+
+    outputs->items = mem_alloc(count + 1, sizeof *outputs->items);
+    for (size_t i = 0; i < count; i++)
+        if (!open_exporter(outputs, outputs->paths.items[i], error))
+            return false;
+    return !outputs->record_path ||
+           open_sink(outputs, &outputs->recorder.sink, outputs->record_path, error);
+}
+
+bool outputs_spare(struct outputs *outputs, const char *input, struct error *error)
+{
+    for (size_t i = 0; sink_at(outputs, i); i++)
+        if (!sink_spares(sink_at(outputs, i), input, error))
+            return false;
+    return true;
+}
+
+bool outputs_spare_program(struct outputs *outputs, char *const *program, struct error *error)
+{
+    for (size_t i = 0; program && sink_at(outputs, i); i++) {
+        const struct sink *sink = sink_at(outputs, i);
+        bool ok = !sink->owned || sink_spares(sink, "-", error);
+        for (char *const *word = program; ok && sink->owned && *word; word++)
+            ok = sink_spares(sink, *word, error);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+void outputs_begin_recording(struct outputs *outputs, const struct columns *columns,
+                             const struct origin *origin)
 {
     struct recorder *recorder = &outputs->recorder;
 
-    if (!open_sink(outputs, &recorder->sink, outputs->record_path, error))
-        return false;
-    if (sink_shares(&outputs->exporter.sink, recorder->sink.fd) &&
-        !S_ISCHR(recorder->sink.status.st_mode))
-        return error_set(error, ERROR_USAGE,
-                         "the recording and the report would both go to %s; name another file",
-                         recorder->sink.name);
-    recorder_begin(recorder, columns->schema, &outputs->origin);
+    if (!recorder->sink.name)
+        return;
+    recorder_begin(recorder, columns->schema, origin);
     if (outputs->by_given)
         recorder_fact(recorder, "by", row_kind_name(outputs->by));
     if (outputs->active)
         recorder_fact(recorder, "active", "yes");
     recorder_columns(recorder, columns);
-    return true;
 }
 
-bool outputs_open(struct outputs *outputs, const struct columns *columns, int stream,
-                  struct error *error)
+static bool begin_recording(void *recorder, struct error *error)
 {
-    struct exporter *exporter = &outputs->exporter;
+    return recorder_write_header(recorder, error);
+}
 
-    exporter->format = format_for(outputs->format, outputs->path);
-    exporter->columns = columns;
-    exporter->options = (struct table_options){.by = outputs->by, .active_only = outputs->active};
-    if (outputs->path && !open_sink(outputs, &exporter->sink, outputs->path, error))
-        return false;
-    if (!outputs->path && stream >= 0 &&
-        !(stream == STDOUT_FILENO && is_stdout(outputs->record_path)))
-        sink_open_stream(&exporter->sink, stream);
-    exporter->at_end = outputs->summary;
-    if (exporter->format == FORMAT_PROMETHEUS) {
-        /* A stream cannot be replaced, and a series may appear only once in it. */
-        exporter->at_end |= !sink_is_file(&exporter->sink);
-        exporter->options.by = outputs->by_given ? outputs->by : ROW_POOL;
+static bool record_tick(void *recorder, const struct tick *tick, struct error *error)
+{
+    return recorder_frame(recorder, tick->frame, error);
+}
+
+static bool end_recording(void *recorder, struct error *error)
+{
+    return recorder_finish(recorder, error) &&
+           sink_commit(&((struct recorder *)recorder)->sink, error);
+}
+
+static bool export_tick(void *exporter, const struct tick *tick, struct error *error)
+{
+    return export_interval(exporter, tick->model, tick->interval, error);
+}
+
+static bool end_export(void *exporter, struct error *error)
+{
+    return export_finish(exporter, error) &&
+           sink_commit(&((struct exporter *)exporter)->sink, error);
+}
+
+void outputs_listen(struct outputs *outputs, const struct columns *columns,
+                    struct listeners *listeners)
+{
+    if (outputs->recorder.sink.name)
+        *LIST_PUSH(listeners) = (struct listener){.context = &outputs->recorder,
+                                                  .begin = begin_recording,
+                                                  .take = record_tick,
+                                                  .end = end_recording};
+    for (size_t i = 0; outputs->intervals && i < outputs->count; i++) {
+        struct exporter *exporter = &outputs->items[i];
+        const struct sink *sink = &exporter->sink;
+        exporter->columns = columns;
+        exporter->options =
+            (struct table_options){.by = outputs->by, .active_only = outputs->active};
+        exporter->at_end = outputs->summary;
+        if (exporter->format == FORMAT_PROMETHEUS) {
+            /* A stream cannot be replaced, and a series may appear only once in it. */
+            exporter->at_end |= !sink_is_file(sink) || outputs->keeps_old;
+            exporter->options.by = outputs->by_given ? outputs->by : ROW_POOL;
+        }
+        *LIST_PUSH(listeners) =
+            (struct listener){.context = exporter,
+                              .take = export_tick,
+                              .end = end_export,
+                              .discards = S_ISCHR(sink->status.st_mode) && !isatty(sink->fd)};
     }
-    return !outputs->record_path || open_recording(outputs, columns, error);
 }
 
-bool outputs_write(struct outputs *outputs, const struct frame *frame, const struct model *model,
-                   const struct interval *interval, struct error *error)
+bool outputs_report(struct outputs *outputs, report_writer *write, void *context,
+                    struct error *error)
 {
-    struct error second;
-    bool recorded =
-        !outputs->recorder.sink.name || recorder_frame(&outputs->recorder, frame, error);
-    bool exported =
-        !outputs->exporter.sink.name ||
-        export_interval(&outputs->exporter, model, interval, recorded ? error : &second);
+    struct buffer text = {0};
+    struct error cause;
+    bool ok = true;
 
-    return recorded && exported;
+    for (size_t i = 0; i < outputs->count; i++) {
+        struct sink *sink = &outputs->items[i].sink;
+        write(context, &text, outputs->items[i].format);
+        if ((sink_write(sink, &text, &cause) && (outputs->is_short || sink_commit(sink, &cause))) ||
+            cause.code == EPIPE)
+            continue;
+        if (!ok)
+            print_error(error);
+        *error = cause;
+        ok = false;
+    }
+    buffer_free(&text);
+    return ok;
+}
+
+static void on_writable(void *outputs)
+{
+    outputs_send_queued(outputs);
+}
+
+void outputs_send_queued(struct outputs *outputs)
+{
+    struct error ignored; /* the sink's next write fails in the same way */
+    struct sink *sink;
+
+    outputs->writable = (struct loop_handler){on_writable, outputs};
+    for (size_t i = 0; outputs->loop && (sink = sink_at(outputs, i)); i++) {
+        sink->queues = true;
+        if (sink->queue.length > 0 && sink_flush(sink, &ignored) && sink->queue.length > 0)
+            loop_await_writable(outputs->loop, sink->fd, &outputs->writable);
+    }
+}
+
+bool outputs_flush(struct outputs *outputs, struct error *error)
+{
+    struct error cause;
+    struct sink *sink;
+    bool ok = true;
+
+    outputs->loop = NULL;
+    for (size_t i = 0; (sink = sink_at(outputs, i)); i++) {
+        sink->queues = false;
+        if (sink->queue.length > 0 && !sink_flush(sink, &cause) && cause.code != EPIPE) {
+            *error = cause;
+            ok = false;
+        }
+    }
+    return ok;
 }
 
 void outputs_hurry(struct outputs *outputs)
 {
-    outputs->exporter.sink.hurried = outputs->recorder.sink.hurried = true;
-}
-
-bool outputs_finish(struct outputs *outputs, struct error *error)
-{
-    struct error second;
-    bool recorded = recorder_finish(&outputs->recorder, error);
-
-    return export_finish(&outputs->exporter, recorded ? error : &second) && recorded;
+    for (size_t i = 0; sink_at(outputs, i); i++)
+        sink_at(outputs, i)->hurried = true;
 }
 
 bool outputs_own_stderr(const struct outputs *outputs)
 {
-    const struct sink *sink = &outputs->exporter.sink;
-
-    /* Behind a reader that has stalled, more text would be stuck too. */
-    if (sink->failed && !S_ISREG(sink->status.st_mode) && sink_shares(sink, STDERR_FILENO))
-        return true;
-    return sink->fd == STDERR_FILENO &&
-           (outputs->exporter.format != FORMAT_TEXT || outputs->summary);
+    for (size_t i = 0; i < outputs->count; i++) {
+        const struct sink *sink = &outputs->items[i].sink;
+        /* Behind a reader that has stalled, more text would be stuck too. */
+        if (sink->failed && !S_ISREG(sink->status.st_mode) && sink_shares(sink, STDERR_FILENO))
+            return true;
+        if (sink->fd == STDERR_FILENO &&
+            (outputs->items[i].format != FORMAT_TEXT || outputs->summary))
+            return true;
+    }
+    return false;
 }
 
 void outputs_close(struct outputs *outputs)
 {
-    export_close(&outputs->exporter);
+    const struct sink *sink;
+
+    for (size_t i = 0; (sink = sink_at(outputs, i)); i++)
+        if (sink->draft)
+            print_message("%s is left as it was; what was measured is in %s", sink->name,
+                          sink->draft);
+    for (size_t i = 0; i < outputs->count; i++)
+        export_close(&outputs->items[i]);
+    free(outputs->items);
     recorder_close(&outputs->recorder);
 }

@@ -1,43 +1,71 @@
-/* Where frames and intervals are written, live or replayed, and the options that say so. */
+/* The files and streams that a command writes, and the options that name them. */
 #ifndef PPTOP_CLI_SESSION_OUTPUTS_H
 #define PPTOP_CLI_SESSION_OUTPUTS_H
 
 #include "cli/options.h"
+#include "cli/session/listener.h"
+#include "cli/session/loop.h"
 #include "io/export/export.h"
 #include "io/recording/recorder.h"
 
 /* Start from all zeroes, and let the options fill the first part. */
 struct outputs {
+    struct option_list paths;
+    const char *record_path;
+    enum format format;
     bool batch, active, summary;
     bool by_given;
     enum row_kind by;
-    const char *path, *record_path;
-    enum format format;
 
     /* Set these before opening. */
-    struct origin origin;
-    const char *config; /* an input, which no output may overwrite; or NULL */
+    int stream;     /* the descriptor that is written without -o; 0 for none */
+    bool intervals; /* -o gets each interval or their summary; else one report from the command */
+    bool keeps_old; /* also an export or a recording replaces an old file only once it is whole */
+    bool is_short;  /* may be set later: the command did not finish, so it replaces no file */
 
-    struct exporter exporter;
+    struct exporter *items; /* one for each -o, or for the stream */
+    size_t count;
     struct recorder recorder;
+    struct loop *loop; /* set while slow readers must not be waited for */
+    struct loop_handler writable;
 };
 
-extern const struct option_spec output_options[];
+/*
+ * All take a `struct outputs`: -o and --format for one report; the same for intervals, with -b,
+ * --by, --active and --summary; and --record.
+ */
+extern const struct option_spec report_output_options[], interval_output_options[],
+    record_options[];
 
-/* Whether the options ask for a report on the stream that a screen would use. */
+/* Whether the options ask for output on the stream that a screen would use. */
 bool outputs_exclude_screen(const struct outputs *outputs);
-/* Without -o, the report goes to the descriptor `stream`; -1 for none. `columns` must stay. */
-bool outputs_open(struct outputs *outputs, const struct columns *columns, int stream,
-                  struct error *error);
-/* `interval` is what the model made of `frame`. */
-bool outputs_write(struct outputs *outputs, const struct frame *frame, const struct model *model,
-                   const struct interval *interval, struct error *error);
+bool outputs_open(struct outputs *outputs, struct error *error);
+/* Fails if an output would overwrite that file, which may be NULL, or "-" for standard input. */
+bool outputs_spare(struct outputs *outputs, const char *input, struct error *error);
+/* The same for what a program may read: its own file, its arguments and its standard input. */
+bool outputs_spare_program(struct outputs *outputs, char *const *program, struct error *error);
+/* Starts the recording, if there is one. `columns` must stay. */
+void outputs_begin_recording(struct outputs *outputs, const struct columns *columns,
+                             const struct origin *origin);
+/* Adds a listener for the recording, and with `intervals` one for each -o. */
+void outputs_listen(struct outputs *outputs, const struct columns *columns,
+                    struct listeners *listeners);
+
+/* Appends a command's report in that format. */
+typedef void report_writer(void *context, struct buffer *text, enum format format);
+/* Writes the report to every -o, even if one fails. A reader that has gone is no failure. */
+bool outputs_report(struct outputs *outputs, report_writer *write, void *context,
+                    struct error *error);
+
+/* With `loop` set: writes what slow readers take now, and the rest when the loop finds room. */
+void outputs_send_queued(struct outputs *outputs);
+/* Waits for slow readers to take what is queued. */
+bool outputs_flush(struct outputs *outputs, struct error *error);
 /* pptop has been asked to end: from now on a reader that has stalled is not waited for. */
 void outputs_hurry(struct outputs *outputs);
-/* After the last interval: writes the summary, and marks the recording as complete. */
-bool outputs_finish(struct outputs *outputs, struct error *error);
 /* Whether a program reads standard error, where text for people would be in its way. */
 bool outputs_own_stderr(const struct outputs *outputs);
+/* Also tells the user of each draft that did not replace its file. */
 void outputs_close(struct outputs *outputs);
 
 #endif

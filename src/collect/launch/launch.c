@@ -1,5 +1,6 @@
 #include "collect/launch/launch.h"
 
+#include "backends/proc/procfs.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -70,7 +71,8 @@ static bool drop_file_privileges(void)
 
 static _Noreturn void run_child(const struct launch_request *request, int gate_fd)
 {
-    char go = 0;
+    const int pid = getpid();
+    char go;
 
     for (int stream = 0; stream < 3; stream++)
         if (request->streams[stream])
@@ -78,7 +80,8 @@ static _Noreturn void run_child(const struct launch_request *request, int gate_f
     for (char *const *pair = request->environment; pair && *pair; pair++)
         putenv(*pair);
     restore_inherited();
-    if (drop_file_privileges() && write(gate_fd, &go, 1) == 1 && read(gate_fd, &go, 1) == 1) {
+    if (drop_file_privileges() && write(gate_fd, &pid, sizeof pid) == sizeof pid &&
+        read(gate_fd, &go, 1) == 1) {
         sigprocmask(SIG_SETMASK, &inherited.blocked, NULL);
         execvp(request->argv[0], request->argv);
         send(gate_fd, &errno, sizeof errno, MSG_NOSIGNAL);
@@ -89,18 +92,18 @@ static _Noreturn void run_child(const struct launch_request *request, int gate_f
 bool launch_hold(struct launch *launch, const struct launch_request *request, struct error *error)
 {
     int gate[2];
-    char ready;
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
         return error_set(error, ERROR_SYSTEM, "cannot start %s: %s", request->argv[0],
                          strerror(errno));
-    *launch = (struct launch){.pid = fork(), .gate_fd = gate[0], .program = request->argv[0]};
+    *launch = (struct launch){.gate_fd = gate[0], .program = request->argv[0]};
+    launch->pid = request->adopts_orphans ? reaper_fork(&launch->reaper) : fork();
     if (launch->pid == 0) {
         close(gate[0]);
         run_child(request, gate[1]);
     }
     close(gate[1]);
-    if (launch->pid > 0 && read(gate[0], &ready, 1) == 1)
+    if (launch->pid > 0 && read(gate[0], &launch->pid, sizeof launch->pid) == sizeof launch->pid)
         return true;
     error_set(error, ERROR_SYSTEM, "cannot start %s: %s", request->argv[0], strerror(errno));
     launch_cancel(launch);
@@ -134,10 +137,24 @@ void launch_cancel(struct launch *launch)
     launch->pid = 0;
 }
 
+uint64_t launch_peak_floor(const struct launch *launch)
+{
+    enum { EXEC_KIB = 256 }; /* more than the child touches between the gate and its exec */
+    char status[8192];
+    uint64_t kib;
+
+    return procfs_read(status, sizeof status, "/proc/%d/status", launch->pid) &&
+                   procfs_field(status, "VmHWM", &kib)
+               ? (kib + EXEC_KIB) * 1024
+               : UINT64_MAX;
+}
+
 bool launch_has_ended(const struct launch *launch)
 {
     siginfo_t info = {0};
 
+    if (launch->reaper.pid)
+        return reaper_child_has_ended(&launch->reaper);
     return waitid(P_PID, (id_t)launch->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
            info.si_pid != 0;
 }
@@ -146,8 +163,10 @@ int launch_reap(struct launch *launch, struct rusage *usage)
 {
     int status = 0;
 
-    while (wait4(launch->pid, &status, 0, usage) < 0 && errno == EINTR)
-        continue;
+    if (launch->reaper.pid)
+        status = reaper_finish(&launch->reaper, launch->ends_descendants, usage);
+    else
+        TEMP_FAILURE_RETRY(wait4(launch->pid, &status, 0, usage));
     launch->pid = 0;
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }

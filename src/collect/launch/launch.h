@@ -2,19 +2,23 @@
 #ifndef PPTOP_COLLECT_LAUNCH_LAUNCH_H
 #define PPTOP_COLLECT_LAUNCH_LAUNCH_H
 
+#include "collect/launch/reaper.h"
 #include "core/error.h"
 
-#include <sys/resource.h>
+#include <stdint.h>
 
 struct launch_request {
     char *const *argv;
     char *const *environment; /* NAME=VALUE pairs to add, ending with NULL; or NULL */
     int streams[3];           /* a descriptor for each standard stream; 0 keeps pptop's own */
+    bool adopts_orphans;      /* needed for `ends_descendants` */
 };
 
 struct launch {
     int pid; /* 0 once it is reaped */
     int gate_fd;
+    struct reaper reaper;  /* its pid is 0 unless orphans are adopted */
+    bool ends_descendants; /* set it to have launch_reap end all that the program started */
     const char *program;
 };
 
@@ -33,6 +37,12 @@ bool launch_hold(struct launch *launch, const struct launch_request *request, st
 bool launch_release(struct launch *launch, struct error *error);
 /* Ends a held child without running the program. */
 void launch_cancel(struct launch *launch);
+
+/*
+ * The peak resident size that wait4 reports is the larger of the program's and the held child's,
+ * which is a copy of pptop. Returns a bound on the latter, in bytes.
+ */
+uint64_t launch_peak_floor(const struct launch *launch);
 
 /* Does not reap it, so that /proc keeps its last figures. */
 bool launch_has_ended(const struct launch *launch);

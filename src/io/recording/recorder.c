@@ -178,6 +178,8 @@ static void put_schema(struct recorder *recorder, size_t count)
         const struct event *event = &recorder->schema->events[i];
         if (i == written->count) {
             put_row(&recorder->text, "event", (int)i, "label", NULL, event->label);
+            recorder->labels = mem_resize(recorder->labels, i + 1, sizeof *recorder->labels);
+            recorder->labels[i] = (struct buffer){0};
             put_text(&recorder->labels[i], event->label);
             recording_blank_event(written, written->count++);
         }
@@ -348,11 +350,20 @@ static void put_spread(struct recorder *recorder, uint64_t time_ns,
                   spread_names[figure->figure]);
 }
 
+bool recorder_write_header(struct recorder *recorder, struct error *error)
+{
+    struct sink *sink = &recorder->sink;
+
+    return (sink_is_file(sink) && sink->status.st_size > 0) ||
+           sink_write(sink, &recorder->text, error);
+}
+
 bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct error *error)
 {
     struct buffer *out = &recorder->text;
     struct tally tally = {frame->count, 0};
 
+    recorder->has_frames = true;
     put_schema(recorder, frame->event_count);
     for (size_t i = 0; i < frame->count; i++) {
         put_task(out, frame->time_ns, &frame->items[i].info);
@@ -376,9 +387,18 @@ bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct
 
 bool recorder_finish(struct recorder *recorder, struct error *error)
 {
-    if (!recorder->sink.begun || recorder->sink.failed)
+    if (!recorder->has_frames || recorder->sink.failed)
         return true;
     put_row(&recorder->text, "end", -1, "", NULL, "");
+    return sink_write(&recorder->sink, &recorder->text, error);
+}
+
+/* Without the end row, every version of pptop warns of the file. */
+bool recorder_finish_short(struct recorder *recorder, const char *why, struct error *error)
+{
+    if (!recorder->has_frames || recorder->sink.failed)
+        return true;
+    recorder_fact(recorder, "short", why);
     return sink_write(&recorder->sink, &recorder->text, error);
 }
 
@@ -386,8 +406,9 @@ void recorder_close(struct recorder *recorder)
 {
     sink_close(&recorder->sink);
     buffer_free(&recorder->text);
-    for (size_t i = 0; i < EVENTS_MAX; i++)
+    for (size_t i = 0; recorder->written && i < recorder->written->count; i++)
         buffer_free(&recorder->labels[i]);
+    free(recorder->labels);
     free(recorder->written);
-    recorder->written = NULL;
+    *recorder = (struct recorder){0};
 }

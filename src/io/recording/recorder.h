@@ -26,8 +26,9 @@ struct recorder {
     struct sink sink;
     struct buffer text;
     const struct schema *schema;
-    struct schema *written;           /* the events as the file has them so far */
-    struct buffer labels[EVENTS_MAX]; /* as CSV fields */
+    struct schema *written; /* the events as the file has them so far */
+    struct buffer *labels;  /* of those events, as CSV fields */
+    bool has_frames;
 };
 
 /* Appends this machine's processor, as the fact of that name has it. */
@@ -43,9 +44,13 @@ void recorder_fact(struct recorder *recorder, const char *key, const char *text)
 void recorder_run(struct recorder *recorder, uint64_t run, uint64_t pass);
 /* Belongs to the next frame. */
 void recorder_measure(struct recorder *recorder, const struct recorded_measure *measure);
+/* Writes the rows so far, unless that would overwrite an earlier recording with no frame. */
+bool recorder_write_header(struct recorder *recorder, struct error *error);
 bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct error *error);
 /* Marks the file as complete, unless it has no frame or a write has failed. */
 bool recorder_finish(struct recorder *recorder, struct error *error);
+/* The same for a benchmark that did not finish: `why` becomes the fact "short". */
+bool recorder_finish_short(struct recorder *recorder, const char *why, struct error *error);
 void recorder_close(struct recorder *recorder);
 
 #endif

@@ -1,0 +1,515 @@
+#include "cli/session/session.h"
+
+#include "cli/messages.h"
+#include "collect/clock.h"
+#include "collect/launch/regions.h"
+#include "core/memory.h"
+#include "core/rows/frame_merge.h"
+#include "io/export/exit_summary.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* How soon a screen gets its first figures. */
+#define PREVIEW_NS (100 * NS_PER_MS)
+
+void session_print_messages(struct session *session)
+{
+    if (session->screen || session->is_benchmark)
+        return;
+    print_notices(&session->selection->notices, &session->notices_printed);
+    if (*session->failure.text)
+        print_error(&session->failure);
+    *session->failure.text = '\0';
+    if (session->stopped_early && session->launch.pid && !session->abandoned)
+        print_message("no longer measuring; waiting for the program to end");
+    session->stopped_early = false;
+}
+
+static void fail(struct session *session, const struct error *error)
+{
+    if (!session->failed)
+        session->failure = *error;
+    session->failed = true;
+}
+
+static bool has_audience(const struct session *session)
+{
+    for (size_t i = 0; i < session->listeners.count; i++)
+        if (!session->listeners.items[i].failed && !session->listeners.items[i].discards)
+            return true;
+    return false;
+}
+
+enum stage { STAGE_BEGIN, STAGE_TAKE, STAGE_END };
+
+static bool call(const struct listener *listener, enum stage stage, const struct tick *tick,
+                 struct error *error)
+{
+    if (stage == STAGE_TAKE)
+        return !listener->take || listener->take(listener->context, tick, error);
+    bool (*function)(void *, struct error *) = stage == STAGE_END ? listener->end : listener->begin;
+    return !function || function(listener->context, error);
+}
+
+/* Returns whether to go on. */
+static bool notify(struct session *session, enum stage stage, const struct tick *tick)
+{
+    bool goes_on = true;
+
+    for (size_t i = 0; i < session->listeners.count; i++) {
+        struct listener *listener = &session->listeners.items[i];
+        struct error error;
+        if (listener->failed || call(listener, stage, tick, &error))
+            continue;
+        listener->failed = true;
+        goes_on &= (error.code == EPIPE || error.code == ETIME) && has_audience(session);
+        if (error.code != EPIPE)
+            fail(session, &error);
+        else if (goes_on && stage != STAGE_END && !session->signal)
+            notices_add(&session->selection->notices, "%s; the other output goes on", error.text);
+    }
+    outputs_send_queued(&session->outputs);
+    return goes_on;
+}
+
+static void stop_measuring(struct session *session)
+{
+    loop_set_timer(&session->loop, 0, 0);
+    monitor_free(session->monitor);
+    session->monitor = NULL;
+    notify(session, STAGE_END, NULL);
+    /* After a reader has gone, pptop is as quiet as any program in a pipeline. */
+    session->stopped_early = session->failed || session->model->intervals == session->count;
+    session_print_messages(session);
+}
+
+/* Reads the counters without ending the interval. */
+static void hold_frame(struct session *session)
+{
+    frame_merge(&session->held, monitor_tick(session->monitor));
+}
+
+static struct frame *read_frame(struct session *session)
+{
+    if (session->held.event_count == 0)
+        return monitor_tick(session->monitor);
+    hold_frame(session);
+    return &session->held;
+}
+
+static void end_interval(struct session *session, struct frame *frame, bool is_last)
+{
+    struct outcome *outcome = &session->outcome;
+
+    frame->marked = session->marked;
+    session->marked = session->wants_preview = false;
+    if (!session->screen)
+        interval_free(session->latest);
+    session->latest = model_apply(session->model, frame);
+    bool has_ended = !session->target.program && monitor_ended(session->monitor);
+    is_last |= has_ended || session->model->intervals == session->count;
+    if (is_last) {
+        outcome->timed_out |= !session->target.program && !has_ended;
+        outcome->spawned_known = monitor_spawned(session->monitor, &outcome->spawned);
+    }
+    session_print_messages(session);
+    const struct tick tick = {frame, session->model, session->latest, is_last};
+    bool goes_on = notify(session, STAGE_TAKE, &tick);
+    frame_free(&session->held);
+    if (!goes_on || is_last)
+        stop_measuring(session);
+}
+
+void session_stop(struct session *session)
+{
+    if (!session->monitor)
+        return;
+    monitor_serve(session->monitor);
+    end_interval(session, read_frame(session), true);
+}
+
+void session_signal_program(struct session *session, int signal)
+{
+    if (session->monitor && !session->is_benchmark) {
+        hold_frame(session);
+        session->read_before_signal = true;
+    }
+    if (session->launch.pid)
+        kill(session->launch.pid, signal);
+}
+
+/*
+ * /proc forgets a killed thread at once. If it has hardly run since the reading before the signal,
+ * the figures of that reading are its last.
+ */
+static struct frame *read_frame_after_signal(struct session *session)
+{
+    enum { DYING_NS = 2000000 };
+    struct frame early = {0};
+
+    frame_merge(&early, &session->held);
+    struct frame *frame = read_frame(session);
+    for (size_t entry = 0; entry < frame->count; entry++) {
+        const struct task *task = model_find(session->model, frame->items[entry].info.id);
+        const struct reading *before = entry < early.count ? frame_readings(&early, entry) : NULL;
+        size_t count = before ? early.event_count : task ? task->event_count : 0;
+        if (count == 0 || !frame->items[entry].has_readings ||
+            frame->items[entry].info.kind != TASK_THREAD)
+            continue;
+        before = before ? before : task->readings;
+        struct reading *now = &frame->readings[entry * frame->event_count];
+        if (!reading_known(&now[EVENT_TASK_CLOCK]) ||
+            now[EVENT_TASK_CLOCK].value - before[EVENT_TASK_CLOCK].value > DYING_NS)
+            continue;
+        for (size_t i = 0; i < count; i++)
+            if (now[i].state == VALUE_NOT_COUNTED && reading_known(&before[i]))
+                now[i] = before[i];
+    }
+    frame_free(&early);
+    return frame;
+}
+
+/* The last reading comes before the program is reaped, while /proc still has its figures. */
+static void finish_program(struct session *session, uint64_t end_ns)
+{
+    struct outcome *outcome = &session->outcome;
+    struct rusage usage;
+
+    struct frame *frame = !session->monitor             ? NULL
+                          : session->read_before_signal ? read_frame_after_signal(session)
+                                                        : read_frame(session);
+    int status = launch_reap(&session->launch, &usage);
+    /* A Ctrl-C that ended the program must be known before its run is judged. */
+    loop_take_signals(&session->loop);
+    outcome->status = outcome->timed_out ? 0 : status;
+    if (!frame)
+        return;
+    if (session->is_benchmark) {
+        frame->time_ns = end_ns - session->start_ns;
+        outcome->peak_rss = (uint64_t)usage.ru_maxrss * 1024;
+        outcome->peak_is_bound = outcome->peak_rss <= session->peak_floor;
+    }
+    end_interval(session, frame, true);
+}
+
+static void on_tick(void *context)
+{
+    struct session *session = context;
+
+    if (session->wants_preview && session->screen) {
+        session->wants_preview = false;
+        loop_set_timer(&session->loop, session->interval_ns - PREVIEW_NS, session->interval_ns);
+        hold_frame(session);
+        session->screen->preview(session->screen->context, &session->held);
+    } else {
+        end_interval(session, read_frame(session), false);
+    }
+}
+
+static void on_deadline(void *context)
+{
+    struct session *session = context;
+
+    if (!session->target.program) {
+        session_stop(session);
+        return;
+    }
+    session_signal_program(session, session->outcome.timed_out ? SIGKILL : SIGTERM);
+    session->outcome.timed_out = session->launch.ends_descendants = true;
+    loop_set_deadline(&session->loop, KILL_AFTER_NS);
+}
+
+/* A terminal sends its signals to the program too, but its hang-up only to a session's leader. */
+static bool reached_program(const struct signalfd_siginfo *signal)
+{
+    return signal->ssi_code == SI_KERNEL && !(signal->ssi_signo == SIGHUP && getsid(0) == getpid());
+}
+
+/* At the third signal a benchmark kills its program, and any other session leaves it running. */
+static void on_signal(void *context, const struct signalfd_siginfo *signal)
+{
+    struct session *session = context;
+
+    if (!loop_is_termination(signal))
+        return;
+    session->signal = (int)signal->ssi_signo;
+    outputs_hurry(&session->outputs);
+    session->terminations += session->is_benchmark || !reached_program(signal);
+    bool is_third = session->terminations > 2;
+    if (!session->target.program)
+        session_stop(session);
+    if (!session->launch.pid)
+        return;
+    if (is_third && session->is_benchmark)
+        session_signal_program(session, SIGKILL);
+    else if (!reached_program(signal))
+        session_signal_program(session, session->signal);
+    session->abandoned = is_third && !session->is_benchmark;
+    if (session->abandoned)
+        session_stop(session);
+}
+
+/* Wants the events that are counted whatever the columns are. */
+static bool want_unseen(struct session *session, struct error *error)
+{
+    const struct target *target = &session->target;
+    struct schema *schema = &session->selection->schema;
+
+    return (!target->program || target->follow.no_preload || regions_want(schema, error)) &&
+           ((!target->program && !session->is_benchmark) || exit_summary_want(schema, error));
+}
+
+bool session_load(struct session *session, struct error *error)
+{
+    struct selection *selection = session->selection;
+
+    if (!session->target.recording)
+        return selection_load(selection, error) && selection_resolve(selection, error) &&
+               target_prepare(&session->target, selection, error) && want_unseen(session, error);
+    session->input = replay_input_open(session->target.recording, selection, false, error);
+    if (session->input)
+        session->selection = &session->input->selection;
+    return session->input != NULL;
+}
+
+bool session_open(struct session *session, struct error *error)
+{
+    const struct target *target = &session->target;
+    struct selection *selection = session->selection;
+    struct outputs *outputs = &session->outputs;
+
+    if (target->recording && (outputs->record_path || target->timeout_ns))
+        return error_set(error, ERROR_USAGE, "%s is for live measuring, not for a recording",
+                         outputs->record_path ? "--record" : "--timeout");
+    outputs->keeps_old = target->recording || session->is_benchmark;
+    if (!outputs_open(outputs, error) || !outputs_spare(outputs, selection->config, error) ||
+        !outputs_spare(outputs, target->recording, error) ||
+        !outputs_spare_program(outputs, target->program, error))
+        return false;
+    if (!session->is_benchmark)
+        outputs_listen(outputs, selection->columns, &session->listeners);
+    if (target->recording)
+        return true;
+    if (!session->chain) {
+        session->chain = &selection->chain;
+        chain_plan(session->chain, (const struct columns *const[]){selection->columns}, 1);
+    }
+    const struct origin origin = {.backend = chain_name(&selection->chain),
+                                  .program = target->program,
+                                  .pids = target_ids(target)->items,
+                                  .pid_count = target_ids(target)->count,
+                                  .interval_ns = session->is_benchmark ? 0 : session->interval_ns};
+    outputs_begin_recording(outputs, selection->columns, &origin);
+    session->model = &session->live_model;
+    model_init(session->model, &selection->schema);
+    session->loop = (struct loop){
+        .on_tick = on_tick, .on_deadline = on_deadline, .on_signal = on_signal, .context = session};
+    return loop_open(&session->loop, error);
+}
+
+void session_listen(struct session *session, struct listener listener)
+{
+    *LIST_PUSH(&session->listeners) = listener;
+}
+
+/* A Ctrl-C between two runs came too early for the held child, so it is passed on. */
+static bool release_program(struct session *session, struct error *error)
+{
+    if (session->is_benchmark) {
+        loop_take_signals(&session->loop);
+        if (session->signal)
+            kill(session->launch.pid, session->signal);
+    }
+    session->start_ns = clock_now();
+    return launch_release(&session->launch, error);
+}
+
+static bool start_target(struct session *session, struct error *error)
+{
+    const struct target *target = &session->target;
+    const struct targets ids = {target->pids.items, target->tids.items, target->pids.count,
+                                target->tids.count};
+    struct launch_request request = {.argv = target->program, .adopts_orphans = target->timeout_ns};
+    struct follow follow = target->follow;
+
+    memcpy(request.streams, session->streams, sizeof request.streams);
+    follow.exact_totals = session->is_benchmark && target->program;
+    session->monitor =
+        target->program ? monitor_launch(session->chain, &session->launch, &request, &follow, error)
+                        : monitor_attach(session->chain, &ids, &follow, error);
+    if (!session->monitor)
+        return false;
+    session_print_messages(session);
+    if (follow.exact_totals)
+        session->peak_floor = launch_peak_floor(&session->launch);
+    if (!target->program || release_program(session, error))
+        return true;
+    monitor_free(session->monitor);
+    session->monitor = NULL;
+    return false;
+}
+
+static void run_loop(struct session *session)
+{
+    while (session->screen || session->monitor || (session->launch.pid && !session->abandoned)) {
+        if (!session->monitor || monitor_wait(session->monitor, session->loop.epoll_fd))
+            loop_step(&session->loop);
+        else if (!session->target.program && monitor_ended(session->monitor))
+            session_stop(session);
+        else
+            continue;
+        uint64_t now_ns = clock_now();
+        if (session->launch.pid && launch_has_ended(&session->launch))
+            finish_program(session, now_ns);
+        if (session->screen)
+            session->screen->update(session->screen->context);
+    }
+    loop_set_deadline(&session->loop, 0);
+}
+
+static void measure(struct session *session)
+{
+    struct error error;
+
+    if (session->model->intervals > 0) {
+        interval_free(session->latest);
+        session->latest = NULL;
+        model_free(session->model);
+        model_init(session->model, &session->selection->schema);
+    }
+    if (!start_target(session, &error)) {
+        fail(session, &error);
+        return;
+    }
+    session->wants_preview = session->screen && session->interval_ns > PREVIEW_NS * 3 / 2;
+    loop_set_deadline(&session->loop, session->target.timeout_ns);
+    loop_set_timer(&session->loop, session->wants_preview ? PREVIEW_NS : session->interval_ns,
+                   session->interval_ns);
+    outputs_send_queued(&session->outputs);
+    if (!notify(session, STAGE_BEGIN, NULL))
+        stop_measuring(session);
+    run_loop(session);
+    if (!outputs_flush(&session->outputs, &error))
+        fail(session, &error);
+}
+
+static void play(struct session *session)
+{
+    struct player *player = &session->input->player;
+    const struct target *target = &session->target;
+    uint64_t to_ns = target->has_span ? target->to_ns : UINT64_MAX;
+    enum reader_result result = READER_FRAME;
+    struct interval *interval;
+    struct error error;
+
+    session->model = &player->model;
+    bool goes_on = notify(session, STAGE_BEGIN, NULL);
+    while (goes_on && player->model.time_ns <= to_ns &&
+           (result = player_next(player, &interval, &error)) == READER_FRAME) {
+        if (interval->end_ns < target->from_ns || interval->end_ns > to_ns) {
+            interval_free(interval);
+            continue;
+        }
+        interval_free(session->latest);
+        session->latest = interval;
+        goes_on = notify(session, STAGE_TAKE,
+                         &(struct tick){&player->reader.frame, &player->model, interval, false});
+    }
+    if (result != READER_FAILED && !session->latest)
+        error_set(&error, ERROR_USAGE,
+                  "no interval of %s ends between --from and --to; the %s ends at %.3f s",
+                  player->reader.name, result == READER_END ? "last" : "next",
+                  (double)player->model.time_ns / 1e9);
+    if (result == READER_FAILED || !session->latest)
+        fail(session, &error);
+    else if (goes_on)
+        notify(session, STAGE_END, NULL);
+}
+
+static int exit_status(struct session *session)
+{
+    session_print_messages(session);
+    if (session->failed)
+        return (int)session->failure.kind;
+    return session->launch.pid ? ERROR_SYSTEM : session->outcome.status;
+}
+
+int session_run(struct session *session)
+{
+    session->outcome = (struct outcome){0};
+    if (session->input)
+        play(session);
+    else
+        measure(session);
+    return exit_status(session);
+}
+
+int session_run_unmeasured(struct session *session, const struct launch_request *request)
+{
+    struct error error;
+
+    session->outcome = (struct outcome){0};
+    if (launch_hold(&session->launch, request, &error) && release_program(session, &error))
+        run_loop(session);
+    else
+        fail(session, &error);
+    return exit_status(session);
+}
+
+bool session_interval_is_fixed(const struct session *session)
+{
+    return session->outputs.count > 0;
+}
+
+void session_set_interval(struct session *session, uint64_t interval_ns)
+{
+    session->interval_ns = interval_ns;
+    session->wants_preview = false;
+    loop_set_timer(&session->loop, interval_ns, interval_ns);
+}
+
+bool session_count_columns(struct session *session, const struct columns *columns,
+                           struct error *error)
+{
+    struct schema *schema = &session->selection->schema;
+    const struct columns *const needed[] = {columns, session->selection->columns};
+    bool has_outputs = session->outputs.count > 0 || session->outputs.record_path;
+    bool keeps_pace = has_outputs || session->count;
+    size_t count = has_outputs ? 2 : 1;
+
+    /* Counters are about to be closed, so what they hold is read first. */
+    if (session->monitor && keeps_pace)
+        hold_frame(session);
+    else if (session->monitor)
+        end_interval(session, read_frame(session), false);
+    if (!session->monitor)
+        return true;
+    for (size_t i = 0; i < schema->count; i++)
+        schema->plans[i].wanted = i == EVENT_TASK_CLOCK;
+    for (size_t i = 0; i < count; i++)
+        columns_want(needed[i]);
+    bool ok = want_unseen(session, error);
+    monitor_replan(session->monitor, needed, count);
+    if (!keeps_pace)
+        loop_set_timer(&session->loop,
+                       session->interval_ns < PREVIEW_NS ? session->interval_ns : PREVIEW_NS,
+                       session->interval_ns);
+    return ok;
+}
+
+void session_close(struct session *session)
+{
+    loop_close(&session->loop);
+    outputs_close(&session->outputs);
+    interval_free(session->latest);
+    model_free(&session->live_model);
+    frame_free(&session->held);
+    free(session->listeners.items);
+    if (session->input)
+        replay_input_close(session->input);
+    else
+        selection_free(session->selection);
+}

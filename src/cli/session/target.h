@@ -1,0 +1,36 @@
+/* What a command measures: running processes or threads, a program to launch, or a recording. */
+#ifndef PPTOP_CLI_SESSION_TARGET_H
+#define PPTOP_CLI_SESSION_TARGET_H
+
+#include "cli/selection.h"
+#include "collect/monitor.h"
+
+/* Start from all zeroes, and let the options and target_take_operands fill it. */
+struct target {
+    struct option_ids pids, tids;
+    char *const *program; /* ends with NULL; or NULL */
+    const char *recording;
+    struct follow follow;
+    uint64_t timeout_ns; /* ends a launched program, or the watching of running ones; or 0 */
+    bool has_span; /* only a recording's intervals that end from `from_ns` to `to_ns` are used */
+    uint64_t from_ns, to_ns;
+};
+
+/* All take a `struct target`: -p and -t; --timeout; --no-children, --no-preload and --alloc. */
+extern const struct option_spec target_options[], timeout_options[], follow_options[];
+
+/*
+ * `operands` is the rest of argv after the options: a program if "--" is before it, else one
+ * recording. Fails unless there is exactly one kind of target.
+ */
+bool target_take_operands(struct target *target, char **operands, const struct usage *usage,
+                          struct error *error);
+/* The ids of -p, or else of -t; none for a launch or a recording. */
+const struct option_ids *target_ids(const struct target *target);
+/*
+ * Call it after selection_resolve and before planning. It adds the columns of --alloc, and refuses
+ * events that need libpptop where that is not used.
+ */
+bool target_prepare(struct target *target, struct selection *selection, struct error *error);
+
+#endif
