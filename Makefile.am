@@ -9,7 +9,8 @@ AM_CFLAGS = $(WARNINGS) $(SANITIZERS)
 PROGRAM_LIBS = libprogram.a $(NCURSES_LIBS) $(INIH_LIBS) $(SMARTCOLS_LIBS) $(JANSSON_LIBS) \
 	$(CSV_LIBS) -lm
 # The default is for the unit tests, and for the fuzz targets, which get main() from libreplay.a.
-LDADD = libreplay.a $(PROGRAM_LIBS) $(CMOCKA_LIBS)
+# cmocka comes first, as the program also has a print_error.
+LDADD = libreplay.a $(CMOCKA_LIBS) $(PROGRAM_LIBS)
 
 ARFLAGS = cr
 

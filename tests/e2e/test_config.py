@@ -1,4 +1,4 @@
-"""Configuration files of earlier releases."""
+"""Configuration files of earlier releases, and those that are refused."""
 
 from harness import ROOT, Case, of_kind
 
@@ -28,3 +28,16 @@ class Version1(Case):
         self.assert_near(row["pages_per_fault"], 1, 0.05)
         self.assert_near(row["quoted"], 5100, 100)
         self.assertEqual(float(row["Indented"]), 2 * float(row["quoted"]))
+
+
+class Refusals(Case):
+    def test_each_names_its_cause(self):
+        long_value = "[metric m]\nformula = 1\nhelp =\n" + f" {'x' * 99}\n" * 90
+        for content, cause in [
+            (long_value.encode(), "line 3: a value is limited to 8192 bytes"),
+            (SAMPLE.read_text().encode("utf-16"), "is not UTF-8"),
+            (b"\n" * (2**20 + 1), "larger than 1 MiB"),
+            (b"[metrik m]\nformula = 1", "must follow one of [metric NAME], [view NAME]"),
+        ]:
+            (self.folder / "ini").write_bytes(content)
+            self.assertIn(cause, self.pptop("list", "--config", "ini", "views", status=2).err)

@@ -86,10 +86,13 @@ class Regions(Marked):
 
     def test_the_parts_add_up_in_every_interval(self):
         rows = self.launch("nested", *FAULTS, "-I", "10", program="marked")
+        collected = 0
         for gc in of_kind(rows, "gc"):
             same = {row["kind"]: row["page-faults"] for row in rows if row["time"] == gc["time"]}
             if same["total"]:
                 self.assertEqual(int(same["gc"]) + int(same["mutator"]), int(same["total"]))
+                collected += int(same["gc"])
+        self.assert_near(collected, 3000, 3 * 3)
 
     def test_in_stat_with_exact_totals(self):
         report = self.stat(workload("nested", "marked"), *FAULTS, "-r", "3")

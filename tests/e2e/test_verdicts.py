@@ -11,13 +11,14 @@ SECOND = 10**9
 
 
 class Verdicts(RunsCase):
-    def known(self, name, faults, *limits):
-        """A recording of runs of one second, each cut off at its limit unless that is 0."""
+    def known(self, name, faults, *limits, lasting=SECOND):
+        """A recording of runs that last equally long, each cut off at its limit unless that is 0."""
         runs = [[{("thread", "t"): [SECOND, faults]}]] * len(limits)
         events = ["task-clock", "page-faults"]
         text = recording(events, runs, [("rate", "page-faults / task-clock")])
         left = iter(limits)
         text = re.sub("measure", lambda _: f"measure,,,cut-off-at,{next(left)}\nmeasure", text)
+        text = re.sub(rf"(?m)^(\w+),{SECOND},", rf"\g<1>,{lasting},", text)
         (self.folder / name).write_text(text)
 
     def grade(self, script, *arguments, status, measure="page-faults", base="base"):
@@ -68,9 +69,10 @@ class Gate(Verdicts):
         self.assertEqual(self.grade("park", *HANG, *lenient, status=1, base=base), "cut-off")
 
     def test_a_much_longer_real_time_is_pointed_out(self):
-        self.known("base", 10**6, 0)
-        base = self.folder / "base"
-        base.write_text(re.sub(r"(?m)^(\w+),1000000000,", r"\1,1000000,", base.read_text()))
+        self.known("base", 10**6, 0, lasting=100 * SECOND)
+        self.grade("sleep=50", status=0)
+        self.assertNotIn("--gate real-time", self.done.err)
+        self.known("base", 10**6, 0, lasting=SECOND // 1000)
         self.grade("sleep=50", status=0)
         self.assertIn("--gate real-time", self.done.err)
         gated = self.grade("sleep=50", "--gate", "real-time", status=1, measure="real-time")
@@ -109,6 +111,12 @@ class Compare(Verdicts):
                 verdicts = found["page-faults"]["verdict"], found["rate"]["verdict"]
                 self.assertEqual(verdicts, (verdict, of_ratio))
                 self.assertEqual("equal length" in self.done.err, first == second == cut)
+
+    def test_a_window_that_went_on_until_sigkill_is_not_equal(self):
+        self.known("a.pptop", 300, SECOND, SECOND, lasting=3 * SECOND)
+        self.known("b.pptop", 100, SECOND, SECOND)
+        rows = self.report("compare", "a.pptop", "b.pptop")
+        self.assertEqual(by_measure(rows)["page-faults"]["verdict"], "")
 
     def test_a_command_that_hangs_is_not_cheaper(self):
         self.known("a.pptop", 10**6, 0, 0)

@@ -331,7 +331,7 @@ TEST(a_fit_to_a_partial_count_is_marked)
 
     for (size_t i = 0; i < 3; i++) {
         struct reading count = {.value = 50 + (20 << i)}, doubtful = count;
-        doubtful.state = i == 0 ? VALUE_PARTIAL : VALUE_EXACT;
+        doubtful.state = i == 1 ? VALUE_PARTIAL : VALUE_EXACT;
         run_pass(&scripted.results[i], 1, 1, doubtful, count);
         results_finish(&scripted.results[i]);
         scaling.results[i] = &scripted.results[i];
