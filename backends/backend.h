@@ -23,12 +23,25 @@ struct counters {
     const volatile uint32_t *run_word;
 };
 
-enum open_flag {
-    OPEN_WATCH = 1,    /* follow the thread's life, if memory can be locked for that */
-    OPEN_ON_EXEC = 2,  /* start at the thread's next exec; PAPI starts at once */
-    OPEN_INHERIT = 4,  /* include all its future threads and children; PAPI cannot */
-    OPEN_STAND_IN = 8, /* /proc: also serve the other backends' events where it can */
+/* All that the rest of pptop knows of a backend. */
+enum capability {
+    CAN_WATCH = 1,   /* OPEN_WATCH and `next_record` */
+    CAN_INHERIT = 2, /* OPEN_INHERIT, OPEN_NO_HARDWARE and `stop_hardware` */
+    CAN_LEND = 4,    /* `lend` */
+    /* Its figures are the kernel's accounts, which run from a thread's birth; OPEN_FALLBACK. */
+    CAN_READ_ACCOUNTS = 8,
 };
+
+enum open_flag {
+    OPEN_WATCH = 1,       /* follow the thread's life, if memory can be locked for that */
+    OPEN_ON_EXEC = 2,     /* start at the thread's next exec if possible, or else at once */
+    OPEN_INHERIT = 4,     /* include all its future threads and children */
+    OPEN_NO_HARDWARE = 8, /* leave out the events that take turns on the PMU */
+    OPEN_FALLBACK = 16,   /* also serve the other backends' events where possible */
+};
+
+/* What one SCM_RIGHTS message can carry, with room to spare. */
+enum { LENT_MAX = 240 };
 
 /* Something that a watched thread did. */
 struct record {
@@ -45,6 +58,13 @@ typedef void event_visitor(void *context, const char *name, const char *kind, co
 struct backend {
     const char *name;
     enum event_source source;
+    unsigned capabilities;
+    /*
+     * If set, `--backend auto` uses the backend only while an event is wanted that no other has a
+     * name for. `own_events` says what such an event is: "a PAPI preset".
+     */
+    bool (*owns)(const char *name);
+    const char *own_events;
     /* Whether it works here at all. */
     bool (*probe)(struct error *error);
     /* The events that it has names for; they may not all open. */
@@ -63,11 +83,24 @@ struct backend {
     /* Sets the readings of its events, by schema index; those it cannot get are not counted. */
     void (*read)(struct counters *counters, struct reading *readings);
     void (*close)(struct counters *counters);
-    /* Takes the next record, if there is one. NULL for a backend that cannot watch. */
+    /* Takes the next record, if there is one. */
     bool (*next_record)(struct counters *counters, struct record *record);
+    /* Frees the PMU; the counts so far can still be read. */
+    void (*stop_hardware)(struct counters *counters);
+    /* Descriptors for the thread itself to read, at most LENT_MAX. Returns their number. */
+    size_t (*lend)(struct counters *counters, int *fds);
 };
 
 extern const struct backend papi_backend, perf_backend, proc_backend;
+
+/* By source. A test may replace one. */
+extern const struct backend *backends[SOURCES];
+
+/* Whether that backend has all of the capabilities; false for SOURCE_NONE. */
+static inline bool source_can(enum event_source source, unsigned capabilities)
+{
+    return source < SOURCES && (backends[source]->capabilities & capabilities) == capabilities;
+}
 
 /* They are in no backend's list, being many and slow to open. */
 void backend_list_tracepoints(event_visitor *visit, void *context);

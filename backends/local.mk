@@ -1,5 +1,5 @@
 libprogram_a_SOURCES += \
-	backends/backend.h \
+	backends/backend.c backends/backend.h \
 	backends/library.c backends/library.h \
 	backends/names/encode.c backends/names/encode.h \
 	backends/names/encode_cache.c \

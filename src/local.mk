@@ -44,15 +44,14 @@ libprogram_a_SOURCES += \
 	src/collect/launch/recipe.c src/collect/launch/recipe.h \
 	src/collect/launch/regions.c src/collect/launch/regions.h \
 	src/collect/monitor.c src/collect/monitor.h \
-	src/collect/monitor_serve.c \
-	src/collect/monitor_state.h \
-	src/collect/monitor_tick.c \
 	src/collect/stacks/unwinder.h \
+	src/collect/threads/balance.c src/collect/threads/balance.h \
 	src/collect/threads/counter_set.c src/collect/threads/counter_set.h \
-	src/collect/threads/cpu_balance.c src/collect/threads/cpu_balance.h \
 	src/collect/threads/discover.c src/collect/threads/discover.h \
 	src/collect/threads/inherited_totals.c src/collect/threads/inherited_totals.h \
+	src/collect/threads/polling.c src/collect/threads/polling.h \
 	src/collect/threads/preload_events.c src/collect/threads/preload_events.h \
+	src/collect/threads/process_list.c src/collect/threads/process_list.h \
 	src/collect/threads/ring_events.c src/collect/threads/ring_events.h \
 	src/collect/threads/thread_table.c src/collect/threads/thread_table.h \
 	src/collect/threads/unattributed.c src/collect/threads/unattributed.h \

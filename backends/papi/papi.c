@@ -48,10 +48,8 @@ static bool has_room(const struct plan *plan, struct error *error)
 
 static void explain_failure(int status, int pid, int tid, struct error *error)
 {
-    struct procfs_stat stat;
-    bool gone = !procfs_stat(pid, tid, &stat) || stat.ended;
+    int code = procfs_has_ended(pid, tid) ? ESRCH : status == PAPI_EPERM ? EACCES : EINVAL;
 
-    int code = gone ? ESRCH : status == PAPI_EPERM ? EACCES : EINVAL;
     error_set_code(error, code, "PAPI cannot attach: %s%s", papi.PAPI_strerror(status),
                    status == PAPI_EPERM ? "; use sudo, or '--backend proc' for what /proc shows"
                                         : "");
@@ -118,6 +116,8 @@ static void papi_close(struct counters *base)
 const struct backend papi_backend = {
     .name = "PAPI",
     .source = SOURCE_PAPI,
+    .owns = papi_is_preset,
+    .own_events = "a PAPI preset",
     .probe = papi_probe,
     .list = papi_list,
     .plan = papi_make_plan,

@@ -23,5 +23,9 @@ static void absent_list(event_visitor *visit, void *context)
     (void)visit, (void)context;
 }
 
-const struct backend papi_backend = {
-    .name = "PAPI", .source = SOURCE_PAPI, .probe = absent_probe, .list = absent_list};
+const struct backend papi_backend = {.name = "PAPI",
+                                     .source = SOURCE_PAPI,
+                                     .owns = papi_is_preset,
+                                     .own_events = "a PAPI preset",
+                                     .probe = absent_probe,
+                                     .list = absent_list};

@@ -69,6 +69,22 @@ static void perf_free_plan(struct plan *plan)
     free(plan);
 }
 
+/* Applies an ioctl to the leader of each group from the slot `first` on. */
+static void control_groups(const struct perf_counters *counters, size_t first,
+                           unsigned long request)
+{
+    const struct perf_plan *plan = (const struct perf_plan *)counters->base.plan;
+
+    for (size_t i = first; i < counters->count; i++)
+        if (plan->slots[i].members)
+            ioctl(counters->fds[i], request, 0);
+}
+
+static void perf_stop_hardware(struct counters *counters)
+{
+    control_groups((const struct perf_counters *)counters, 1, PERF_EVENT_IOC_DISABLE);
+}
+
 static void perf_close(struct counters *base)
 {
     struct perf_counters *counters = (struct perf_counters *)base;
@@ -153,22 +169,14 @@ static void explain_failure(struct error *error)
     }
 }
 
-/* Applies an ioctl to the leader of each group from the slot `first` on. */
-static void control_groups(const struct perf_counters *counters, size_t first,
-                           unsigned long request)
+static struct counters *perf_open(const struct plan *base, int pid, int tid, unsigned flags,
+                                  struct error *error)
 {
-    const struct perf_plan *plan = (const struct perf_plan *)counters->base.plan;
-
-    for (size_t i = first; i < counters->count; i++)
-        if (plan->slots[i].members)
-            ioctl(counters->fds[i], request, 0);
-}
-
-static struct counters *open_first(const struct perf_plan *plan, size_t count, int tid,
-                                   unsigned flags, struct error *error)
-{
+    const struct perf_plan *plan = (const struct perf_plan *)base;
     struct perf_counters *counters = new_counters(plan);
+    size_t count = flags & OPEN_NO_HARDWARE ? (size_t)plan->slots[0].members : plan->count;
 
+    (void)pid;
     if (!open_slots(counters, count, tid, flags)) {
         explain_failure(error);
         perf_close(&counters->base);
@@ -179,28 +187,6 @@ static struct counters *open_first(const struct perf_plan *plan, size_t count, i
     if (!(flags & OPEN_ON_EXEC))
         control_groups(counters, 0, PERF_EVENT_IOC_ENABLE);
     return &counters->base;
-}
-
-static struct counters *perf_open(const struct plan *base, int pid, int tid, unsigned flags,
-                                  struct error *error)
-{
-    const struct perf_plan *plan = (const struct perf_plan *)base;
-
-    (void)pid;
-    return open_first(plan, plan->count, tid, flags, error);
-}
-
-struct counters *perf_open_software(const struct plan *base, int tid, unsigned flags,
-                                    struct error *error)
-{
-    const struct perf_plan *plan = (const struct perf_plan *)base;
-
-    return open_first(plan, (size_t)plan->slots[0].members, tid, flags, error);
-}
-
-void perf_stop_hardware(const struct counters *counters)
-{
-    control_groups((const struct perf_counters *)counters, 1, PERF_EVENT_IOC_DISABLE);
 }
 
 struct counters *perf_adopt(const struct plan *base, const int *fds, unsigned flags)
@@ -215,7 +201,7 @@ struct counters *perf_adopt(const struct plan *base, const int *fds, unsigned fl
     return &counters->base;
 }
 
-size_t perf_lend(struct counters *base, int *leaders)
+static size_t perf_lend(struct counters *base, int *leaders)
 {
     struct perf_counters *counters = (struct perf_counters *)base;
     const struct perf_plan *plan = (const struct perf_plan *)base->plan;
@@ -260,6 +246,7 @@ static bool perf_next_record(struct counters *base, struct record *record)
 const struct backend perf_backend = {
     .name = "perf_event",
     .source = SOURCE_PERF,
+    .capabilities = CAN_WATCH | CAN_INHERIT | CAN_LEND,
     .probe = perf_probe,
     .list = encode_list,
     .plan = perf_make_plan,
@@ -268,4 +255,6 @@ const struct backend perf_backend = {
     .read = perf_read,
     .close = perf_close,
     .next_record = perf_next_record,
+    .stop_hardware = perf_stop_hardware,
+    .lend = perf_lend,
 };

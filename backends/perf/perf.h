@@ -6,8 +6,7 @@
 
 #include <linux/perf_event.h>
 
-/* What one SCM_RIGHTS message can carry, with room to spare. */
-enum { PERF_SLOTS_MAX = 240 };
+enum { PERF_SLOTS_MAX = LENT_MAX };
 
 #define PERF_READ_FORMAT                                                                           \
     (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
@@ -37,14 +36,7 @@ void perf_explain_refusal(int code, char *text, size_t size);
 
 struct plan *perf_make_plan(struct schema *schema, const struct columns *const *columns,
                             size_t columns_count, struct notices *notices);
-/* Like the backend's `open`, for the software group alone. */
-struct counters *perf_open_software(const struct plan *plan, int tid, unsigned flags,
-                                    struct error *error);
-/* Frees the PMU; the counts so far can still be read. */
-void perf_stop_hardware(const struct counters *counters);
 /* Takes over one descriptor for each slot, opened by the thread itself. */
 struct counters *perf_adopt(const struct plan *plan, const int *fds, unsigned flags);
-/* The descriptor of each group's leader, for the thread to read too. Returns their number. */
-size_t perf_lend(struct counters *counters, int *leaders);
 
 #endif

@@ -1,10 +1,7 @@
 #include "backends/proc/accounts.h"
 
-#include "backends/proc/procfs.h"
 #include "core/text.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,11 +23,13 @@ void accounts_set(struct accounts *accounts, enum account account, uint64_t tota
     accounts->known |= ACCOUNT_BIT(account);
 }
 
-static void set_faults(struct accounts *accounts, uint64_t minor, uint64_t major)
+void accounts_from_usage(struct accounts *accounts, const struct procfs_usage *usage)
 {
-    accounts_set(accounts, ACCOUNT_MINOR_FAULTS, minor);
-    accounts_set(accounts, ACCOUNT_MAJOR_FAULTS, major);
-    accounts_set(accounts, ACCOUNT_FAULTS, minor + major);
+    accounts_set(accounts, ACCOUNT_USER_TIME, usage->user_ns);
+    accounts_set(accounts, ACCOUNT_SYSTEM_TIME, usage->system_ns);
+    accounts_set(accounts, ACCOUNT_MINOR_FAULTS, usage->minor_faults);
+    accounts_set(accounts, ACCOUNT_MAJOR_FAULTS, usage->major_faults);
+    accounts_set(accounts, ACCOUNT_FAULTS, usage->minor_faults + usage->major_faults);
 }
 
 static void set_switches(struct accounts *accounts, uint64_t voluntary, uint64_t involuntary)
@@ -55,9 +54,9 @@ static uint64_t to_ns(struct timeval time)
 
 void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage)
 {
-    accounts_set(accounts, ACCOUNT_USER_TIME, to_ns(usage->ru_utime));
-    accounts_set(accounts, ACCOUNT_SYSTEM_TIME, to_ns(usage->ru_stime));
-    set_faults(accounts, (uint64_t)usage->ru_minflt, (uint64_t)usage->ru_majflt);
+    accounts_from_usage(
+        accounts, &(struct procfs_usage){to_ns(usage->ru_utime), to_ns(usage->ru_stime),
+                                         (uint64_t)usage->ru_minflt, (uint64_t)usage->ru_majflt});
     set_switches(accounts, (uint64_t)usage->ru_nvcsw, (uint64_t)usage->ru_nivcsw);
 }
 
@@ -65,12 +64,10 @@ bool account_files_read(struct account_files *files, enum account_file file, cha
                         size_t size)
 {
     static const char *const names[ACCOUNT_FILES] = {"schedstat", "sched", "status", "stat"};
-    char path[64];
     int fd = files->fds[file];
 
     if (!fd) {
-        snprintf(path, sizeof path, "/proc/%d/task/%d/%s", files->pid, files->tid, names[file]);
-        fd = open(path, O_RDONLY | O_CLOEXEC);
+        fd = procfs_open("/proc/%d/task/%d/%s", files->pid, files->tid, names[file]);
         if (fd < 0)
             return false;
         /* Three quarters of the descriptors are left for counters. */
@@ -130,11 +127,9 @@ void accounts_read_files(struct accounts *accounts, struct account_files *files,
     /* A kernel without scheduler statistics has the CPU time here, in coarser steps. */
     if ((wanted & ~accounts->known & (in_stat | BIT(CPU_TIME))) &&
         account_files_read(files, FILE_STAT, text, sizeof text) && procfs_parse_stat(text, &stat)) {
-        accounts_set(accounts, ACCOUNT_USER_TIME, stat.user_ns);
-        accounts_set(accounts, ACCOUNT_SYSTEM_TIME, stat.system_ns);
-        set_faults(accounts, stat.minor_faults, stat.major_faults);
+        accounts_from_usage(accounts, &stat.own);
         if (!(accounts->known & BIT(CPU_TIME)))
-            accounts_set(accounts, ACCOUNT_CPU_TIME, stat.user_ns + stat.system_ns);
+            accounts_set(accounts, ACCOUNT_CPU_TIME, stat.own.user_ns + stat.own.system_ns);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef PPTOP_BACKENDS_PROC_ACCOUNTS_H
 #define PPTOP_BACKENDS_PROC_ACCOUNTS_H
 
-#include "core/events/event.h"
+#include "backends/proc/procfs.h"
 
 #include <sys/resource.h>
 
@@ -34,6 +34,7 @@ void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted)
 void accounts_read_files(struct accounts *accounts, struct account_files *files, unsigned wanted);
 void accounts_set(struct accounts *accounts, enum account account, uint64_t total);
 void accounts_from_schedstat(struct accounts *accounts, const char *text);
+void accounts_from_usage(struct accounts *accounts, const struct procfs_usage *usage);
 void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage);
 /* Not counted if the account is not known. */
 struct reading accounts_reading(const struct accounts *accounts, enum account account);

@@ -13,26 +13,25 @@
 struct proc_plan {
     struct plan base;
     size_t event_count;
-    enum account own[EVENTS_MAX];
-    enum account standing_in[EVENTS_MAX];
+    struct {
+        enum account own;      /* of an event that this backend has claimed */
+        enum account fallback; /* of any event that it could serve */
+    } events[];
 };
 
 struct proc_counters {
     struct counters base;
     struct account_files files;
-    const enum account *accounts; /* by event */
     unsigned wanted;
-    bool stands_in; /* because descriptors are short */
-    unsigned runs;  /* reads that found it had run */
+    bool is_fallback; /* for counters that could not be opened */
+    unsigned runs;    /* reads that found it had run */
     char schedstat[64];
     struct accounts last;
 };
 
 static bool proc_probe(struct error *error)
 {
-    struct procfs_stat stat;
-
-    return procfs_stat(getpid(), getpid(), &stat) ||
+    return access("/proc/version", F_OK) == 0 || access("/proc/self", F_OK) == 0 ||
            error_set(error, ERROR_SYSTEM,
                      "cannot read /proc: %s; mount it with 'mount -t proc proc /proc'",
                      strerror(errno));
@@ -49,7 +48,7 @@ static void proc_list(event_visitor *visit, void *context)
 static struct plan *proc_plan(struct schema *schema, const struct columns *const *columns,
                               size_t columns_count, struct notices *notices)
 {
-    struct proc_plan *plan = mem_alloc(1, sizeof *plan);
+    struct proc_plan *plan = mem_alloc(1, sizeof *plan + schema->count * sizeof *plan->events);
     struct accounts here = {0};
     unsigned wanted = 0;
 
@@ -70,16 +69,19 @@ static struct plan *proc_plan(struct schema *schema, const struct columns *const
         if (account == ACCOUNT_NONE)
             continue;
         if (here.known & ACCOUNT_BIT(account))
-            plan->standing_in[i] = account;
+            plan->events[i].fallback = account;
         if (planned->source != SOURCE_NONE)
             continue;
-        if (plan->standing_in[i]) {
-            plan->own[i] = account;
+        if (plan->events[i].fallback) {
+            plan->events[i].own = account;
             plan->base.claimed++;
             planned->source = SOURCE_PROC;
         } else {
-            event_plan_refuse(planned, VALUE_UNSUPPORTED,
-                              "this kernel was built without the scheduler's statistics in /proc");
+            event_plan_refuse(
+                planned, VALUE_UNSUPPORTED,
+                procfs_problem()
+                    ? procfs_problem()
+                    : "this kernel was built without the scheduler's statistics in /proc");
         }
     }
     return &plan->base;
@@ -88,6 +90,13 @@ static struct plan *proc_plan(struct schema *schema, const struct columns *const
 static void proc_free_plan(struct plan *plan)
 {
     free(plan);
+}
+
+static enum account account_of(const struct proc_counters *counters, size_t event)
+{
+    const struct proc_plan *plan = (const struct proc_plan *)counters->base.plan;
+
+    return counters->is_fallback ? plan->events[event].fallback : plan->events[event].own;
 }
 
 static struct counters *proc_open(const struct plan *base, int pid, int tid, unsigned flags,
@@ -99,12 +108,11 @@ static struct counters *proc_open(const struct plan *base, int pid, int tid, uns
     (void)error;
     counters->base = (struct counters){.plan = base, .watch_fd = -1};
     counters->files = (struct account_files){.pid = pid, .tid = tid};
-    counters->stands_in = flags & OPEN_STAND_IN;
-    counters->accounts = flags & OPEN_STAND_IN ? plan->standing_in : plan->own;
+    counters->is_fallback = flags & OPEN_FALLBACK;
     for (size_t i = 0; i < plan->event_count; i++)
-        counters->wanted |= ACCOUNT_BIT(counters->accounts[i]);
+        counters->wanted |= ACCOUNT_BIT(account_of(counters, i));
     /* Where this backend has to tell whether the thread ran, it reads this at every tick. */
-    if (plan->own[EVENT_TASK_CLOCK])
+    if (plan->events[EVENT_TASK_CLOCK].own)
         counters->files.keep = 1U << FILE_SCHEDSTAT;
     return &counters->base;
 }
@@ -112,7 +120,7 @@ static struct counters *proc_open(const struct plan *base, int pid, int tid, uns
 static void refresh(struct proc_counters *counters)
 {
     char text[sizeof counters->schedstat];
-    bool has_schedstat = counters->accounts[EVENT_TASK_CLOCK] &&
+    bool has_schedstat = account_of(counters, EVENT_TASK_CLOCK) &&
                          account_files_read(&counters->files, FILE_SCHEDSTAT, text, sizeof text);
 
     if (has_schedstat && strcmp(text, counters->schedstat) == 0)
@@ -121,11 +129,11 @@ static void refresh(struct proc_counters *counters)
     if (has_schedstat) {
         text_copy(counters->schedstat, sizeof counters->schedstat, text);
         accounts_from_schedstat(&counters->last, text);
-    } else if (counters->files.fds[FILE_SCHEDSTAT] && counters->accounts[EVENT_TASK_CLOCK]) {
+    } else if (counters->files.fds[FILE_SCHEDSTAT] && account_of(counters, EVENT_TASK_CLOCK)) {
         return; /* it is gone, and its tid may be another thread's by now */
     }
     /* Opening a file costs more than reading it, so a thread that keeps running keeps them. */
-    if (++counters->runs > 2 && !counters->stands_in)
+    if (++counters->runs > 2 && !counters->is_fallback)
         counters->files.keep = ~0U;
     accounts_read_files(&counters->last, &counters->files, counters->wanted);
 }
@@ -136,8 +144,8 @@ static void proc_read(struct counters *base, struct reading *readings)
 
     refresh(counters);
     for (size_t i = 0; i < ((const struct proc_plan *)base->plan)->event_count; i++)
-        if (counters->accounts[i])
-            readings[i] = accounts_reading(&counters->last, counters->accounts[i]);
+        if (account_of(counters, i))
+            readings[i] = accounts_reading(&counters->last, account_of(counters, i));
 }
 
 static void proc_close(struct counters *base)
@@ -151,6 +159,7 @@ static void proc_close(struct counters *base)
 const struct backend proc_backend = {
     .name = "/proc",
     .source = SOURCE_PROC,
+    .capabilities = CAN_READ_ACCOUNTS,
     .probe = proc_probe,
     .list = proc_list,
     .plan = proc_plan,

@@ -3,10 +3,12 @@
 #include "core/memory.h"
 #include "core/text.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,15 +17,65 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool procfs_read(char *text, size_t size, const char *path_format, ...)
+const char *procfs_folder = "/proc";
+
+/* NSpid has a number for each PID namespace from that of /proc down to the process's own. */
+static bool is_of_own_namespace(void)
 {
-    char path[PATH_MAX];
+    FILE *status = fopen("/proc/self/status", "re");
+    char line[256];
+    bool own = status != NULL;
+
+    while (own && fgets(line, sizeof line, status))
+        own = strncmp(line, "NSpid:", 6) != 0 || strchr(line, '\t') == strrchr(line, '\t');
+    if (status)
+        fclose(status);
+    return own;
+}
+
+const char *procfs_problem(void)
+{
+    static int usable = -1;
+
+    if (usable < 0)
+        usable = is_of_own_namespace();
+    return usable ? NULL
+                  : "/proc belongs to another PID namespace; mount a new one, as "
+                    "'unshare --mount-proc' does";
+}
+
+static int open_formatted(const char *path_format, va_list arguments)
+{
+    char path[PATH_MAX], moved[2 * PATH_MAX];
+
+    vsnprintf(path, sizeof path, path_format, arguments);
+    if (strncmp(path, "/proc/", 6) != 0 || (path[6] && !isdigit((unsigned char)path[6])))
+        return open(path, O_RDONLY | O_CLOEXEC);
+    if (procfs_problem()) {
+        errno = ENOENT;
+        return -1;
+    }
+    snprintf(moved, sizeof moved, "%s%s", procfs_folder, path + 5);
+    return open(moved, O_RDONLY | O_CLOEXEC);
+}
+
+int procfs_open(const char *path_format, ...)
+{
     va_list arguments;
 
     va_start(arguments, path_format);
-    vsnprintf(path, sizeof path, path_format, arguments);
+    int fd = open_formatted(path_format, arguments);
     va_end(arguments);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd;
+}
+
+bool procfs_read(char *text, size_t size, const char *path_format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, path_format);
+    int fd = open_formatted(path_format, arguments);
+    va_end(arguments);
     if (fd < 0)
         return false;
     ssize_t length = read(fd, text, size - 1);
@@ -64,8 +116,10 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
         PPID = 4,
         FLAGS = 9,
         MINFLT,
-        MAJFLT = 12,
-        UTIME = 14,
+        CMINFLT,
+        MAJFLT,
+        CMAJFLT,
+        UTIME,
         STIME,
         CUTIME,
         CSTIME,
@@ -87,13 +141,12 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
     stat->ended = close[2] == 'Z' || close[2] == 'X' || (field[FLAGS] & PF_EXITING);
     stat->kernel_thread = field[FLAGS] & PF_KTHREAD;
     stat->ppid = (int)field[PPID];
-    stat->minor_faults = field[MINFLT];
-    stat->major_faults = field[MAJFLT];
     stat->stack_base = field[STACK];
     stat->threads = field[THREADS];
-    stat->user_ns = field[UTIME] * tick_ns;
-    stat->system_ns = field[STIME] * tick_ns;
-    stat->children_ns = (field[CUTIME] + field[CSTIME]) * tick_ns;
+    stat->own = (struct procfs_usage){field[UTIME] * tick_ns, field[STIME] * tick_ns, field[MINFLT],
+                                      field[MAJFLT]};
+    stat->children = (struct procfs_usage){field[CUTIME] * tick_ns, field[CSTIME] * tick_ns,
+                                           field[CMINFLT], field[CMAJFLT]};
     /* A task that is reaped during the read gives zeroes, not an error. */
     return stat->threads > 0;
 }
@@ -107,6 +160,15 @@ bool procfs_stat(int pid, int tid, struct procfs_stat *stat)
     return ok && procfs_parse_stat(text, stat);
 }
 
+bool procfs_has_ended(int pid, int tid)
+{
+    struct procfs_stat stat;
+
+    if (procfs_problem())
+        return kill(tid, 0) != 0 && errno == ESRCH;
+    return !procfs_stat(pid, tid, &stat) || stat.ended;
+}
+
 int procfs_process_of(int tid)
 {
     char text[512];
@@ -117,9 +179,9 @@ int procfs_process_of(int tid)
     return (int)pid;
 }
 
-static void list_ids(const char *path, struct id_list *list)
+static void list_ids(int fd, struct id_list *list)
 {
-    DIR *folder = opendir(path);
+    DIR *folder = fdopendir(fd);
     uint64_t id;
 
     list->count = 0;
@@ -133,24 +195,24 @@ static void list_ids(const char *path, struct id_list *list)
 
 void procfs_threads(int pid, struct id_list *list)
 {
-    char path[32];
-
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    list_ids(path, list);
+    list_ids(procfs_open("/proc/%d/task", pid), list);
 }
 
 void procfs_processes(struct id_list *list)
 {
-    list_ids("/proc", list);
+    list_ids(procfs_open("/proc/"), list);
 }
 
 size_t procfs_thread_count(int pid)
 {
-    char path[32];
-    struct stat status;
+    int fd = procfs_open("/proc/%d/task", pid);
+    struct stat status = {0};
 
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    return stat(path, &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
+    if (fd >= 0) {
+        fstat(fd, &status);
+        close(fd);
+    }
+    return status.st_nlink > 2 ? status.st_nlink - 2 : 0;
 }
 
 bool procfs_may_keep(int fd)

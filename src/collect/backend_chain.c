@@ -276,9 +276,31 @@ struct columns *chain_columns(const struct backend_chain *chain, const struct ca
     return NULL;
 }
 
-bool chain_uses_papi(const struct backend_chain *chain)
+const struct plan *chain_plan_with(const struct backend_chain *chain, enum capability capability)
 {
-    return chain->plans[SOURCE_PAPI] && chain->plans[SOURCE_PAPI]->claimed > 0;
+    for (size_t source = 0; source < SOURCES; source++)
+        if (chain->plans[source] && source_can(source, capability))
+            return chain->plans[source];
+    return NULL;
+}
+
+size_t chain_claimed_without(const struct backend_chain *chain, unsigned capabilities)
+{
+    size_t claimed = 0;
+
+    for (size_t source = 0; source < SOURCES; source++)
+        if (chain->plans[source] && !(backends[source]->capabilities & capabilities))
+            claimed += chain->plans[source]->claimed;
+    return claimed;
+}
+
+struct reading chain_blank_reading(const struct schema *schema, size_t event)
+{
+    enum value_state state = schema->plans[event].state;
+
+    if (event_is_of(&schema->events[event], GENERIC_REGION))
+        return (struct reading){.state = VALUE_UNDEFINED};
+    return (struct reading){.state = state == VALUE_EXACT ? VALUE_NOT_COUNTED : state};
 }
 
 const char *chain_name(const struct backend_chain *chain)

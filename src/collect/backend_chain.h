@@ -38,8 +38,12 @@ struct columns *chain_columns(const struct backend_chain *chain, const struct ca
 struct event_plan chain_try(const struct backend_chain *chain, const struct event *event);
 /* The first backend in use: "perf_event", "PAPI" or "/proc". */
 const char *chain_name(const struct backend_chain *chain);
-/* Whether the plans have PAPI count any event. */
-bool chain_uses_papi(const struct backend_chain *chain);
+/* The plan of the first backend in use that has the capability, or NULL. */
+const struct plan *chain_plan_with(const struct backend_chain *chain, enum capability capability);
+/* How many events are counted by backends that have none of the capabilities. */
+size_t chain_claimed_without(const struct backend_chain *chain, unsigned capabilities);
+/* The reading of an event that nothing has counted. */
+struct reading chain_blank_reading(const struct schema *schema, size_t event);
 void chain_free(struct backend_chain *chain);
 
 #endif

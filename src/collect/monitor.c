@@ -1,6 +1,9 @@
-/* Opens the targets, and closes them. */
-#include "collect/monitor_state.h"
+#include "collect/monitor.h"
 
+#include "collect/threads/inherited_totals.h"
+#include "collect/threads/polling.h"
+#include "collect/threads/preload_events.h"
+#include "collect/threads/ring_events.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -9,40 +12,36 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-static bool open_targets(struct monitor *monitor, const struct targets *targets,
-                         struct error *error)
-{
-    for (size_t i = 0; i < targets->pid_count; i++)
-        if (!discover_process(&monitor->discovery, targets->pids[i], 0, error))
-            return false;
-    for (size_t i = 0; i < targets->tid_count; i++)
-        if (!discover_single_thread(&monitor->discovery, targets->tids[i], error))
-            return false;
-    return true;
-}
+struct monitor {
+    struct backend_chain *chain;
+    int epoll_fd; /* the caller's descriptor has the `data.fd` 0 */
+    struct thread_table *table;
+    struct process_list *processes;
+    struct discovery discovery;
+    struct preload_events preload;
+    struct unattributed unattributed;
+    struct totals totals; /* its pid is 0 unless exact totals are wanted */
+    bool follows_threads;
+    bool has_callers_fd;
+};
 
-/* Opening takes a while, so all the threads get one starting point afterwards. */
-static void start(struct monitor *monitor, bool held)
+/* A program turns out to have regions or a collector, which inherited counters cannot split out. */
+static void follow_threads(void *context)
 {
-    enum { ROUNDS_MAX = 4 };
-    struct thread_table *table = &monitor->table;
+    struct monitor *monitor = context;
 
-    /* Until its creator is watched, a new thread can only be found by looking. */
-    for (size_t round = 0, known = 0; !held && round < ROUNDS_MAX && known != table->pulses.count;
-         round++) {
-        known = table->pulses.count;
-        for (size_t i = 0; i < table->processes.count; i++)
-            table->processes.items[i]->unsure = true;
-        monitor->discovery.unsure_of_children = true;
-        discover_missing(&monitor->discovery);
-    }
-    table->start_ns = clock_now();
-    for (size_t i = 0; i < table->pulses.count; i++)
-        counter_set_start_now(&table->pulses.items[i].thread->set, monitor->chain);
-    for (size_t i = 0; i < table->processes.count; i++)
-        cpu_balance_init(&table->processes.items[i]->balance, table->processes.items[i]->pid,
-                         false);
-    table->started = true;
+    if (monitor->follows_threads)
+        return;
+    struct process *root = process_list_add(monitor->processes, monitor->totals.pid, getpid());
+    monitor->follows_threads = true;
+    totals_stop_hardware(&monitor->totals);
+    __atomic_store_n(&monitor->preload.channel->shared->follows_threads, 1, __ATOMIC_SEQ_CST);
+    root->role = PROCESS_TARGET;
+    root->preloaded = true;
+    thread_reopen(thread_add(monitor->table, root, root->pid, "", 0));
+    discover_missing(&monitor->discovery);
+    for (size_t i = 0; i < thread_table_count(monitor->table); i++)
+        thread_set_inherited(thread_table_at(monitor->table, i));
 }
 
 static struct monitor *create(struct backend_chain *chain, const struct follow *follow,
@@ -55,18 +54,43 @@ static struct monitor *create(struct backend_chain *chain, const struct follow *
         return NULL;
     }
     struct monitor *monitor = mem_alloc(1, sizeof *monitor);
-    monitor->chain = chain;
-    monitor->follows_threads = true;
-    monitor->table.chain = chain;
-    monitor->table.collectors = follow->collectors;
-    monitor->table.epoll_fd = epoll_fd;
-    monitor->table.frame = &monitor->frames[0];
-    monitor->discovery =
-        (struct discovery){.table = &monitor->table, .children = !follow->no_children};
-    monitor->unattributed =
-        (struct unattributed){.table = &monitor->table, .children = !follow->no_children};
-    frame_reset(monitor->table.frame, chain->schema->count);
+    struct thread_table *table = thread_table_create(chain, epoll_fd, follow->collectors);
+    *monitor = (struct monitor){
+        .chain = chain,
+        .epoll_fd = epoll_fd,
+        .table = table,
+        .processes = thread_table_processes(table),
+        .discovery = {.table = table, .children = !follow->no_children},
+        .preload = {.discovery = &monitor->discovery,
+                    .counts_heaps = follow->alloc,
+                    .needs_threads = follow_threads,
+                    .context = monitor},
+        .unattributed = {.table = table, .children = !follow->no_children},
+        .follows_threads = true,
+    };
     return monitor;
+}
+
+static bool open_targets(struct monitor *monitor, const struct targets *targets,
+                         struct error *error)
+{
+    enum { SCANS_MAX = 4 };
+
+    for (size_t i = 0; i < targets->pid_count; i++)
+        if (!discover_process(&monitor->discovery, targets->pids[i], error))
+            return false;
+    for (size_t i = 0; i < targets->tid_count; i++)
+        if (!discover_single_thread(&monitor->discovery, targets->tids[i], error))
+            return false;
+    /* Until its creator is watched, a new thread can only be found by looking. */
+    for (size_t scan = 0, known = 0;
+         scan < SCANS_MAX && known != thread_table_count(monitor->table); scan++) {
+        known = thread_table_count(monitor->table);
+        for (size_t i = 0; i < monitor->processes->count; i++)
+            process_list_rescan(monitor->processes, monitor->processes->items[i]);
+        discover_missing(&monitor->discovery);
+    }
+    return true;
 }
 
 struct monitor *monitor_attach(struct backend_chain *chain, const struct targets *targets,
@@ -78,41 +102,17 @@ struct monitor *monitor_attach(struct backend_chain *chain, const struct targets
         monitor_free(monitor);
         return NULL;
     }
-    start(monitor, false);
+    thread_table_start(monitor->table);
     return monitor;
-}
-
-/* Without the library the launch goes on, as it does for a static program. */
-static void open_channel(struct monitor *monitor, bool alloc, struct environment *environment)
-{
-    struct thread_table *table = &monitor->table;
-    struct error error;
-
-    if (inject_library(environment, alloc, &error))
-        table->channel = channel_create(environment, &error);
-    if (!table->channel) {
-        notices_add(monitor->chain->notices,
-                    "running without libpptop, so that new threads are counted late: %s",
-                    error.text);
-        return;
-    }
-    table->counts_heaps = alloc;
-    channel_set_collectors(table->channel, table->collectors);
-    table->channel->shared->follows_threads = monitor->follows_threads;
-    table->channel->shared->follows_children = monitor->discovery.children;
-    channel_publish(table->channel, monitor->chain);
-    epoll_ctl(table->epoll_fd, EPOLL_CTL_ADD, table->channel->epoll_fd,
-              &(struct epoll_event){EPOLLIN, {.ptr = table->channel}});
 }
 
 static bool open_held(struct monitor *monitor, int pid, bool exact_totals, struct error *error)
 {
-    if (monitor->table.channel)
-        monitor->table.channel->shared->root = pid;
+    if (monitor->preload.channel)
+        monitor->preload.channel->shared->root = pid;
     return (!exact_totals ||
             totals_open(&monitor->totals, monitor->chain, pid, monitor->follows_threads, error)) &&
-           (!monitor->follows_threads ||
-            discover_process(&monitor->discovery, pid, OPEN_ON_EXEC, error));
+           (!monitor->follows_threads || discover_held_child(&monitor->discovery, pid, error));
 }
 
 struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launch,
@@ -122,22 +122,23 @@ struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launc
     struct monitor *monitor = create(chain, follow, error);
     struct launch_request preloaded = *request;
     struct environment environment = {0};
-    /* Inherited counters cannot leave children out, and PAPI's are not inherited. */
+    /* Inherited counters cannot leave children out. */
     bool exact_totals = follow->exact_totals && !follow->no_children;
 
     if (!monitor)
         return NULL;
-    monitor->follows_threads =
-        !exact_totals || follow->per_thread || follow->alloc || chain_uses_papi(chain);
+    monitor->follows_threads = !exact_totals || follow->per_thread || follow->alloc ||
+                               chain_claimed_without(chain, CAN_INHERIT | CAN_READ_ACCOUNTS) > 0;
     for (char *const *pair = request->environment; pair && *pair; pair++)
         environment_add(&environment, "%s", *pair);
     if (!follow->no_preload)
-        open_channel(monitor, follow->alloc, &environment);
+        preload_events_open(&monitor->preload, follow->collectors, monitor->follows_threads,
+                            &environment);
     preloaded.environment = environment.items;
     bool held = launch_hold(launch, &preloaded, error);
     environment_free(&environment);
     if (held && open_held(monitor, launch->pid, exact_totals, error)) {
-        start(monitor, true);
+        thread_table_start(monitor->table);
         return monitor;
     }
     if (held)
@@ -151,28 +152,101 @@ void monitor_free(struct monitor *monitor)
     if (!monitor)
         return;
     totals_close(&monitor->totals);
-    regions_free(&monitor->regions);
     discover_free(&monitor->discovery);
-    thread_table_free(&monitor->table);
-    channel_free(monitor->table.channel);
-    close(monitor->table.epoll_fd);
-    frame_free(&monitor->frames[0]);
-    frame_free(&monitor->frames[1]);
+    thread_table_free(monitor->table);
+    preload_events_free(&monitor->preload);
+    close(monitor->epoll_fd);
     free(monitor);
+}
+
+struct thread_table *monitor_threads(struct monitor *monitor)
+{
+    return monitor->table;
+}
+
+enum served { SERVED_NOTHING, SERVED_TARGET, SERVED_CALLER };
+
+/* One event at a time, since serving one may remove the thread of another. */
+static enum served serve_one(struct monitor *monitor, int timeout_ms)
+{
+    struct discovery *discovery = &monitor->discovery;
+    struct epoll_event event;
+
+    ring_events_stop_expecting(discovery, thread_table_now(monitor->table));
+    /* Starting to watch a ring consumes the wake-up of any record that was there by then. */
+    for (struct thread *thread; (thread = thread_table_take_newly_watched(monitor->table));)
+        ring_events_serve(discovery, thread, false);
+    if (timeout_ms != 0 && discovery->expected.count > 0)
+        timeout_ms = RING_EVENTS_GRACE_MS;
+    if (epoll_wait(monitor->epoll_fd, &event, 1, timeout_ms) != 1)
+        return SERVED_NOTHING;
+    if (event.data.fd < 0)
+        thread_table_serve_listener(monitor->table, event.data.fd);
+    else if (event.data.fd > 0)
+        ring_events_serve(discovery, thread_table_find(monitor->table, event.data.fd),
+                          event.events & EPOLLHUP);
+    return event.data.fd ? SERVED_TARGET : SERVED_CALLER;
+}
+
+bool monitor_wait(struct monitor *monitor, int fd)
+{
+    if (!monitor->has_callers_fd)
+        epoll_ctl(monitor->epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN, {0}});
+    monitor->has_callers_fd = true;
+    enum served served = serve_one(monitor, monitor->preload.in_burst ? 0 : -1);
+    if (served == SERVED_NOTHING)
+        preload_events_end_burst(&monitor->preload);
+    return served == SERVED_CALLER;
+}
+
+void monitor_serve(struct monitor *monitor)
+{
+    preload_events_serve(&monitor->preload);
+    /* Bounded, as a target may make threads without pause. */
+    size_t most = thread_table_count(monitor->table) + 64;
+    /* Ready descriptors come in turn, so that all have come when the caller's comes again. */
+    for (int callers_turns = 0; callers_turns < 2 && most > 0; most--) {
+        enum served served = serve_one(monitor, 0);
+        if (served == SERVED_NOTHING)
+            return;
+        callers_turns += served == SERVED_CALLER;
+    }
+}
+
+struct frame *monitor_tick(struct monitor *monitor)
+{
+    struct thread_table *table = monitor->table;
+
+    unattributed_begin(&monitor->unattributed);
+    monitor_serve(monitor);
+    preload_events_serve(&monitor->preload);
+    ring_events_stop_expecting(&monitor->discovery, UINT64_MAX);
+    preload_events_serve(&monitor->preload);
+    uint64_t now_ns = thread_table_frame(table)->time_ns = thread_table_now(table);
+    polling_read_threads(table, 0, now_ns);
+    size_t known = thread_table_count(table);
+    discover_missing(&monitor->discovery);
+    polling_read_threads(table, known, now_ns);
+    thread_table_report(table);
+    if (monitor->totals.pid)
+        totals_report(&monitor->totals, &monitor->unattributed, monitor->preload.channel,
+                      monitor->follows_threads);
+    else
+        unattributed_finish(&monitor->unattributed);
+    polling_move_counters(table, now_ns);
+    return thread_table_finish_frame(table);
 }
 
 bool monitor_ended(const struct monitor *monitor)
 {
-    const struct thread_table *table = &monitor->table;
-
-    for (size_t i = 0; i < table->processes.count; i++) {
-        const struct process *process = table->processes.items[i];
+    for (size_t i = 0; i < monitor->processes->count; i++) {
+        const struct process *process = monitor->processes->items[i];
         struct procfs_stat stat;
-        if (!process->is_target)
+        if (process->role == PROCESS_DESCENDANT)
             continue;
-        /* With none on the thread table, it may still have a thread that is yet to be found. */
+        /* With none in the table, it may still have a thread that is yet to be found. */
         if (process->live > 0 ||
-            (process->whole && process->balance.pid &&
+            (process->role == PROCESS_TARGET && process->balance.pid &&
              procfs_stat(process->pid, process->pid, &stat) && (!stat.ended || stat.threads > 1)))
             return false;
     }
@@ -181,26 +255,24 @@ bool monitor_ended(const struct monitor *monitor)
 
 bool monitor_spawned(const struct monitor *monitor, uint64_t *count)
 {
-    const struct channel *channel = monitor->table.channel;
+    const struct channel *channel = monitor->preload.channel;
 
-    *count = monitor->table.spawned + (channel ? channel->shared->spawned : 0);
+    *count = thread_table_spawned(monitor->table) + (channel ? channel->shared->spawned : 0);
     return (channel && channel->shared->root_attached) ||
-           (monitor->follows_threads && monitor->chain->plans[SOURCE_PERF]);
+           (monitor->follows_threads && chain_plan_with(monitor->chain, CAN_WATCH));
 }
 
 void monitor_replan(struct monitor *monitor, const struct columns *const *columns,
                     size_t columns_count)
 {
-    struct thread_table *table = &monitor->table;
+    struct thread_table *table = monitor->table;
 
-    for (size_t i = 0; i < table->pulses.count; i++)
-        thread_table_close_thread(table, table->pulses.items[i].thread);
+    for (size_t i = 0; i < thread_table_count(table); i++)
+        thread_close(thread_table_at(table, i));
     chain_plan(monitor->chain, columns, columns_count);
-    if (table->channel)
-        channel_publish(table->channel, monitor->chain);
-    frame_reset(table->frame, monitor->chain->schema->count);
-    for (size_t i = 0; i < table->pulses.count; i++) {
-        struct thread *thread = table->pulses.items[i].thread;
-        discover_reopen(&monitor->discovery, thread, thread->barred ? OPEN_STAND_IN : 0);
-    }
+    if (monitor->preload.channel)
+        channel_publish(monitor->preload.channel, monitor->chain);
+    for (size_t i = 0; i < thread_table_count(table); i++)
+        thread_reopen(thread_table_at(table, i));
+    unattributed_replan(&monitor->unattributed);
 }

@@ -4,7 +4,7 @@
 
 #include "collect/backend_chain.h"
 #include "collect/launch/launch.h"
-#include "core/rows/frame.h"
+#include "collect/threads/thread_table.h"
 
 struct monitor;
 
@@ -34,6 +34,8 @@ struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launc
                                const struct launch_request *request, const struct follow *follow,
                                struct error *error);
 void monitor_free(struct monitor *monitor);
+/* To visit the threads, or to hear of them through thread_table_listen. */
+struct thread_table *monitor_threads(struct monitor *monitor);
 
 /*
  * Waits, and serves one event of the targets; or returns true once `fd` is readable, which must be

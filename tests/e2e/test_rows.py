@@ -41,7 +41,7 @@ class AddingUp(Case):
         rows = self.rows()
         self.check_sums(rows)
         self.assertGreater(column_sum(of_kind(rows, "unattributed"), "task-clock"), 300e6)
-        self.assertEqual({row["page-faults"] for row in of_kind(rows, "unattributed")}, {""})
+        self.assertGreater(known_sum(of_kind(rows, "unattributed"), "page-faults"), 0)
         self.assert_near(column_sum(of_kind(rows, "total"), "task-clock"), 415e6, 45e6)
 
     def check_cpu(self, script, seconds, *arguments):

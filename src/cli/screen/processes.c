@@ -93,7 +93,8 @@ static void add_process(struct chooser *chooser, int pid, struct usage *now)
     if (pid == getpid() || !may_observe(pid) || !procfs_stat(pid, 0, &stat) ||
         stat.ppid == getpid())
         return;
-    uint32_t cpu_ms = (uint32_t)((stat.user_ns + stat.system_ns) / NS_PER_MS % UINT32_MAX) + 1;
+    uint32_t cpu_ms =
+        (uint32_t)((stat.own.user_ns + stat.own.system_ns) / NS_PER_MS % UINT32_MAX) + 1;
     uint32_t before_ms = key_map_get(&earlier->cpu_ms, pid);
     key_map_set(&now->cpu_ms, pid, cpu_ms);
     read_command(pid, command, sizeof command, &user);

@@ -51,8 +51,8 @@ static int source_of(const struct schema *schema, size_t index)
     const int ticks = -1;
 #endif
 
-    if (planned->source != SOURCE_PROC)
-        return planned->source == SOURCE_PERF ? MEASURE_COUNTER : -1;
+    if (!source_can(planned->source, CAN_READ_ACCOUNTS))
+        return source_can(planned->source, CAN_LEND) ? MEASURE_COUNTER : -1;
     if (account == ACCOUNT_ALLOCATIONS || account == ACCOUNT_ALLOCATED)
         return account == ACCOUNT_ALLOCATIONS ? MEASURE_ALLOCATIONS : MEASURE_ALLOCATED;
     if (tally_of(account) < TALLY_WAIT_TIME)
@@ -90,7 +90,7 @@ static uint32_t add_measures(struct recipe *recipe, uint32_t count, const struct
 
 size_t recipe_write(struct recipe *recipe, const struct backend_chain *chain)
 {
-    const struct perf_plan *plan = (const struct perf_plan *)chain->plans[SOURCE_PERF];
+    const struct perf_plan *plan = (const struct perf_plan *)chain_plan_with(chain, CAN_LEND);
     size_t slots = plan ? plan->count : 0;
     unsigned wanted = accounts_wanted(chain->schema);
     uint32_t tallies = 0;
@@ -105,7 +105,7 @@ size_t recipe_write(struct recipe *recipe, const struct backend_chain *chain)
             tallies |= TALLY_BIT(i);
     recipe->slot_count = (uint32_t)slots;
     recipe->tallies = tallies;
-    recipe->must_wait = chain_uses_papi(chain);
+    recipe->must_wait = chain_claimed_without(chain, CAN_LEND | CAN_READ_ACCOUNTS) > 0;
     uint32_t for_regions = add_measures(recipe, 0, chain->schema, true);
     recipe->measure_counts[SCOPE_REGION] = for_regions;
     recipe->measure_counts[SCOPE_GC] = add_measures(recipe, for_regions, chain->schema, false);

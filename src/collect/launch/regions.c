@@ -1,6 +1,5 @@
 #include "collect/launch/regions.h"
 
-#include "backends/perf/perf.h"
 #include "collect/launch/recipe.h"
 #include "core/memory.h"
 #include "core/statistics.h"
@@ -23,9 +22,9 @@ bool regions_want(struct schema *schema, struct error *error)
     return true;
 }
 
-static void report_unserved(const struct thread_table *table)
+static void report_unserved(const struct regions *regions)
 {
-    const struct schema *schema = table->chain->schema;
+    const struct schema *schema = thread_table_chain(regions->table)->schema;
 
     for (size_t i = 0; i < schema->count; i++) {
         const struct event *event = &schema->events[i];
@@ -34,25 +33,24 @@ static void report_unserved(const struct thread_table *table)
             recipe_serves_regions(schema, i) ||
             (event->generic && event->generic->kind >= GENERIC_REGION))
             continue;
-        notices_add(table->chain->notices, "regions cannot count %s: %s", event->label,
-                    planned->source == SOURCE_PAPI
+        notices_add(thread_table_chain(regions->table)->notices, "regions cannot count %s: %s",
+                    event->label,
+                    !source_can(planned->source, CAN_LEND) &&
+                            !source_can(planned->source, CAN_READ_ACCOUNTS)
                         ? "a thread cannot read PAPI's counters; use '--backend perf'"
                     : i >= REGION_EVENTS ? "they have only the first 48 events of a run"
                                          : "it would cost a file of /proc at every call");
     }
 }
 
-void regions_lend(struct thread_table *table, struct thread *thread, struct delivery *delivery)
+void regions_lend(const struct regions *regions, struct thread *thread, struct delivery *delivery)
 {
-    struct counters *counters = thread ? thread->set.counters[SOURCE_PERF] : NULL;
-    int leaders[PERF_SLOTS_MAX];
+    int leaders[LENT_MAX];
     size_t count = 0;
 
-    report_unserved(table);
-    if (counters && delivery->message.generation == table->channel->generation)
-        count = perf_lend(counters, leaders);
-    if (count > 0)
-        thread->has_lent = true;
+    report_unserved(regions);
+    if (thread && delivery->message.generation == regions->channel->generation)
+        count = thread_lend(thread, leaders);
     channel_answer(delivery, leaders, count);
 }
 
@@ -74,36 +72,36 @@ static uint64_t beyond(uint64_t now, uint64_t then)
     return (int64_t)(now - then) > 0 ? now - then : 0;
 }
 
-static const struct thread *collecting_thread(const struct thread_table *table, size_t place)
+static const struct thread *collecting_thread(const struct regions *regions, size_t place)
 {
-    int tid = __atomic_load_n(&table->channel->shared->collections[place].tid, __ATOMIC_ACQUIRE);
+    int tid = __atomic_load_n(&regions->channel->shared->collections[place].tid, __ATOMIC_ACQUIRE);
 
-    return tid > 0 ? thread_table_find_thread(table, tid) : NULL;
+    return tid > 0 ? thread_table_find(regions->table, tid) : NULL;
 }
 
-static bool is_collecting(const struct thread_table *table)
+static bool is_collecting(const struct regions *regions)
 {
     for (size_t place = 0; place < COLLECTIONS_OPEN; place++)
-        if (collecting_thread(table, place))
+        if (collecting_thread(regions, place))
             return true;
     return false;
 }
 
 /* The collections under way, as far as their threads' rows have got. */
-static void add_unfinished(const struct thread_table *table, size_t event, struct reading *reading)
+static void add_unfinished(const struct regions *regions, size_t event, struct reading *reading)
 {
     for (size_t place = 0; place < COLLECTIONS_OPEN; place++) {
-        const struct collection *open = &table->channel->shared->collections[place];
-        const struct thread *thread = collecting_thread(table, place);
-        if (!thread || !(open->events >> event & 1) ||
-            thread->set.readings[event].state != VALUE_EXACT)
+        const struct collection *open = &regions->channel->shared->collections[place];
+        const struct thread *thread = collecting_thread(regions, place);
+        if (!thread || !(open->events >> event & 1))
             continue;
-        const struct reading *row = &thread->set.readings[event],
-                             *offset = &thread->set.offsets[event];
-        reading->value += beyond(row->value - offset->value, open->begin[event].value);
-        if (table->chain->schema->plans[event].group) {
-            reading->enabled += beyond(row->enabled - offset->enabled, open->begin[event].enabled);
-            reading->running += beyond(row->running - offset->running, open->begin[event].running);
+        struct reading now = thread_counter_reading(thread, event);
+        if (now.state != VALUE_EXACT)
+            continue;
+        reading->value += beyond(now.value, open->begin[event].value);
+        if (thread_table_chain(regions->table)->schema->plans[event].group) {
+            reading->enabled += beyond(now.enabled, open->begin[event].enabled);
+            reading->running += beyond(now.running, open->begin[event].running);
         }
     }
 }
@@ -143,21 +141,22 @@ static void add_spread(struct frame *frame, uint64_t id, const struct region *re
                 (struct spread_figure){id, event, figure, figures[figure]};
 }
 
-static void report_region(struct thread_table *table, size_t place, struct region_seen *seen)
+static void report_region(const struct regions *regions, struct frame *frame, size_t place,
+                          struct region_seen *seen)
 {
-    const struct schema *schema = table->chain->schema;
-    const struct region *region = &table->channel->shared->regions[place];
+    const struct schema *schema = thread_table_chain(regions->table)->schema;
+    const struct region *region = &regions->channel->shared->regions[place];
     uint64_t calls = __atomic_load_n(&region->calls, __ATOMIC_ACQUIRE);
-    struct reading readings[EVENTS_MAX];
+    struct reading readings[schema->count];
 
-    if (calls <= seen->calls && !(place == REGION_GC && is_collecting(table)))
+    if (calls <= seen->calls && !(place == REGION_GC && is_collecting(regions)))
         return;
     if (!seen->id)
-        seen->id = ++table->last_id;
+        seen->id = thread_table_new_id(regions->table);
     struct task_info info = {.id = seen->id, .kind = place == REGION_GC ? TASK_GC : TASK_REGION};
     memcpy(info.name, region->path, sizeof info.name - 1);
     text_clean(info.name);
-    for (size_t i = 0; i < table->frame->event_count; i++) {
+    for (size_t i = 0; i < frame->event_count; i++) {
         const struct event *event = &schema->events[i];
         const struct event_plan *planned = &schema->plans[i];
         if (planned->wanted && strcmp(event->name, "calls") == 0) {
@@ -166,18 +165,18 @@ static void report_region(struct thread_table *table, size_t place, struct regio
                                       : recipe_serves_regions(schema, i)) {
             readings[i] = read_event(region, seen, i, calls - seen->calls);
             if (place == REGION_GC)
-                add_unfinished(table, i, &readings[i]);
+                add_unfinished(regions, i, &readings[i]);
             readings[i] = never_back(&seen->readings[i], readings[i]);
-            add_spread(table->frame, seen->id, region, i);
+            add_spread(frame, seen->id, region, i);
         } else {
-            readings[i] = counter_set_blank(schema, i);
+            readings[i] = chain_blank_reading(schema, i);
         }
     }
     seen->calls = calls;
-    frame_add(table->frame, &info, readings);
+    frame_add(frame, &info, readings);
 }
 
-static void report_warnings(const struct thread_table *table)
+static void report_warnings(const struct regions *regions)
 {
     static const char *const texts[WARNINGS] = {
         [WARNING_UNBALANCED] =
@@ -200,30 +199,29 @@ static void report_warnings(const struct thread_table *table)
         [WARNING_OWN_MALLOC] = "allocations cannot be counted in a program with a sanitizer or its "
                                "own malloc built in",
     };
-    uint32_t warnings = __atomic_exchange_n(&table->channel->shared->warnings, 0, __ATOMIC_RELAXED);
+    uint32_t warnings =
+        __atomic_exchange_n(&regions->channel->shared->warnings, 0, __ATOMIC_RELAXED);
 
     for (size_t i = 0; i < WARNINGS; i++)
         if (warnings >> i & 1)
-            notices_add(table->chain->notices, "%s", texts[i]);
+            notices_add(thread_table_chain(regions->table)->notices, "%s", texts[i]);
 }
 
-void regions_report(struct regions *regions, struct thread_table *table)
+void regions_report(struct regions *regions, struct frame *frame)
 {
-    if (!table->channel)
-        return;
-    if (!channel_is_intact(table->channel)) {
-        notices_add(table->chain->notices,
+    if (!channel_is_intact(regions->channel)) {
+        notices_add(thread_table_chain(regions->table)->notices,
                     "the program has written over the memory that it shares with "
                     "pptop, so that regions and allocations are no longer counted");
         return;
     }
-    const struct shared *shared = table->channel->shared;
-    report_warnings(table);
+    const struct shared *shared = regions->channel->shared;
+    report_warnings(regions);
     if (!regions->seen && (shared->region_keys[REGION_GC + 1] || shared->collections[0].events))
         regions->seen = mem_alloc(REGIONS_MAX, sizeof *regions->seen);
     for (size_t i = 0;
          regions->seen && i < REGIONS_MAX && (i == REGION_GC || shared->region_keys[i]); i++)
-        report_region(table, i, &regions->seen[i]);
+        report_region(regions, frame, i, &regions->seen[i]);
 }
 
 void regions_free(struct regions *regions)

@@ -2,9 +2,7 @@
 
 #include "core/memory.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void widen(struct counter_set *set, size_t event_count)
 {
@@ -19,27 +17,32 @@ static void widen(struct counter_set *set, size_t event_count)
 bool counter_set_open(struct counter_set *set, const struct backend_chain *chain, int pid, int tid,
                       unsigned flags, struct error *error)
 {
+    enum event_source clock = chain->schema->plans[EVENT_TASK_CLOCK].source;
     struct error later;
     bool whole = true;
 
     widen(set, chain->schema->count);
     for (size_t source = 0; source < SOURCES; source++) {
         const struct plan *plan = chain->plans[source];
-        bool stands_in =
-            source == SOURCE_PROC && chain->plans[SOURCE_PERF] && !set->counters[SOURCE_PERF];
-        if (!plan || set->counters[source] || (plan->claimed == 0 && !stands_in))
+        bool has_accounts = source_can(source, CAN_READ_ACCOUNTS);
+        bool is_fallback = has_accounts && clock < source && !set->counters[clock];
+        if (!plan || set->counters[source] || (plan->claimed == 0 && !is_fallback) ||
+            ((flags & OPEN_FALLBACK) && !has_accounts))
             continue;
-        if (source != SOURCE_PROC && (flags & OPEN_STAND_IN)) {
-            whole = error_set_code(error, EMFILE, "its counters went to a busier thread");
-            continue;
-        }
-        unsigned own_flags = stands_in ? flags | OPEN_STAND_IN : flags & ~OPEN_STAND_IN;
+        unsigned own_flags = is_fallback ? flags | OPEN_FALLBACK : flags & ~OPEN_FALLBACK;
         set->counters[source] =
             plan->backend->open(plan, pid, tid, own_flags, whole ? error : &later);
         whole &= set->counters[source] != NULL;
     }
-    set->short_of_counters = !whole;
     return whole;
+}
+
+struct counters *counter_set_find(const struct counter_set *set, enum capability capability)
+{
+    for (size_t source = 0; source < SOURCES; source++)
+        if (set->counters[source] && source_can(source, capability))
+            return set->counters[source];
+    return NULL;
 }
 
 static void read_source(const struct counter_set *set, enum event_source source,
@@ -51,33 +54,23 @@ static void read_source(const struct counter_set *set, enum event_source source,
         counters->plan->backend->read(counters, raw);
 }
 
-struct reading counter_set_blank(const struct schema *schema, size_t event)
-{
-    const struct event_plan *planned = &schema->plans[event];
-
-    if (event_is_of(&schema->events[event], GENERIC_REGION))
-        return (struct reading){.state = VALUE_UNDEFINED};
-    return (struct reading){.state =
-                                planned->state == VALUE_EXACT ? VALUE_NOT_COUNTED : planned->state};
-}
-
 static void clear(const struct counter_set *set, const struct schema *schema, struct reading *raw)
 {
     for (size_t i = 0; i < set->event_count; i++)
-        raw[i] = counter_set_blank(schema, i);
+        raw[i] = chain_blank_reading(schema, i);
 }
 
-void counter_set_start_now(struct counter_set *set, const struct backend_chain *chain)
+void counter_set_start_now(struct counter_set *set, const struct schema *schema)
 {
-    struct reading raw[EVENTS_MAX] = {0};
+    struct reading raw[set->event_count];
 
-    clear(set, chain->schema, raw);
+    clear(set, schema, raw);
     for (size_t source = 0; source < SOURCES; source++)
         read_source(set, source, raw);
     for (size_t i = 0; i < set->event_count; i++) {
         const struct reading *last = &set->readings[i];
         /* These run on from the thread's birth, whatever is reopened. */
-        if (event_is_of(&chain->schema->events[i], GENERIC_HEAP))
+        if (event_is_of(&schema->events[i], GENERIC_HEAP))
             continue;
         /* Without a starting point, a later total would be mistaken for an increase. */
         set->offsets[i] = (struct reading){
@@ -86,13 +79,12 @@ void counter_set_start_now(struct counter_set *set, const struct backend_chain *
     }
 }
 
-static enum account account_behind(const struct counter_set *set, const struct schema *schema,
-                                   size_t event)
+/* Whether the event has an open counter, which unlike an account began only when it was opened. */
+static bool has_counter(const struct counter_set *set, const struct schema *schema, size_t event)
 {
     enum event_source source = schema->plans[event].source;
 
-    return source < SOURCE_PROC && set->counters[source] ? event_account(&schema->events[event])
-                                                         : ACCOUNT_NONE;
+    return source != SOURCE_NONE && set->counters[source] && !source_can(source, CAN_READ_ACCOUNTS);
 }
 
 /*
@@ -100,53 +92,51 @@ static enum account account_behind(const struct counter_set *set, const struct s
  * are read before and after, and again if pptop was held up in between.
  */
 static void read_head_start(const struct counter_set *set, const struct schema *schema, int pid,
-                            int tid, enum account account, size_t event, struct accounts *before)
+                            int tid, size_t event, struct accounts *before)
 {
     enum { ATTEMPTS = 4, CLOSE_ENOUGH = 16 };
-    struct reading early[EVENTS_MAX] = {0}, late[EVENTS_MAX] = {0};
+    struct reading early[set->event_count], late[set->event_count];
     enum event_source source = schema->plans[event].source;
+    bool close_enough = false;
 
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < ATTEMPTS && !close_enough; attempt++) {
         struct accounts now = {0};
         read_source(set, source, early);
-        accounts_read(&now, pid, tid, ACCOUNT_BIT(account));
+        accounts_read(&now, pid, tid, ACCOUNT_BIT(event_account(&schema->events[event])));
         read_source(set, source, late);
-        bool close_enough = true;
+        close_enough = true;
         for (size_t i = 0; i < set->event_count; i++) {
-            enum account behind = account_behind(set, schema, i);
-            if (schema->plans[i].source != source || !(now.known & ACCOUNT_BIT(behind)))
+            enum account account = event_account(&schema->events[i]);
+            if (schema->plans[i].source != source || !(now.known & ACCOUNT_BIT(account)))
                 continue;
             uint64_t counted = (early[i].value + late[i].value) / 2;
-            accounts_set(before, behind,
-                         now.totals[behind] > counted ? now.totals[behind] - counted : 0);
+            accounts_set(before, account,
+                         now.totals[account] > counted ? now.totals[account] - counted : 0);
             close_enough &=
-                behind == ACCOUNT_CPU_TIME || late[i].value - early[i].value <= CLOSE_ENOUGH;
+                account == ACCOUNT_CPU_TIME || late[i].value - early[i].value <= CLOSE_ENOUGH;
         }
-        if (close_enough)
-            return;
     }
 }
 
-void counter_set_start_at_birth(struct counter_set *set, const struct backend_chain *chain, int pid,
+void counter_set_start_at_birth(struct counter_set *set, const struct schema *schema, int pid,
                                 int tid, const struct accounts *before)
 {
-    const struct schema *schema = chain->schema;
     struct accounts found = {0};
 
     for (size_t i = 0; i < set->event_count; i++) {
-        const struct event_plan *planned = &schema->plans[i];
-        enum account account = account_behind(set, chain->schema, i);
+        enum account account = event_account(&schema->events[i]);
+        set->offsets[i] = (struct reading){0};
+        if (!has_counter(set, schema, i))
+            continue;
         if (!before && account && !(found.known & ACCOUNT_BIT(account)))
-            read_head_start(set, schema, pid, tid, account, i, &found);
+            read_head_start(set, schema, pid, tid, i, &found);
         struct reading head = accounts_reading(before ? before : &found, account);
-        bool complete = before || reading_known(&head) || planned->source >= SOURCE_PROC ||
-                        !set->counters[planned->source];
-        set->offsets[i] =
-            (struct reading){.value = head.value, .state = complete ? VALUE_EXACT : VALUE_PARTIAL};
+        set->offsets[i].value = head.value;
+        set->offsets[i].state = before || reading_known(&head) ? VALUE_EXACT : VALUE_PARTIAL;
     }
 }
 
-void counter_set_vouch(struct counter_set *set)
+void counter_set_complete(struct counter_set *set)
 {
     for (size_t i = 0; i < set->event_count; i++)
         if (set->offsets[i].state == VALUE_PARTIAL)
@@ -169,53 +159,56 @@ static void advance(struct reading *reading, const struct reading *raw, struct r
     offset->state = VALUE_EXACT;
 }
 
-bool counter_set_read(struct counter_set *set, const struct backend_chain *chain,
-                      const struct accounts *known, bool ended)
+bool counter_set_read(struct counter_set *set, const struct schema *schema,
+                      const struct accounts *known, bool ended, struct accounts *gained)
 {
-    const struct schema *schema = chain->schema;
-    struct reading raw[EVENTS_MAX] = {0};
+    struct reading raw[set->event_count];
     const struct reading *clock = &raw[EVENT_TASK_CLOCK];
-    bool ran = false;
+    enum event_source first = SOURCE_NONE;
+    bool skips_accounts = ended && (known->known & ACCOUNT_BIT(ACCOUNT_CPU_TIME)), ran = false;
 
     clear(set, schema, raw);
-    read_source(set, SOURCE_PERF, raw);
-    if (reading_known(clock) && clock->value + set->offsets[EVENT_TASK_CLOCK].value ==
-                                    set->readings[EVENT_TASK_CLOCK].value)
-        return false;
-    read_source(set, SOURCE_PAPI, raw);
-    if (!ended || !(known->known & ACCOUNT_BIT(ACCOUNT_CPU_TIME)))
-        read_source(set, SOURCE_PROC, raw);
-    for (size_t i = 0; i < set->event_count; i++) {
-        const struct event *event = &schema->events[i];
-        const struct event_plan *planned = &schema->plans[i];
-        if (!reading_known(&raw[i]) && planned->source != SOURCE_NONE && event_account(event) &&
-            !account_behind(set, chain->schema, i))
-            raw[i] = accounts_reading(known, event_account(event));
+    /* If the clock stands still, nothing else needs reading. */
+    if (has_counter(set, schema, EVENT_TASK_CLOCK)) {
+        first = schema->plans[EVENT_TASK_CLOCK].source;
+        read_source(set, first, raw);
+        if (reading_known(clock) && clock->value + set->offsets[EVENT_TASK_CLOCK].value ==
+                                        set->readings[EVENT_TASK_CLOCK].value)
+            return false;
+    }
+    for (size_t source = 0; source < SOURCES; source++)
+        if (source != first && !(skips_accounts && source_can(source, CAN_READ_ACCOUNTS)))
+            read_source(set, source, raw);
+    /* Backwards, so that of two events with one account the first decides what it has gained. */
+    for (size_t i = set->event_count; i-- > 0;) {
+        enum account account = event_account(&schema->events[i]);
+        if (schema->plans[i].source == SOURCE_NONE)
+            account = ACCOUNT_NONE;
+        if (account && !reading_known(&raw[i]) && !has_counter(set, schema, i))
+            raw[i] = accounts_reading(known, account);
         uint64_t before = set->readings[i].value;
         advance(&set->readings[i], &raw[i], &set->offsets[i]);
         ran |= set->readings[i].value != before;
+        if (account)
+            accounts_set(gained, account, set->readings[i].value - before);
     }
     /* A thread that vanished has run, if only to exit. */
     return ran || !reading_known(clock);
 }
 
-void counter_set_close_source(struct counter_set *set, enum event_source source)
+void counter_set_close(struct counter_set *set, unsigned capabilities)
 {
-    if (set->counters[source])
+    for (size_t source = 0; source < SOURCES; source++) {
+        if (!set->counters[source] || !source_can(source, capabilities))
+            continue;
         set->counters[source]->plan->backend->close(set->counters[source]);
-    set->counters[source] = NULL;
-}
-
-void counter_set_close(struct counter_set *set)
-{
-    for (size_t source = 0; source < SOURCES; source++)
-        counter_set_close_source(set, source);
+        set->counters[source] = NULL;
+    }
 }
 
 void counter_set_free(struct counter_set *set)
 {
-    counter_set_close(set);
+    counter_set_close(set, 0);
     free(set->readings);
     free(set->offsets);
-    *set = (struct counter_set){0};
 }

@@ -2,143 +2,75 @@
 
 #include "core/memory.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-static bool has_ended(int pid, int tid)
-{
-    struct procfs_stat stat;
-
-    return !procfs_stat(pid, tid, &stat) || stat.ended;
-}
-
-enum outcome { OPENED, SHORT_OF_COUNTERS, GONE };
-
-static enum outcome open_thread(struct thread_table *table, struct thread *thread, unsigned flags,
-                                struct error *error)
-{
-    if (thread_table_open_thread(table, thread, flags, error))
-        return OPENED;
-    if (flags & OPEN_STAND_IN)
-        return SHORT_OF_COUNTERS;
-    /* Some kernels refuse a zombie with EACCES. */
-    if (error->code == ESRCH || has_ended(thread->process->pid, thread->tid))
-        return GONE;
-    thread->barred = error->code != EMFILE;
-    if (thread->barred)
-        notices_add(table->chain->notices,
-                    "%s is not measurable, and has only the figures of /proc: %s",
-                    thread->info.name, error->text);
-    else
-        notices_add(table->chain->notices,
-                    "not every thread has counters; the busiest come first: %s", error->text);
-    return SHORT_OF_COUNTERS;
-}
+static struct process *follow_descendant(struct discovery *discovery, int pid, int depth);
+static bool scan_threads(struct discovery *discovery, struct process *process, struct error *error);
 
 /* Before it was watched, it may have taken a name or started others. */
 static void catch_up(struct discovery *discovery, struct thread *thread)
 {
-    thread->process->unsure = thread->process->suspect = discovery->unsure_of_children = true;
-    thread_table_refresh_name(discovery->table, thread);
+    process_list_rescan(thread_table_processes(discovery->table), thread_process(thread));
+    thread_refresh_name(thread);
 }
 
-void discover_open(struct thread_table *table, struct thread *thread)
-{
-    struct error error;
-
-    open_thread(table, thread, 0, &error);
-}
-
-void discover_reopen(struct discovery *discovery, struct thread *thread, unsigned open_flags)
-{
-    struct error error;
-
-    thread_table_close_thread(discovery->table, thread);
-    open_thread(discovery->table, thread, open_flags, &error);
-    counter_set_start_now(&thread->set, discovery->table->chain);
-    catch_up(discovery, thread);
-}
-
-static struct process *adopt_descendant(struct discovery *discovery, int pid, int depth);
-static bool scan_threads(struct discovery *discovery, struct process *process, unsigned flags,
-                         struct error *error);
-
-/* At once, since one that is about to exit leaves no trace of whose they were. */
-static void adopt_children(struct discovery *discovery, int pid)
+/* At once, since a parent that is about to exit leaves no trace of whose they were. */
+static void follow_children(struct discovery *discovery, int pid)
 {
     char text[1024], *at = text;
 
     if (procfs_read(text, sizeof text, "/proc/%d/task/%d/children", pid, pid))
         for (long child; (child = strtol(at, &at, 10)) > 0 && *at == ' ';)
-            adopt_descendant(discovery, (int)child, 0);
-}
-
-static struct thread *add_newborn(struct thread_table *table, struct process *process, int tid,
-                                  const char *name, uint64_t born_ns)
-{
-    struct thread *thread = thread_table_add_thread(table, process, tid, name);
-
-    if (born_ns)
-        thread->info.born_ns = born_ns;
-    if (table->chain->plans[SOURCE_PERF])
-        thread->info.flags |= TASK_PARTIAL;
-    return thread;
+            follow_descendant(discovery, (int)child, 0);
 }
 
 struct thread *discover_newborn(struct discovery *discovery, struct process *process, int tid,
                                 const char *name, uint64_t born_ns)
 {
-    struct thread_table *table = discovery->table;
-    struct thread *thread = add_newborn(table, process, tid, name, born_ns);
+    struct thread *thread = thread_add(discovery->table, process, tid, name, born_ns);
     struct error error;
 
-    if (open_thread(table, thread, 0, &error) == GONE) {
-        thread_table_remove_thread(table, thread);
+    if (thread_open(thread, 0, &error) == THREAD_GONE) {
+        thread_remove(thread);
         return NULL;
     }
-    counter_set_start_at_birth(&thread->set, table->chain, process->pid, tid, NULL);
+    thread_count_from_birth(thread, NULL);
     /* No ring has told of the threads that a new process started first, and they may be brief. */
     if (tid == process->pid && procfs_thread_count(tid) > process->live)
-        scan_threads(discovery, process, 0, &error);
+        scan_threads(discovery, process, &error);
     catch_up(discovery, thread);
     if (tid == process->pid && discovery->children)
-        adopt_children(discovery, tid);
+        follow_children(discovery, tid);
     return thread;
 }
 
 void discover_missed(struct discovery *discovery, struct process *process, int tid,
                      const char *name, uint64_t born_ns)
 {
-    struct thread_table *table = discovery->table;
-    struct thread *thread = add_newborn(table, process, tid, name, born_ns);
-    struct error error;
+    struct thread *thread = thread_add(discovery->table, process, tid, name, born_ns);
 
     if (tid == process->pid)
-        notices_add(table->chain->notices,
+        notices_add(thread_table_chain(discovery->table)->notices,
                     "a child process ended before it could be watched, so that any "
                     "daemon it started is not followed; name that with -p too");
-    /* A zombie, or its farewell, may still tell what it did. */
-    counter_set_open(&thread->set, table->chain, process->pid, tid, OPEN_STAND_IN, &error);
-    thread->set.short_of_counters = false;
     catch_up(discovery, thread);
-    thread_table_end_thread(table, thread);
+    thread_end(thread, END_EXITED);
 }
 
 /* False if it is there and may not be counted. */
 static bool follow_existing(struct thread_table *table, struct process *process, int tid,
-                            unsigned flags, struct error *error)
+                            struct error *error)
 {
     struct procfs_stat stat;
 
     if (!procfs_stat(process->pid, tid, &stat) || stat.ended)
         return true;
-    struct thread *thread = thread_table_add_thread(table, process, tid, stat.name);
-    if (open_thread(table, thread, flags, error) != GONE)
-        return !thread->barred;
-    thread_table_remove_thread(table, thread);
-    return true;
+    struct thread *thread = thread_add(table, process, tid, stat.name, 0);
+    enum thread_state state = thread_open(thread, 0, error);
+    if (state == THREAD_GONE)
+        thread_remove(thread);
+    return state != THREAD_DENIED;
 }
 
 struct ranked {
@@ -156,9 +88,9 @@ static int compare_ranks(const void *a, const void *b)
 /* Where the descriptors may not last for all, the busiest should get theirs. */
 static void put_busiest_first(const struct thread_table *table, int pid, struct id_list *tids)
 {
-    const struct plan *plan = table->chain->plans[SOURCE_PERF];
+    size_t each = chain_claimed_without(thread_table_chain(table), CAN_READ_ACCOUNTS);
 
-    if (!plan || procfs_may_keep((int)(plan->claimed * (table->pulses.count + tids->count))))
+    if (procfs_may_keep((int)(each * (thread_table_count(table) + tids->count))))
         return;
     struct ranked *ranked = mem_alloc(tids->count, sizeof *ranked);
     for (size_t i = 0; i < tids->count; i++) {
@@ -172,24 +104,23 @@ static void put_busiest_first(const struct thread_table *table, int pid, struct 
     free(ranked);
 }
 
-static bool scan_threads(struct discovery *discovery, struct process *process, unsigned flags,
-                         struct error *error)
+static bool scan_threads(struct discovery *discovery, struct process *process, struct error *error)
 {
     struct thread_table *table = discovery->table;
+    bool started = thread_table_processes(table)->started, allowed = true;
     struct id_list tids = {0};
     struct procfs_stat stat;
-    bool allowed = true;
 
-    process->unsure = false;
+    process->needs_scan = false;
     procfs_threads(process->pid, &tids);
-    if (!table->started)
+    if (!started)
         put_busiest_first(table, process->pid, &tids);
-    for (size_t i = 0; i < tids.count && (allowed || !process->is_target); i++) {
+    for (size_t i = 0; i < tids.count && (allowed || process->role != PROCESS_TARGET); i++) {
         int tid = tids.items[i];
-        if (thread_table_find_thread(table, tid))
+        if (thread_table_find(table, tid))
             continue;
-        if (!table->started)
-            allowed = follow_existing(table, process, tid, flags, error);
+        if (!started)
+            allowed = follow_existing(table, process, tid, error);
         else if (procfs_stat(process->pid, tid, &stat) && !stat.ended)
             discover_newborn(discovery, process, tid, stat.name, 0);
     }
@@ -200,6 +131,8 @@ static bool scan_threads(struct discovery *discovery, struct process *process, u
 static bool check_target(int id, int pid, const char *what, struct procfs_stat *stat,
                          struct error *error)
 {
+    if (procfs_problem())
+        return error_set(error, ERROR_SYSTEM, "cannot attach: %s", procfs_problem());
     if (!pid || !procfs_stat(pid, id, stat))
         return error_set(error, ERROR_USAGE, "there is no %s %d; 'pptop' alone lists the processes",
                          what, id);
@@ -208,9 +141,9 @@ static bool check_target(int id, int pid, const char *what, struct procfs_stat *
     return true;
 }
 
-bool discover_process(struct discovery *discovery, int pid, unsigned open_flags,
-                      struct error *error)
+bool discover_process(struct discovery *discovery, int pid, struct error *error)
 {
+    struct process_list *processes = thread_table_processes(discovery->table);
     int owner = procfs_process_of(pid);
     struct procfs_stat stat = {0};
 
@@ -219,13 +152,12 @@ bool discover_process(struct discovery *discovery, int pid, unsigned open_flags,
     if (owner != pid)
         return error_set(error, ERROR_USAGE, "%d is a thread of process %d; use '-t %d' or '-p %d'",
                          pid, owner, pid, owner);
-    if (thread_table_find_process(discovery->table, pid))
+    if (process_list_find(processes, pid))
         return true;
-    struct process *process = thread_table_add_process(discovery->table, pid, stat.ppid);
-    process->is_target = true;
-    if (!scan_threads(discovery, process, open_flags, error))
+    struct process *process = process_list_add(processes, pid, stat.ppid);
+    process->role = PROCESS_TARGET;
+    if (!scan_threads(discovery, process, error))
         return error_prefix(error, "cannot observe process %d (%s): ", pid, stat.name);
-    process->unsure = discovery->unsure_of_children = !(open_flags & OPEN_ON_EXEC);
     return process->live > 0 ||
            error_set(error, ERROR_USAGE, "process %d (%s) has already exited", pid, stat.name);
 }
@@ -238,94 +170,100 @@ bool discover_single_thread(struct discovery *discovery, int tid, struct error *
 
     if (!check_target(tid, pid, "thread", &stat, error))
         return false;
-    if (thread_table_find_thread(table, tid))
+    if (thread_table_find(table, tid))
         return true;
-    struct process *process = thread_table_find_process(table, pid);
+    struct process *process = process_list_find(thread_table_processes(table), pid);
     if (!process) {
-        process = thread_table_add_process(table, pid, stat.ppid);
-        process->is_target = true;
-        process->whole = false;
+        process = process_list_add(thread_table_processes(table), pid, stat.ppid);
+        process->role = PROCESS_SOME_THREADS;
     }
-    if (!follow_existing(table, process, tid, 0, error))
+    if (!follow_existing(table, process, tid, error))
         return error_prefix(error, "cannot observe thread %d (%s): ", tid, stat.name);
-    return thread_table_find_thread(table, tid) ||
+    return thread_table_find(table, tid) ||
            error_set(error, ERROR_USAGE, "thread %d (%s) has already exited", tid, stat.name);
 }
 
-static int compare_pids(const void *a, const void *b)
+bool discover_held_child(struct discovery *discovery, int pid, struct error *error)
 {
-    return *(const int *)a - *(const int *)b;
+    struct process *process =
+        process_list_add(thread_table_processes(discovery->table), pid, getpid());
+    struct thread *thread = thread_add(discovery->table, process, pid, "", 0);
+
+    process->role = PROCESS_TARGET;
+    thread_refresh_name(thread);
+    enum thread_state state = thread_open(thread, OPEN_ON_EXEC, error);
+    return (state != THREAD_DENIED && state != THREAD_GONE) ||
+           error_prefix(error, "cannot observe process %d: ", pid);
 }
 
-static bool is_stranger(const struct discovery *discovery, int pid)
+static bool is_unrelated(const struct discovery *discovery, int pid)
 {
-    const struct id_list *strangers = &discovery->strangers;
+    const struct id_list *pids = &discovery->unrelated;
 
-    return strangers->count > 0 &&
-           bsearch(&pid, strangers->items, strangers->count, sizeof pid, compare_pids);
+    return pids->count > 0 && bsearch(&pid, pids->items, pids->count, sizeof pid, id_compare);
 }
 
 /* Follows `pid` if it descends from a followed process, and its ancestors before it. */
-static struct process *adopt_descendant(struct discovery *discovery, int pid, int depth)
+static struct process *follow_descendant(struct discovery *discovery, int pid, int depth)
 {
     enum { DEPTH_MAX = 1000 };
-    struct process *process = thread_table_find_process(discovery->table, pid);
+    struct process_list *processes = thread_table_processes(discovery->table);
+    struct process *process = process_list_find(processes, pid);
     struct procfs_stat stat;
     struct error error;
 
     if (process && process->live > 0)
-        return process->whole ? process : NULL;
-    if (pid == getpid() || depth == DEPTH_MAX || is_stranger(discovery, pid) ||
+        return process->role == PROCESS_SOME_THREADS ? NULL : process;
+    if (pid == getpid() || depth == DEPTH_MAX || is_unrelated(discovery, pid) ||
         !procfs_stat(pid, pid, &stat))
         return NULL;
-    /* A zombie on the thread table; if it runs, its pid has been reused. */
+    /* A zombie in the list; if it runs, its pid has been reused. */
     if (process && stat.ended)
         return process;
-    if (!adopt_descendant(discovery, stat.ppid, depth + 1))
+    if (!follow_descendant(discovery, stat.ppid, depth + 1))
         return NULL;
-    process = thread_table_add_process(discovery->table, pid, stat.ppid);
-    scan_threads(discovery, process, 0, &error);
+    process = process_list_add(processes, pid, stat.ppid);
+    scan_threads(discovery, process, &error);
     return process;
 }
 
-static void scan_children(struct discovery *discovery)
+static void scan_processes(struct discovery *discovery)
 {
     struct id_list pids = {0};
-    size_t strangers = 0;
+    size_t unrelated = 0;
 
-    discovery->unsure_of_children = false;
+    thread_table_processes(discovery->table)->needs_scan = false;
     procfs_processes(&pids);
     for (size_t i = 0; i < pids.count; i++)
-        if (!adopt_descendant(discovery, pids.items[i], 0))
-            pids.items[strangers++] = pids.items[i];
-    pids.count = strangers;
-    free(discovery->strangers.items);
-    discovery->strangers = pids;
+        if (!follow_descendant(discovery, pids.items[i], 0))
+            pids.items[unrelated++] = pids.items[i];
+    pids.count = unrelated;
+    free(discovery->unrelated.items);
+    discovery->unrelated = pids;
 }
 
 void discover_missing(struct discovery *discovery)
 {
-    struct thread_table *table = discovery->table;
+    const struct process_list *processes = thread_table_processes(discovery->table);
     struct error error;
 
-    for (size_t i = 0; i < table->processes.count; i++) {
-        struct process *process = table->processes.items[i];
-        if (!process->whole || !process->unsure || !process->balance.pid)
+    for (size_t i = 0; i < processes->count; i++) {
+        struct process *process = processes->items[i];
+        if (process->role == PROCESS_SOME_THREADS || !process->needs_scan || !process->balance.pid)
             continue;
-        /* An unwatched thread that has ended is still on the thread table, and may hide a new one.
-         */
+        /* An unwatched thread that has ended is still in the table, and may hide a new one. */
         if (process->unwatched > 0 || procfs_thread_count(process->pid) != process->live ||
-            !thread_table_find_thread(table, process->pid))
-            scan_threads(discovery, process, 0, &error);
+            !thread_table_find(discovery->table, process->pid))
+            scan_threads(discovery, process, &error);
         else
-            process->unsure = false;
+            process->needs_scan = false;
     }
-    if (discovery->children && discovery->unsure_of_children)
-        scan_children(discovery);
+    if (discovery->children && processes->needs_scan)
+        scan_processes(discovery);
 }
 
 void discover_free(struct discovery *discovery)
 {
-    free(discovery->strangers.items);
+    free(discovery->unrelated.items);
     free(discovery->expected.items);
 }

@@ -1,8 +1,8 @@
 #include "collect/threads/inherited_totals.h"
 
-#include "backends/perf/perf.h"
 #include "core/text.h"
 
+#include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,23 +13,22 @@ static const unsigned NOT_IN_RUSAGE =
 bool totals_open(struct totals *totals, const struct backend_chain *chain, int pid,
                  bool threads_followed, struct error *error)
 {
-    const struct plan *plan = chain->plans[SOURCE_PERF];
-    unsigned flags = OPEN_INHERIT | OPEN_ON_EXEC;
+    const struct plan *plan = chain_plan_with(chain, CAN_INHERIT);
+    unsigned flags = OPEN_INHERIT | OPEN_ON_EXEC | (threads_followed ? OPEN_NO_HARDWARE : 0);
 
     totals->pid = pid;
     totals->has_hardware = !threads_followed;
     accounts_read(&totals->before, pid, pid,
                   accounts_wanted(chain->schema) | ACCOUNT_BIT(ACCOUNT_CPU_TIME));
     if (plan)
-        totals->inherited = threads_followed ? perf_open_software(plan, pid, flags, error)
-                                             : plan->backend->open(plan, pid, pid, flags, error);
+        totals->inherited = plan->backend->open(plan, pid, pid, flags, error);
     return !plan || totals->inherited;
 }
 
 void totals_stop_hardware(struct totals *totals)
 {
     if (totals->inherited)
-        perf_stop_hardware(totals->inherited);
+        totals->inherited->plan->backend->stop_hardware(totals->inherited);
 }
 
 /* The C library's waitid leaves out the usage, and wait4 would reap the child. */
@@ -47,21 +46,20 @@ static void add_usage(struct accounts *accounts, struct accounts *before, int pi
     uint64_t held_ns =
         before->totals[ACCOUNT_CPU_TIME] < cpu_ns ? before->totals[ACCOUNT_CPU_TIME] : cpu_ns;
     accounts_set(accounts, ACCOUNT_CPU_TIME, cpu_ns);
-    /* Only the sum of the held child's times is known finely, so it is shared out as the rest is.
-     */
+    /* Only the sum of the held child's times is precise, so it is split like the rest. */
     before->totals[ACCOUNT_USER_TIME] =
         cpu_ns ? (uint64_t)((double)held_ns * (double)user_ns / (double)cpu_ns) : 0;
     before->totals[ACCOUNT_SYSTEM_TIME] = held_ns - before->totals[ACCOUNT_USER_TIME];
 }
 
 /* The first thread's, and what the others added as they left. False if not all of them did. */
-static bool add_departed(struct accounts *accounts, const struct thread_table *table, int pid)
+static bool add_departed(struct accounts *accounts, const struct schema *schema,
+                         const struct channel *channel, int pid)
 {
-    const struct shared *shared = table->channel ? table->channel->shared : NULL;
+    const struct shared *shared = channel ? channel->shared : NULL;
 
     accounts_read(accounts, pid, pid,
-                  (accounts_wanted(table->chain->schema) & NOT_IN_RUSAGE) |
-                      ACCOUNT_BIT(ACCOUNT_CPU_TIME));
+                  (accounts_wanted(schema) & NOT_IN_RUSAGE) | ACCOUNT_BIT(ACCOUNT_CPU_TIME));
     if (!shared)
         return false;
     accounts->totals[ACCOUNT_WAIT_TIME] += shared->departed_totals[TALLY_WAIT_TIME];
@@ -91,13 +89,16 @@ static uint64_t sum_of_threads(const struct frame *frame, size_t event)
     return sum;
 }
 
-void totals_report(const struct totals *totals, struct thread_table *table, bool threads_followed)
+void totals_report(const struct totals *totals, struct unattributed *unattributed,
+                   const struct channel *channel, bool threads_followed)
 {
-    const struct schema *schema = table->chain->schema;
-    struct reading readings[EVENTS_MAX] = {0};
+    const struct schema *schema = thread_table_chain(unattributed->table)->schema;
+    const struct frame *frame = thread_table_frame(unattributed->table);
+    struct reading readings[schema->count];
     struct accounts before = totals->before, after = {0};
-    bool all_departed = !threads_followed && add_departed(&after, table, totals->pid);
+    bool all_departed = !threads_followed && add_departed(&after, schema, channel, totals->pid);
 
+    memset(readings, 0, sizeof readings);
     uint64_t departed_ns = after.totals[ACCOUNT_CPU_TIME];
     add_usage(&after, &before, totals->pid);
     if (totals->inherited)
@@ -110,25 +111,24 @@ void totals_report(const struct totals *totals, struct thread_table *table, bool
         const struct event *event = &schema->events[i];
         const struct event_plan *planned = &schema->plans[i];
         enum account account = event_account(event);
-        bool has_total = planned->source == SOURCE_PERF && planned->group == 0;
-        if (planned->source == SOURCE_PROC && (after.known & ACCOUNT_BIT(account))) {
+        bool is_inherited = source_can(planned->source, CAN_INHERIT);
+        bool has_total = is_inherited && planned->group == 0;
+        if (source_can(planned->source, CAN_READ_ACCOUNTS) &&
+            (after.known & ACCOUNT_BIT(account))) {
             readings[i] =
                 (struct reading){.value = less(after.totals[account], before.totals[account])};
             if (!(ACCOUNT_BIT(account) & NOT_IN_RUSAGE ? all_departed : all_reaped))
                 readings[i].state = VALUE_PARTIAL;
             has_total = true;
-        } else if (event_is_of(event, GENERIC_HEAP) && sum_of_threads(table->frame, i) > 0) {
+        } else if (event_is_of(event, GENERIC_HEAP) && sum_of_threads(frame, i) > 0) {
             readings[i] = (struct reading){0};
-        } else if (!has_total && !(planned->source == SOURCE_PERF && totals->has_hardware)) {
-            readings[i] = counter_set_blank(schema, i);
+        } else if (!has_total && !(is_inherited && totals->has_hardware)) {
+            readings[i] = chain_blank_reading(schema, i);
         }
         if (has_total)
-            readings[i].value = less(readings[i].value, sum_of_threads(table->frame, i));
+            readings[i].value = less(readings[i].value, sum_of_threads(frame, i));
     }
-    frame_add(table->frame,
-              &(struct task_info){
-                  .id = ++table->last_id, .kind = TASK_UNATTRIBUTED, .name = "(unattributed)"},
-              readings);
+    unattributed_report(unattributed, readings);
 }
 
 void totals_close(struct totals *totals)

@@ -5,12 +5,13 @@
 #ifndef PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
 #define PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
 
-#include "collect/threads/thread_table.h"
+#include "collect/launch/channel.h"
+#include "collect/threads/unattributed.h"
 
 /* Start from all zeroes. */
 struct totals {
     int pid;
-    struct counters *inherited; /* NULL without perf_event */
+    struct counters *inherited; /* NULL if no backend can inherit */
     struct accounts before;     /* what the child had used before its exec */
     bool has_hardware;          /* of the time in which threads were not followed */
 };
@@ -24,7 +25,8 @@ bool totals_open(struct totals *totals, const struct backend_chain *chain, int p
 /* Call it when its threads begin to be followed. */
 void totals_stop_hardware(struct totals *totals);
 /* Adds an unattributed entry to the run's only frame: the totals, less the threads' entries. */
-void totals_report(const struct totals *totals, struct thread_table *table, bool threads_followed);
+void totals_report(const struct totals *totals, struct unattributed *unattributed,
+                   const struct channel *channel, bool threads_followed);
 void totals_close(struct totals *totals);
 
 #endif

@@ -1,35 +1,28 @@
 #include "collect/threads/unattributed.h"
 
-#include "core/text.h"
-
 #include <errno.h>
 #include <signal.h>
 
-/*
- * The kernel walks every thread to give a process's clock, so that is read at once only where
- * time may be missing. Elsewhere an occasional read discards the drift between the two clocks.
- */
-static const uint64_t ROUTINE_NS = 2 * NS_PER_S;
-
-void unattributed_begin(struct unattributed *unattributed, uint64_t now_ns)
+void unattributed_begin(const struct unattributed *unattributed)
 {
-    const struct thread_table *table = unattributed->table;
+    const struct process_list *processes = thread_table_processes(unattributed->table);
+    unsigned accounts = balance_accounts(thread_table_chain(unattributed->table)->schema);
+    uint64_t now_ns = thread_table_now(unattributed->table);
 
-    for (size_t i = 0; i < table->processes.count; i++) {
-        struct process *process = table->processes.items[i];
-        bool suspect = process->suspect || process->unwatched > 0;
-        bool routine = process->active > 0 && now_ns - process->audit_ns >= ROUTINE_NS;
-        process->audited = process->whole && (suspect || routine);
-        process->audited_as_suspect = suspect;
-        process->suspect = false;
-        process->active = 0;
-        if (!process->audited)
-            continue;
-        process->audit_ns = now_ns;
-        cpu_balance_read_own(&process->balance);
-        if (unattributed->children)
-            cpu_balance_read_children(&process->balance);
+    for (size_t i = 0; i < processes->count; i++) {
+        struct process *process = processes->items[i];
+        process->balance.may_have_gap |= process->unwatched > 0;
+        if (process->role != PROCESS_SOME_THREADS)
+            balance_check(&process->balance, accounts, now_ns);
     }
+}
+
+void unattributed_replan(const struct unattributed *unattributed)
+{
+    const struct process_list *processes = thread_table_processes(unattributed->table);
+
+    for (size_t i = 0; i < processes->count; i++)
+        balance_skip_to_now(&processes->items[i]->balance, ~ACCOUNT_BIT(ACCOUNT_CPU_TIME));
 }
 
 static bool is_reaped(const struct process *process)
@@ -38,65 +31,70 @@ static bool is_reaped(const struct process *process)
 }
 
 /* An orphan's time will be charged to whoever adopts it, which may be a followed ancestor. */
-static void follow_reparenting(const struct thread_table *table, struct process *process)
+static void follow_reparenting(const struct process_list *processes, struct process *process)
 {
     struct procfs_stat stat;
 
     if (process->parent && process->parent->live == 0 &&
         procfs_stat(process->pid, process->pid, &stat))
-        process->parent = thread_table_find_process(table, stat.ppid);
+        process->parent = process_list_find(processes, stat.ppid);
 }
 
 /* Children come first, so that a parent is credited with them before it is settled. */
-static uint64_t settle_processes(const struct unattributed *unattributed)
+static void settle_processes(const struct unattributed *unattributed, unsigned accounts,
+                             struct accounts *found)
 {
-    struct thread_table *table = unattributed->table;
-    uint64_t unattributed_ns = 0;
-    bool any_gone = false;
+    struct process_list *processes = thread_table_processes(unattributed->table);
+    unsigned lost = 0;
+    bool any_reaped = false;
 
-    for (size_t i = table->processes.count; i-- > 0;) {
-        struct process *process = table->processes.items[i];
-        uint64_t surplus =
-            process->audited ? cpu_balance_settle(&process->balance, process->active) : 0;
-        unattributed_ns += process->audited_as_suspect ? surplus : 0;
-        process->audited = false;
-        follow_reparenting(table, process);
+    for (size_t i = processes->count; i-- > 0;) {
+        struct process *process = processes->items[i];
+        unsigned lacking =
+            balance_settle(&process->balance, accounts, unattributed->children, found);
+        follow_reparenting(processes, process);
+        /* What a child lacks comes to light in its parent's figures. */
+        bool has_parent = process->parent && unattributed->children;
+        lost |= has_parent ? 0 : lacking;
         if (process->live > 0 || !is_reaped(process))
             continue;
-        process->gone = any_gone = true;
-        if (process->parent && unattributed->children) {
-            /* It may have been reaped only after its parent's figures were read. */
-            cpu_balance_read_children(&process->parent->balance);
-            cpu_balance_credit_child(&process->parent->balance, &process->balance);
-            process->parent->suspect = true;
-        }
+        process->role = PROCESS_REAPED;
+        any_reaped = true;
+        if (has_parent)
+            balance_credit_child(&process->parent->balance, &process->balance);
     }
-    if (any_gone)
-        thread_table_sweep_processes(table);
-    return unattributed_ns;
+    if (any_reaped)
+        process_list_remove_reaped(processes);
+    found->known &= ~lost;
 }
 
 void unattributed_finish(struct unattributed *unattributed)
 {
-    struct thread_table *table = unattributed->table;
-    const struct schema *schema = table->chain->schema;
-    struct reading readings[EVENTS_MAX];
-    uint64_t unattributed_ns = settle_processes(unattributed);
+    const struct schema *schema = thread_table_chain(unattributed->table)->schema;
+    struct reading readings[schema->count];
+    struct accounts found = {0};
 
-    if (unattributed_ns == 0)
+    settle_processes(unattributed, balance_accounts(schema), &found);
+    for (size_t i = 0; i < ACCOUNTS; i++)
+        unattributed->totals[i] += found.totals[i];
+    if (!found.known && found.totals[ACCOUNT_CPU_TIME] == 0)
         return;
-    unattributed->unattributed_ns += unattributed_ns;
-    if (!unattributed->id)
-        unattributed->id = ++table->last_id;
-    for (size_t i = 0; i < table->frame->event_count; i++) {
-        const struct event *event = &schema->events[i];
-        const struct event_plan *planned = &schema->plans[i];
-        if (planned->wanted && event_account(event) == ACCOUNT_CPU_TIME)
-            readings[i] = (struct reading){.value = unattributed->unattributed_ns};
-        else
-            readings[i] = counter_set_blank(schema, i);
+    found.known |= ACCOUNT_BIT(ACCOUNT_CPU_TIME);
+    for (size_t i = 0; i < schema->count; i++) {
+        enum account account = event_account(&schema->events[i]);
+        readings[i] = chain_blank_reading(schema, i);
+        readings[i].value = unattributed->totals[account];
+        if (schema->plans[i].source != SOURCE_NONE && (found.known & ACCOUNT_BIT(account)))
+            readings[i].state = VALUE_EXACT;
     }
-    frame_add(table->frame,
+    unattributed_report(unattributed, readings);
+}
+
+void unattributed_report(struct unattributed *unattributed, const struct reading *readings)
+{
+    if (!unattributed->id)
+        unattributed->id = thread_table_new_id(unattributed->table);
+    frame_add(thread_table_frame(unattributed->table),
               &(struct task_info){
                   .id = unattributed->id, .kind = TASK_UNATTRIBUTED, .name = "(unattributed)"},
               readings);

@@ -1,5 +1,4 @@
-/* Decides at each tick which processes' CPU balances are worth reading, and reports what they show.
- */
+/* The row of the work that the kernel charged to the processes and that no thread's row holds. */
 #ifndef PPTOP_COLLECT_THREADS_UNATTRIBUTED_H
 #define PPTOP_COLLECT_THREADS_UNATTRIBUTED_H
 
@@ -9,12 +8,16 @@
 struct unattributed {
     struct thread_table *table;
     bool children; /* whether child processes count */
-    uint64_t id, unattributed_ns;
+    uint64_t id, totals[ACCOUNTS];
 };
 
-/* Before the threads are read. */
-void unattributed_begin(struct unattributed *unattributed, uint64_t now_ns);
-/* After it: adds the unattributed time to the frame, and forgets the processes that are gone. */
+/* Before a tick reads the threads. */
+void unattributed_begin(const struct unattributed *unattributed);
+/* After it: adds the row to the frame, and forgets the processes that have been reaped. */
 void unattributed_finish(struct unattributed *unattributed);
+/* After a new plan, whose events have no rows for the time so far. */
+void unattributed_replan(const struct unattributed *unattributed);
+/* Adds an entry for the row to the table's frame. */
+void unattributed_report(struct unattributed *unattributed, const struct reading *readings);
 
 #endif

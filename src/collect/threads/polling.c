@@ -1,0 +1,79 @@
+#include "collect/threads/polling.h"
+
+/* Without a ring, only /proc tells what a thread that ran has done. False if it has ended. */
+static bool poll_unwatched(struct thread_table *table, struct thread *thread)
+{
+    const struct task_info *info = thread_info(thread);
+    struct procfs_stat stat;
+
+    process_list_rescan(thread_table_processes(table), thread_process(thread));
+    if (!procfs_stat(info->pid, info->tid, &stat))
+        return !procfs_has_ended(info->pid, info->tid);
+    thread_rename(thread, stat.name);
+    return !stat.ended;
+}
+
+/* After an exec by another thread, the first one's files show that thread's past. */
+static void check_for_exec(struct thread *leader)
+{
+    struct process *process = thread_process(leader);
+    struct procfs_stat stat;
+
+    if (!procfs_stat(process->pid, process->pid, &stat) || stat.ended)
+        return;
+    if (process->stack_base && process->stack_base != stat.stack_base && process->threads > 1)
+        thread_skip_to_now(leader);
+    process->stack_base = stat.stack_base;
+    process->threads = stat.threads;
+}
+
+void polling_read_threads(struct thread_table *table, size_t first, uint64_t now_ns)
+{
+    for (size_t i = first; (i = thread_table_next_due(table, i)) < thread_table_count(table);) {
+        struct thread *thread = thread_table_at(table, i);
+        const struct task_info *info = thread_info(thread);
+        if (info->tid == info->pid && !thread_counters(thread, CAN_WATCH))
+            check_for_exec(thread);
+        if (thread_read(thread, now_ns) && !thread_is_watched(thread) &&
+            !poll_unwatched(table, thread)) {
+            thread_end(thread, END_AS_READ); /* another thread takes its index */
+        } else {
+            thread_report(thread);
+            i++;
+        }
+    }
+}
+
+static struct thread *longest_idle(const struct thread_table *table, uint64_t now_ns)
+{
+    struct thread *idlest = NULL;
+
+    for (size_t i = 0; i < thread_table_count(table); i++) {
+        struct thread *thread = thread_table_at(table, i);
+        if (thread_state(thread) == THREAD_COUNTED &&
+            thread_last_run_ns(thread) < (idlest ? thread_last_run_ns(idlest) : now_ns))
+            idlest = thread;
+    }
+    return idlest;
+}
+
+void polling_move_counters(struct thread_table *table, uint64_t now_ns)
+{
+    enum { MOVES_MAX = 16 };
+
+    if (thread_table_count_in(table, THREAD_WAITING) == 0)
+        return;
+    for (size_t i = 0, moves = 0; i < thread_table_count(table) && moves < MOVES_MAX; i++) {
+        struct thread *thread = thread_table_at(table, i);
+        if (thread_state(thread) != THREAD_WAITING || thread_last_run_ns(thread) != now_ns)
+            continue;
+        moves++;
+        thread_reopen(thread);
+        struct thread *idlest =
+            thread_state(thread) == THREAD_WAITING ? longest_idle(table, now_ns) : NULL;
+        if (idlest) {
+            thread_fall_back(idlest, THREAD_WAITING);
+            thread_reopen(thread);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+/* The processes whose threads are being followed. */
+#ifndef PPTOP_COLLECT_THREADS_PROCESS_LIST_H
+#define PPTOP_COLLECT_THREADS_PROCESS_LIST_H
+
+#include "collect/threads/balance.h"
+
+enum process_role {
+    PROCESS_DESCENDANT,
+    PROCESS_TARGET,       /* named by the user, or launched */
+    PROCESS_SOME_THREADS, /* only threads of it that the user named are followed */
+    PROCESS_REAPED,       /* about to leave the list */
+};
+
+struct process {
+    int pid, ppid; /* first, as the key of the index */
+    enum process_role role;
+    struct process *parent; /* NULL if that is not followed */
+    size_t live, unwatched; /* threads */
+    bool needs_scan;        /* it may have threads that are not in the table */
+    bool preloaded;         /* its new threads announce themselves */
+    bool has_heaps;         /* its allocations are being counted */
+    /* As of the last tick, to notice an exec where no ring announces it. */
+    uint64_t stack_base, threads;
+    struct balance balance;
+};
+
+/* Start from all zeroes. */
+struct process_list {
+    struct process **items; /* parents before their children */
+    size_t count, capacity;
+    void *by_pid;
+    bool started;    /* measuring has begun */
+    bool needs_scan; /* there may be descendants that are not in the list */
+};
+
+struct process *process_list_find(const struct process_list *list, int pid);
+/* It takes the place of an earlier holder of the pid, which stays listed until it is removed. */
+struct process *process_list_add(struct process_list *list, int pid, int ppid);
+void process_list_start(struct process_list *list);
+/* Says that the process may have started threads or children unseen. */
+void process_list_rescan(struct process_list *list, struct process *process);
+void process_list_remove_reaped(struct process_list *list);
+void process_list_free(struct process_list *list);
+
+/* An index of structures that start with an int, such as a pid. Start from NULL. */
+void *id_index_find(void *const *index, int id);
+void id_index_add(void **index, void *item);
+void id_index_remove(void **index, const void *item);
+int id_compare(const void *a, const void *b);
+
+#endif
