@@ -12,7 +12,7 @@ SECOND = 10**9
 
 class Verdicts(RunsCase):
     def known(self, name, faults, *limits, lasting=SECOND):
-        """A recording of runs that last equally long, each cut off at its limit unless that is 0."""
+        """A recording of equally long runs, each cut off at its limit unless that is 0."""
         runs = [[{("thread", "t"): [SECOND, faults]}]] * len(limits)
         events = ["task-clock", "page-faults"]
         text = recording(events, runs, [("rate", "page-faults / task-clock")])
