@@ -13,6 +13,7 @@ from harness import (
     Case,
     await_rest,
     column_sum,
+    known_sum,
     of_kind,
     thread_totals,
     wait_until,
