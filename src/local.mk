@@ -122,6 +122,7 @@ libprogram_a_SOURCES += \
 	src/io/recording/reader_columns.c \
 	src/io/recording/reader_definitions.c \
 	src/io/recording/reader_rows.h \
+	src/io/recording/reader_state.h \
 	src/io/recording/recorder.c src/io/recording/recorder.h \
 	src/io/recording/recording.c src/io/recording/recording.h \
 	src/io/sink.c src/io/sink.h

@@ -39,7 +39,7 @@ static int missing_event(const struct replay_input *input, const struct column *
 {
     for (size_t i = 0; i < column->formula.count; i++) {
         const struct step *step = &column->formula.items[i];
-        if (step->kind == STEP_EVENT && !input->player.recorded[step->event])
+        if (step->kind == STEP_EVENT && !player_has_event(&input->player, (size_t)step->event))
             return step->event;
     }
     return -1;
@@ -51,7 +51,7 @@ static bool not_recorded(const struct replay_input *input, int event, struct err
     struct buffer known = {0};
 
     for (size_t i = 0; i < schema->count; i++)
-        if (input->player.recorded[i])
+        if (player_has_event(&input->player, i))
             buffer_format(&known, "%s%s", known.length ? ", " : "", schema->events[i].label);
     error_set(error, ERROR_USAGE, "%s was not counted in %s, which has %s",
               schema->events[event].label, input->player.reader.name, buffer_string(&known));

@@ -39,7 +39,7 @@ static void list_events(void *context, event_visitor *visit, void *visitor_conte
     const struct schema *schema = player->reader.schema;
 
     for (size_t i = 0; i < schema->count; i++)
-        if (player->recorded[i])
+        if (player_has_event(player, i))
             visit(visitor_context, schema->events[i].label, "recorded",
                   schema->events[i].generic ? schema->events[i].generic->help : "");
 }

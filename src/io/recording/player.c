@@ -21,14 +21,30 @@ struct checkpoint {
     struct {
         struct event event;
         struct event_plan plan;
+        struct reading unattributed;
     } events[];
 };
 
+static void add_new_events(struct player *player)
+{
+    for (; player->event_count < player->reader.at.event_count; player->event_count++) {
+        player->events =
+            mem_resize(player->events, player->event_count + 1, sizeof *player->events);
+        player->events[player->event_count] = (struct player_event){0};
+    }
+}
+
+bool player_has_event(const struct player *player, size_t event)
+{
+    return event < player->event_count && player->events[event].recorded;
+}
+
 static void note_recorded(struct player *player)
 {
+    add_new_events(player);
     for (size_t i = 0; i < player->reader.at.event_count; i++) {
         const struct event_plan *planned = &player->reader.schema->plans[i];
-        player->recorded[i] |= planned->wanted && planned->state <= VALUE_PARTIAL;
+        player->events[i].recorded |= planned->wanted && planned->state <= VALUE_PARTIAL;
     }
 }
 
@@ -51,10 +67,12 @@ static void start_run(struct player *player)
     const struct model *model = &player->model;
 
     player->run = (struct run_origin){.time_ns = model->time_ns, .highest_id = player->highest_id};
+    for (size_t i = 0; i < player->event_count; i++)
+        player->events[i].unattributed = (struct reading){0};
     for (size_t t = 0; t < model->tasks.count; t++) {
         const struct task *task = model->tasks.items[t];
         for (size_t i = 0; task->info.kind == TASK_UNATTRIBUTED && i < task->event_count; i++)
-            player->run.unattributed[i] = task->readings[i];
+            player->events[i].unattributed = task->readings[i];
     }
 }
 
@@ -69,13 +87,14 @@ static bool continue_task(const struct player *player, struct frame *frame, size
         if (task->info.kind != info->kind || strcmp(task->info.name, info->name) != 0)
             continue;
         /* Only a run of stat -p has several frames, and it has no regions. */
-        const struct reading *before =
-            info->kind == TASK_UNATTRIBUTED ? player->run.unattributed : task->readings;
         for (size_t i = 0; frame->items[entry].has_readings && i < task->event_count; i++) {
             struct reading *reading = &frame->readings[entry * frame->event_count + i];
-            reading->value += before[i].value;
-            reading->enabled += before[i].enabled;
-            reading->running += before[i].running;
+            const struct reading *before = info->kind == TASK_UNATTRIBUTED
+                                               ? &player->events[i].unattributed
+                                               : &task->readings[i];
+            reading->value += before->value;
+            reading->enabled += before->enabled;
+            reading->running += before->running;
         }
         info->id = task->info.id;
         return true;
@@ -179,6 +198,7 @@ enum reader_result player_next(struct player *player, struct interval **interval
     player->pending = false;
     if (result != READER_FRAME)
         return result;
+    add_new_events(player);
     if (player->reader.at.run > 0)
         place_run(player);
     if (!check_ids(player, error))
@@ -200,6 +220,7 @@ static uint64_t add_checkpoint(struct player *player)
     for (size_t i = 0; i < reader->at.event_count; i++) {
         checkpoint->events[i].event = reader->schema->events[i];
         checkpoint->events[i].plan = reader->schema->plans[i];
+        checkpoint->events[i].unattributed = player->events[i].unattributed;
     }
     size_t spacing =
         CHECKPOINT_SHARE * (events_size + model_copy(&checkpoint->model, &player->model));
@@ -249,6 +270,7 @@ void player_seek_before(struct player *player, uint64_t time_ns)
     for (size_t i = 0; i < checkpoint->at.event_count; i++) {
         schema->events[i] = checkpoint->events[i].event;
         schema->plans[i] = checkpoint->events[i].plan;
+        player->events[i].unattributed = checkpoint->events[i].unattributed;
     }
     reader_seek(&player->reader, &checkpoint->at);
 }
@@ -260,6 +282,7 @@ void player_close(struct player *player)
         free(player->checkpoints.items[i]);
     }
     free(player->checkpoints.items);
+    free(player->events);
     model_free(&player->model);
     reader_close(&player->reader);
 }

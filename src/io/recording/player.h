@@ -8,7 +8,11 @@
 /* How far the model was when the run under way began. */
 struct run_origin {
     uint64_t time_ns, highest_id;
-    struct reading unattributed[EVENTS_MAX];
+};
+
+struct player_event {
+    bool recorded;               /* it was counted at some time */
+    struct reading unattributed; /* when the run under way began */
 };
 
 struct player {
@@ -18,7 +22,8 @@ struct player {
     struct run_origin run;
     bool pending; /* the reader's frame has not been played yet */
     struct reader_position start;
-    bool recorded[EVENTS_MAX]; /* events that were counted at some time */
+    struct player_event *events; /* those of the frames so far */
+    size_t event_count;
 
     /* Known after a scan. */
     uint64_t frames, end_ns;
@@ -31,6 +36,8 @@ struct player {
 /* Reads the first frame, so that the schema and the facts are known. The player must not move. */
 bool player_open(struct player *player, const char *path, struct schema *schema,
                  struct notices *notices, struct error *error);
+/* Whether the event is counted in the first frame, or after a scan in any. */
+bool player_has_event(const struct player *player, size_t event);
 /* With READER_FRAME, the caller frees `*interval`, which is of `player->reader.frame`. */
 enum reader_result player_next(struct player *player, struct interval **interval,
                                struct error *error);

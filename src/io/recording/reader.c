@@ -201,7 +201,7 @@ static bool take_frame(struct reader *reader, struct error *error)
     return true;
 }
 
-/* The commonest first. A later pptop may add kinds, which are passed over. */
+/* The commonest first. A later pptop may add kinds, which are ignored. */
 static row_taker *taker_of(const char *record)
 {
     static const struct {
@@ -233,11 +233,15 @@ static enum reader_result reach_end(struct reader *reader, bool cut, struct erro
 {
     if (reader->at.frames == 0) {
         error_set(error, ERROR_USAGE,
-                  "%s holds no complete interval: recording stopped before the first was written",
+                  "%s holds no complete interval: recording stopped before the first was written, "
+                  "or has only just begun",
                   reader->name);
         return READER_FAILED;
     }
-    if (!reader->complete)
+    if (!reader->complete && *reader_fact(reader, "short"))
+        notices_add(reader->notices, "warning: %s is short: it was %.100s; record it again",
+                    reader->name, reader_fact(reader, "short"));
+    else if (!reader->complete)
         notices_add(reader->notices, "warning: %s %s; the %llu complete interval%s before that %s",
                     reader->name,
                     cut ? "is cut off in the middle of an interval"
@@ -298,7 +302,7 @@ static const char *diagnose(const char *start)
     if (strcasestr(start, "time_ns") || strcasestr(start, "interval_ns"))
         return "lacks some of a recording's columns; use the file as pptop wrote it";
     return *start ? "is not a pptop recording; make one with --record FILE"
-                  : "is empty or not text; make a recording with --record FILE";
+                  : "is empty or not text; if --record made it, pptop was killed as it started";
 }
 
 static bool check_version(struct reader *reader, struct error *error)
@@ -355,6 +359,7 @@ void reader_close(struct reader *reader)
     free(reader->facts.items);
     free(reader->columns.items);
     free(reader->measures.items);
+    free(reader->readings);
     free(reader->name);
     catalog_free(&reader->metrics);
     frame_free(&reader->frame);

@@ -1,6 +1,7 @@
-/* The rows that say how to read the frames. Keys that a later pptop may add are passed over. */
+/* The rows that say how to read the frames. Keys that a later pptop may add are ignored. */
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/recording/reader.h"
 #include "io/recording/reader_rows.h"
 
 #include <limits.h>
@@ -56,6 +57,7 @@ static bool add_event(struct reader *reader, size_t id, const char *label, struc
     /* After a seek, the later events are there already. */
     if (++reader->at.event_count > schema->count)
         schema->count = reader->at.event_count;
+    reader->readings = mem_resize(reader->readings, schema->count, sizeof *reader->readings);
     return true;
 }
 
@@ -105,7 +107,7 @@ bool reader_take_event(struct reader *reader, struct error *error)
     const char *key = cell_text(reader, FIELD_KEY), *text = cell_text(reader, FIELD_TEXT);
     uint64_t id, number;
 
-    if (!cell_number(reader, FIELD_ID, EVENTS_MAX - 1, &id, error) ||
+    if (!cell_number(reader, FIELD_ID, COUNT_OF(reader->schema->events) - 1, &id, error) ||
         !cell_number(reader, FIELD_VALUE, SHRT_MAX, &number, error))
         return false;
     if (reader->rows > 0)

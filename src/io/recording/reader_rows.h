@@ -2,7 +2,7 @@
 #ifndef PPTOP_IO_READER_ROWS_H
 #define PPTOP_IO_READER_ROWS_H
 
-#include "io/recording/reader.h"
+#include "io/recording/reader_state.h"
 
 /* A cell of the latest row as a whole number up to `most`. An empty one is 0. */
 bool cell_number(const struct reader *reader, enum field field, uint64_t most, uint64_t *number,
