@@ -1,6 +1,7 @@
 UNIT_TESTS = \
 	tests/unit/core \
 	tests/unit/encoding \
+	tests/unit/gc \
 	tests/unit/language \
 	tests/unit/model \
 	tests/unit/player \

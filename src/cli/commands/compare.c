@@ -127,15 +127,16 @@ static void mark_cut_off(struct compare *compare)
 {
     struct notices *notices = &compare->bench.selection.notices;
     struct results *sides[CONTENDERS_MAX];
+    const size_t count = compare->count;
     double limit_ns = (double)compare->bench.session.target.timeout_ns;
 
-    for (size_t i = 0; i < compare->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         sides[i] = &compare->trials[i].results;
         limit_ns = limit_ns > 0 ? limit_ns : sides[i]->cutoff.limit_ns;
     }
-    for (size_t i = 0; i < compare->count; i++)
+    for (size_t i = 0; i < count; i++)
         cutoff_infer(sides[i], compare->names[i], limit_ns, notices);
-    cutoff_mark(sides, (const char *const *)compare->names, compare->count, notices);
+    cutoff_mark(sides, (const char *const *)compare->names, count, notices);
 }
 
 /* Returns whether every side has a run. */
