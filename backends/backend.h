@@ -87,6 +87,8 @@ struct backend {
     bool (*next_record)(struct counters *counters, struct record *record);
     /* Frees the PMU; the counts so far can still be read. */
     void (*stop_hardware)(struct counters *counters);
+    /* One of a thread's counters: its event, and the size of the group it leads, or 0. */
+    bool (*layout)(const struct plan *plan, size_t index, int *event, int *members);
     /* Descriptors for the thread itself to read, at most LENT_MAX. Returns their number. */
     size_t (*lend)(struct counters *counters, int *fds);
 };

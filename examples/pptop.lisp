@@ -8,8 +8,12 @@
 (defpackage :pptop (:use :cl :sb-alien) (:export :with-region :demo))
 (in-package :pptop)
 
+(let ((library (sb-ext:posix-getenv "PPTOP_LIBRARY")))
+  (when library
+    (load-shared-object library :dont-save t)))
+
 (defmacro call (name &rest typed-arguments)
-  "Calls a function of libpptop, if pptop has loaded that into the process."
+  "Calls a function of libpptop, if that has been loaded."
   `(let ((address (load-time-value (sb-sys:find-dynamic-foreign-symbol-address ,name))))
      (when address
        (alien-funcall (sap-alien (sb-sys:int-sap address)

@@ -10,10 +10,11 @@ import contextlib
 import ctypes
 import gc
 import json
+import os
 from collections.abc import Iterator
 
-# pptop has loaded libpptop into the process. PyDLL keeps the interpreter's lock during the calls.
-_library = ctypes.PyDLL(None)
+# pptop says where libpptop is. PyDLL keeps the interpreter's lock during the calls.
+_library = ctypes.PyDLL(os.environ.get("PPTOP_LIBRARY"))
 ACTIVE = hasattr(_library, "pptop_region_begin")
 
 

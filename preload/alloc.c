@@ -2,6 +2,7 @@
  * libpptop-alloc: counts allocations, in front of whichever allocator the program uses. It is a
  * library of its own, so that a run without --alloc pays nothing.
  */
+#include "heap.h"
 #include "interpose.h"
 
 #include <errno.h>
@@ -31,7 +32,7 @@ static void change_live(int64_t bytes)
     struct heap *heap = LOAD(process_heap);
 
     if (heap && live > 0)
-        link_raise(&heap->peak_bytes, (uint64_t)live);
+        atomic_raise(&heap->peak_bytes, (uint64_t)live);
 }
 
 static int64_t size_of(void *block)
@@ -39,12 +40,12 @@ static int64_t size_of(void *block)
     return block && !interpose_meets_sanitizer() ? (int64_t)NEXT(malloc_usable_size)(block) : 0;
 }
 
-/* `freed` bytes made way for the block. */
+/* The block replaces one of `freed` bytes. */
 static void *count(void *block, size_t size, int64_t freed)
 {
     if (!block)
         return NULL;
-    struct heap *heap = LOAD(process_heap) ? link_heap(true) : loaded ? NULL : &early;
+    struct heap *heap = LOAD(process_heap) ? heap_of_thread(true) : loaded ? NULL : &early;
     if (heap) {
         STORE(heap->allocations, heap->allocations + 1);
         STORE(heap->bytes, heap->bytes + size);
@@ -55,14 +56,13 @@ static void *count(void *block, size_t size, int64_t freed)
 
 static void start_counting(void)
 {
-    link_forget_heap();
-    STORE(process_heap, link_usable() ? link_heap(true) : NULL);
+    heap_forget();
+    STORE(process_heap, segment_usable() ? heap_of_thread(true) : NULL);
     change_live(0);
 }
 
-/* A program with a malloc of its own passes this one by, and must not read as allocating nothing.
- */
-static bool is_first_in_line(void)
+/* A program with its own malloc bypasses this one, and must not read as allocating nothing. */
+static bool is_default_malloc(void)
 {
     Dl_info first, own;
 
@@ -74,10 +74,10 @@ __attribute__((constructor)) static void on_load(void)
 {
     int saved = errno;
 
-    link_attach();
-    if (link_shared && (interpose_meets_sanitizer() || !is_first_in_line())) {
-        link_warn(link_shared, WARNING_OWN_MALLOC);
-    } else if (link_shared) {
+    segment_attach();
+    if (attached_segment && (interpose_meets_sanitizer() || !is_default_malloc())) {
+        segment_warn(attached_segment, WARNING_OWN_MALLOC);
+    } else if (attached_segment) {
         pthread_atfork(NULL, NULL, start_counting);
         start_counting();
     }

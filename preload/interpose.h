@@ -1,8 +1,8 @@
-/* Finding the function that one of ours stands in front of. */
+/* Finds the function that one of ours interposes on. */
 #ifndef PPTOP_PRELOAD_INTERPOSE_H
 #define PPTOP_PRELOAD_INTERPOSE_H
 
-#include "link.h"
+#include "segment.h"
 
 #include <dlfcn.h>
 
@@ -13,13 +13,13 @@ static inline void *interpose_find(void **cache, const char *name)
     return LOAD(*cache);
 }
 
-__attribute__((weak)) void __asan_init(void);
-__attribute__((weak)) void __tsan_init(void);
+/* Every sanitizer that replaces malloc has this. */
+__attribute__((weak)) size_t __sanitizer_get_allocated_size(const volatile void *block);
 
 /* A sanitizer's allocator checks how it is called, also while it is still starting. */
 static inline bool interpose_meets_sanitizer(void)
 {
-    return __asan_init || __tsan_init;
+    return __sanitizer_get_allocated_size != NULL;
 }
 
 /* Looked up at first use, since another library's constructor may run before ours. */

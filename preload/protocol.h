@@ -1,28 +1,30 @@
 /*
  * What pptop and libpptop share. The environment names a System V segment, which needs no
- * descriptor and goes away with its last user; the segment names a socket, to which a thread
- * connects for one message. A *line* is a connection that a process keeps for the greetings of
- * its further threads. pptop trusts nothing that it reads back from either.
+ * descriptor and is removed with its last user. A thread posts a message there and waits on a futex
+ * until pptop has served it. pptop trusts nothing that it reads back.
  */
 #ifndef PPTOP_PRELOAD_PROTOCOL_H
 #define PPTOP_PRELOAD_PROTOCOL_H
 
-#include <linux/perf_event.h>
+#include <linux/futex.h>
 #include <stdint.h>
-#include <string.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
+#include <time.h>
+#include <unistd.h>
 
+/* ID:SECRET:FILTERED, in hexadecimal. FILTERED is 1 if pptop itself runs under seccomp. */
 #define CHANNEL_VARIABLE "PPTOP_CHANNEL"
-#define CHANNEL_MAGIC 0x70707431u /* changes with the layout */
+#define SEGMENT_MAGIC 0x70707432u /* changes with the layout */
 
 enum {
-    CHANNEL_SLOTS_MAX = 240,
-    LINE_LEAST_LIMIT = 1024, /* on descriptors, in flight too; below it, there are no lines */
-    CHANNEL_THREADS = 16384, /* tables by tid hold it modulo this */
-    CHANNEL_FAREWELLS = 4096,
-    FAREWELL_PROBES = 3,
-    HEAP_PROBES = 8, /* places after its own that a thread's heap figures may have */
+    COUNTERS_MAX = 240, /* of one thread */
+    MESSAGES_MAX = 128,
+    EXIT_RECORDS = 1024,
+    EXIT_RECORD_PROBES = 3,
+    HEAPS = 16384,
+    HEAP_PROBES = 8,
 
     REGIONS_MAX = 256,
     COLLECTIONS_OPEN = 16,
@@ -33,32 +35,31 @@ enum {
     REGION_SAMPLES = 256,
 };
 
-/* A thread's totals since its birth. Times are nanoseconds. */
-enum tally {
-    TALLY_CPU_TIME,
-    TALLY_USER_TIME,
-    TALLY_SYSTEM_TIME,
-    TALLY_VOLUNTARY,
-    TALLY_INVOLUNTARY,
-    TALLY_SWITCHES,
-    TALLY_MINOR_FAULTS,
-    TALLY_MAJOR_FAULTS,
-    TALLY_FAULTS,
-    TALLY_WAIT_TIME, /* this and the next cost a file of /proc each */
-    TALLY_MIGRATIONS,
-    TALLIES
+/* A thread's totals since its birth that it can read without a file. Times are nanoseconds. */
+enum usage_field {
+    USAGE_CPU_TIME,
+    USAGE_USER_TIME,
+    USAGE_SYSTEM_TIME,
+    USAGE_VOLUNTARY,
+    USAGE_INVOLUNTARY,
+    USAGE_SWITCHES,
+    USAGE_MINOR_FAULTS,
+    USAGE_MAJOR_FAULTS,
+    USAGE_FAULTS,
+    USAGE_FIELDS
 };
 
-#define TALLY_BIT(tally) (1U << (tally))
+#define USAGE_BIT(field) (1U << (field))
+#define USAGE_ALL (USAGE_BIT(USAGE_FIELDS) - 1)
 
-struct tallies {
-    uint32_t known; /* TALLY_BITs */
-    uint64_t totals[TALLIES];
+struct thread_usage {
+    uint32_t known; /* USAGE_BITs */
+    uint64_t totals[USAGE_FIELDS];
 };
 
 enum measure_source {
     MEASURE_COUNTER,
-    MEASURE_TALLY,
+    MEASURE_USAGE,
     MEASURE_REAL_TIME,
     MEASURE_TICKS,
     MEASURE_UNITS,
@@ -71,103 +72,68 @@ enum scope { SCOPE_REGION, SCOPE_GC, SCOPES };
 /* How a region gets one event. */
 struct measure {
     uint8_t event, source;
-    uint8_t tally; /* or TALLIES for none */
-    uint8_t takes_turns;
+    uint8_t usage_field; /* or USAGE_FIELDS for none */
+    uint8_t multiplexed;
 };
 
-/* The descriptors that a thread opens for itself, and what its regions read. */
-struct recipe {
-    uint32_t generation; /* odd while it is being rewritten */
-    uint32_t slot_count;
-    uint32_t tallies;                /* the TALLY_BITs wanted at exit */
-    uint32_t must_wait;              /* pptop has more to open for each thread */
+/* What markers read, and how a thread's counters are grouped. */
+struct marker_plan {
+    uint32_t generation;             /* odd while it is being rewritten */
     uint32_t measure_counts[SCOPES]; /* a region reads the first few of a collection's */
     struct measure measures[REGION_EVENTS];
-    struct recipe_slot {
-        int32_t event;
-        int32_t members; /* of the group that it leads, or 0 */
-        struct perf_event_attr attr;
-    } slots[CHANNEL_SLOTS_MAX];
+    uint32_t counter_count;
+    struct planned_counter {
+        int16_t event;
+        uint8_t members; /* of the group that it leads, or 0 */
+    } counters[COUNTERS_MAX];
+};
+
+/* Times in messages and exit records are on pptop's CLOCK_MONOTONIC. */
+struct thread_report {
+    uint64_t born_ns; /* tells the holders of a tid apart; 0 for the first thread of a process */
+    struct thread_usage usage;
+    char name[16];
 };
 
 enum message_kind {
-    MESSAGE_THREAD, /* these three greet, with the thread's descriptors if it opened any */
-    MESSAGE_FORK,
+    MESSAGE_THREAD_START, /* pptop opens the sender's counters */
+    MESSAGE_FORK,         /* the same, from the first thread of a process */
     MESSAGE_EXEC,
-    MESSAGE_EXITING,   /* the process is about to take its other threads with it */
-    MESSAGE_COUNTERS,  /* asks for the leaders of the thread's groups */
-    MESSAGE_COLLECTOR, /* a thread has been given a collector's name */
+    MESSAGE_THREAD_EXIT,  /* pptop reads the sender's files in /proc while they exist */
+    MESSAGE_PROCESS_EXIT, /* the same, for all threads of the process */
+    MESSAGE_SHARE,        /* pptop sends the leaders of the sender's groups to `address` */
+    MESSAGE_READ,         /* pptop reads the sender's counters into its `counter_reading` */
+};
+
+/* An abstract socket name, as the kernel assigns it. */
+struct address {
+    sa_family_t family;
+    char name[6];
 };
 
 struct message {
-    uint64_t secret;
     uint32_t kind;
-    uint32_t generation;  /* of the recipe */
-    uint32_t was_counted; /* pptop's own counters were open before it ran any of its code */
-    uint32_t waits;       /* it runs none of its code until pptop answers */
-    uint32_t opens_line;
     int32_t pid, tid;
-    int32_t ppid;          /* only from a process that pptop does not count yet */
-    uint64_t born_ns;      /* on CLOCK_MONOTONIC */
-    struct tallies before; /* at the moment its counters started */
-    char name[16];
+    uint32_t generation; /* of the marker plan */
+    struct address address;
+    struct thread_report report;
 };
 
-/* A message or its answer, with the descriptors that go with it. */
-struct packet {
-    struct msghdr header;
-    struct iovec body;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(CHANNEL_SLOTS_MAX * sizeof(int))];
-};
-
-static inline void packet_make_room(struct packet *packet, void *body, size_t size, size_t fd_count)
-{
-    packet->body = (struct iovec){body, size};
-    packet->header =
-        (struct msghdr){.msg_iov = &packet->body,
-                        .msg_iovlen = 1,
-                        .msg_control = packet->control,
-                        .msg_controllen = fd_count ? CMSG_LEN(fd_count * sizeof(int)) : 0};
-}
-
-static inline void packet_pack(struct packet *packet, void *body, size_t size, const int *fds,
-                               size_t fd_count)
-{
-    packet_make_room(packet, body, size, fd_count);
-    struct cmsghdr *rights = CMSG_FIRSTHDR(&packet->header);
-    if (!rights)
-        return;
-    *rights = (struct cmsghdr){.cmsg_len = packet->header.msg_controllen,
-                               .cmsg_level = SOL_SOCKET,
-                               .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(rights), fds, fd_count * sizeof *fds);
-}
-
-/* Copies out the descriptors that were received, and returns their number. */
-static inline size_t packet_unpack(const struct packet *packet, int *fds)
-{
-    const struct cmsghdr *rights = CMSG_FIRSTHDR(&packet->header);
-
-    if (!rights || rights->cmsg_type != SCM_RIGHTS)
-        return 0;
-    memcpy(fds, CMSG_DATA(rights), rights->cmsg_len - CMSG_LEN(0));
-    return (rights->cmsg_len - CMSG_LEN(0)) / sizeof *fds;
-}
+/* The low bits of a message's futex word. The bits above them count its uses. */
+enum message_state { STATE_FREE, STATE_WRITING, STATE_WAITING, STATE_ABANDONED, STATE_MASK = 3 };
 
 /* What /proc forgets as soon as a thread has exited. */
-struct farewell {
-    int32_t tid;      /* written last; 0 once pptop has taken it */
-    uint64_t born_ns; /* tells the holders of a tid apart; 0 for the first thread of a process */
+struct exit_record {
+    int32_t tid; /* negative while it is being written; 0 once pptop has taken it */
     uint64_t exit_ns;
-    struct tallies tallies;
-    char name[16];
+    struct thread_report report;
 };
 
 /* One thread's allocations. pptop sets `released` when the place may be taken again. */
 struct heap {
     _Alignas(64) int32_t tid;
     uint32_t released;
-    uint32_t images; /* the execs after which the library was there */
+    uint32_t images; /* the execs after which the library was loaded */
     uint64_t allocations, bytes;
     uint64_t peak_bytes; /* of the process, with its first thread */
 };
@@ -190,11 +156,11 @@ struct amount {
     uint64_t value, enabled, running;
 };
 
-/* A collection under way, so that pptop can show it before it ends. */
-struct collection {
+/* One thread's counters at one moment, by event. */
+struct counter_reading {
     int32_t tid;     /* negative while it is being written */
-    uint64_t events; /* a bit for each that has a beginning */
-    struct amount begin[REGION_EVENTS];
+    uint64_t events; /* a bit for each that was read */
+    struct amount amounts[REGION_EVENTS];
 };
 
 enum warning {
@@ -206,54 +172,68 @@ enum warning {
     WARNING_FORK_INSIDE,
     WARNING_EXIT_INSIDE,
     WARNING_NO_COUNTERS,
-    WARNING_UNREACHABLE,
+    WARNING_NO_MEMORY,
+    WARNING_PID_NAMESPACE,
     WARNING_SANDBOX,
+    WARNING_RACE_DETECTOR,
     WARNING_OWN_MALLOC,
     WARNINGS
 };
 
-struct shared {
+/* The part that every process maps. */
+struct segment {
     uint32_t magic;
     int32_t observer, root; /* the pids of pptop and of the launched program */
     uint64_t secret;
-    struct sockaddr_un address;
+    struct address address;   /* from which pptop sends descriptors */
     uint32_t follows_threads; /* 0 while inherited counters do the counting */
-    uint32_t follows_children;
-    uint32_t filtered;    /* pptop runs under seccomp too, so that a filter is no cause for alarm */
-    uint32_t stalled;     /* set by a thread that waited in vain, cleared by pptop */
-    uint64_t served_ns;   /* when pptop last took a message, on CLOCK_MONOTONIC */
-    uint32_t takes_lines; /* pptop has room for another */
-    int32_t on_lines;     /* the messages that wait on them */
-    uint32_t behind;      /* lines are served first, so they rest until pptop has caught up */
-
-    /* Of all but the first thread of the root, while threads are not followed. */
-    uint32_t root_attached;
-    uint64_t spawned, departed, departed_totals[TALLIES];
-
-    uint32_t warnings;    /* a bit for each */
-    char collectors[512]; /* patterns of thread names, each ending with a NUL */
-    struct recipe recipe;
-    int32_t counted[CHANNEL_THREADS]; /* the tids that have counters */
-    struct farewell farewells[CHANNEL_FAREWELLS];
-    struct heap heaps[CHANNEL_THREADS];
-    uint64_t guard; /* the secret again, to show a stray write */
-    struct collection collections[COLLECTIONS_OPEN];
+    uint32_t follows_children, counts_heaps;
+    uint32_t wants_usage, wants_files; /* of exiting threads; only /proc has the latter */
+    uint32_t brief_ns;  /* a thread that lives for less does not wait for the files */
+    uint32_t stalled;   /* set by a thread that waited in vain, cleared by pptop */
+    uint32_t posted;    /* counts the messages; pptop waits on it */
+    uint32_t warnings;  /* a bit for each */
+    uint64_t served_ns; /* when pptop last answered */
+    uint32_t message_states[MESSAGES_MAX];
+    struct marker_plan plan;
+    struct message messages[MESSAGES_MAX];
+    struct exit_record exit_records[EXIT_RECORDS];
+    struct counter_reading requested[COLLECTIONS_OPEN];   /* by tid, modulo their number */
+    struct counter_reading collections[COLLECTIONS_OPEN]; /* the beginnings of unfinished ones */
     uint64_t region_keys[REGIONS_MAX];
+    uint64_t guard; /* the secret again, to reveal a stray write */
+};
+
+/* mlockall charges for every mapped page, so a process maps the other parts only as it uses them.
+ */
+struct whole_segment {
+    struct segment head;
+    struct heap heaps[HEAPS];
     struct region regions[REGIONS_MAX];
 };
 
-/* The places that a thread may take lie far apart, as its neighbours tend to end with it. */
-static inline struct farewell *shared_farewell(struct shared *shared, int tid, int probe)
+static inline void futex_wait(uint32_t *word, uint32_t value, long timeout_ns)
 {
-    return &shared->farewells[(tid + probe * (CHANNEL_FAREWELLS / FAREWELL_PROBES)) %
-                              CHANNEL_FAREWELLS];
+    syscall(SYS_futex, word, FUTEX_WAIT, value, &(struct timespec){.tv_nsec = timeout_ns}, 0, 0);
+}
+
+static inline void futex_wake(uint32_t *word)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX, 0, 0, 0);
+}
+
+/* The places that a thread may take lie far apart, as its neighbours tend to exit with it. */
+static inline struct exit_record *exit_record_place(struct segment *segment, int tid, int probe)
+{
+    return &segment
+                ->exit_records[(tid + probe * (EXIT_RECORDS / EXIT_RECORD_PROBES)) % EXIT_RECORDS];
 }
 
 /* The heap figures of a thread that has allocated, or NULL. */
-static inline struct heap *shared_heap(struct shared *shared, int tid)
+static inline struct heap *heap_find(struct heap *heaps, int tid)
 {
     for (int i = 0; i < HEAP_PROBES; i++) {
-        struct heap *heap = &shared->heaps[(tid + i) % CHANNEL_THREADS];
+        struct heap *heap = &heaps[(tid + i) % HEAPS];
         if (__atomic_load_n(&heap->tid, __ATOMIC_ACQUIRE) == tid && !heap->released)
             return heap;
     }

@@ -1,44 +1,51 @@
 #include "region_table.h"
 
-#include "link.h"
-#include "post.h"
-
 #include <string.h>
 
-static bool mapped[REGIONS_MAX];
+static void *mapped[REGIONS_MAX];
+static bool faulted_in[REGIONS_MAX];
 
-void region_table_touch(struct shared *shared, struct region *region, const struct meter *meter)
+static struct region *map_region(struct segment *segment, size_t place,
+                                 const struct region_counters *counters)
 {
-    size_t place = (size_t)(region - shared->regions);
+    struct region *region = segment_map(
+        segment, &mapped[place], offsetof(struct whole_segment, regions) + place * sizeof *region,
+        sizeof *region);
 
-    if (LOAD(mapped[place]))
-        return;
+    if (!region || LOAD(faulted_in[place]))
+        return region;
     ADD(region->calls, 0);
-    for (size_t i = 0; i < meter->measure_counts[place == REGION_GC ? SCOPE_GC : SCOPE_REGION];
+    for (size_t i = 0; i < counters->measure_counts[place == REGION_GC ? SCOPE_GC : SCOPE_REGION];
          i++) {
-        size_t event = meter->measures[i].event;
+        size_t event = counters->measures[i].event;
         ADD(region->sums[event].value, 0);
         ADD(region->sums[event].most, 0);
         ADD(region->samples_plus_one[event][0], 0);
         ADD(region->samples_plus_one[event][REGION_SAMPLES - 1], 0);
     }
-    STORE(mapped[place], true);
+    STORE(faulted_in[place], true);
+    return region;
+}
+
+struct region *region_table_gc(struct segment *segment, const struct region_counters *counters)
+{
+    return map_region(segment, REGION_GC, counters);
 }
 
 void region_table_forget(void)
 {
-    memset(mapped, 0, sizeof mapped);
+    memset(faulted_in, 0, sizeof faulted_in);
 }
 
-struct region *region_table_peek(struct shared *shared, uint64_t key)
+struct region *region_table_peek(struct segment *segment, uint64_t key)
 {
-    for (size_t i = REGION_GC + 1; i < REGIONS_MAX && LOAD(shared->region_keys[i]); i++)
-        if (LOAD(shared->region_keys[i]) == key)
-            return LOAD(mapped[i]) ? &shared->regions[i] : NULL;
+    for (size_t i = REGION_GC + 1; i < REGIONS_MAX && LOAD(segment->region_keys[i]); i++)
+        if (LOAD(segment->region_keys[i]) == key)
+            return LOAD(faulted_in[i]) ? mapped[i] : NULL;
     return NULL;
 }
 
-static void name_region(struct shared *shared, struct region *region, const struct region *parent,
+static void name_region(struct segment *segment, struct region *region, const struct region *parent,
                         const char *name)
 {
     size_t length = parent ? strnlen(parent->path, REGION_PATH_MAX - 2) : 0;
@@ -49,31 +56,25 @@ static void name_region(struct shared *shared, struct region *region, const stru
     }
     size_t room = REGION_PATH_MAX - 1 - length, wanted = strnlen(name, room + 1);
     if (wanted > room)
-        link_warn(shared, WARNING_LONG_NAME);
+        segment_warn(segment, WARNING_LONG_NAME);
     memcpy(region->path + length, name, wanted < room ? wanted : room);
     STORE(region->named, 1);
 }
 
-struct region *region_table_find(struct shared *shared, uint64_t key, const struct region *parent,
-                                 const char *name)
+struct region *region_table_find(struct segment *segment, uint64_t key, const struct region *parent,
+                                 const char *name, const struct region_counters *counters)
 {
     for (size_t i = REGION_GC + 1; i < REGIONS_MAX; i++) {
-        uint64_t found = LOAD(shared->region_keys[i]);
-        if (found == 0 && __atomic_compare_exchange_n(&shared->region_keys[i], &found, key, false,
-                                                      __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
-            name_region(shared, &shared->regions[i], parent, name);
-            found = key;
-        }
-        if (found == key) {
-            /* Another thread has just made it, and a region inside it will need the path. */
-            for (uint64_t start_ns = 0; !LOAD(shared->regions[i].named);)
-                if (!post_be_patient(shared,
-                                     start_ns = start_ns ? start_ns : link_clock(CLOCK_MONOTONIC)))
-                    STORE(shared->regions[i].named, 1);
-            return &shared->regions[i];
-        }
+        uint64_t found = 0;
+        if (!REPLACE(segment->region_keys[i], found, key) && found != key)
+            continue;
+        struct region *region = map_region(segment, i, counters);
+        /* Threads that do this at once write the same bytes. */
+        if (region && !LOAD(region->named))
+            name_region(segment, region, parent, name);
+        return region;
     }
-    link_warn(shared, WARNING_TOO_MANY);
+    segment_warn(segment, WARNING_TOO_MANY);
     return NULL;
 }
 
@@ -86,14 +87,14 @@ static uint64_t sample_place(uint64_t call)
     return call < REGION_SAMPLES ? call : (mixed ^ mixed >> 32) % (call + 1);
 }
 
-void region_table_add_call(struct region *region, const struct meter *meter,
+void region_table_add_call(struct region *region, const struct region_counters *counters,
                            const struct snapshot *begin, const struct snapshot *end)
 {
     uint64_t taken = begin->epoch == end->epoch ? begin->taken & end->taken : 0;
     uint64_t call = ADD(region->begun, 1) - 1, place = sample_place(call);
 
-    for (size_t i = 0; i < meter->measure_counts[end->scope]; i++) {
-        struct region_sums *sums = &region->sums[meter->measures[i].event];
+    for (size_t i = 0; i < counters->measure_counts[end->scope]; i++) {
+        struct region_sums *sums = &region->sums[counters->measures[i].event];
         if (!(taken >> i & 1)) {
             ADD(sums->missed_calls, 1);
             continue;
@@ -103,8 +104,8 @@ void region_table_add_call(struct region *region, const struct meter *meter,
         uint64_t running = to->running - from->running;
         if (value)
             ADD(sums->value, value);
-        /* An atomic addition is dear, so the times are kept only for events that take turns. */
-        if (meter->measures[i].takes_turns) {
+        /* An atomic addition is expensive, so the times are kept only for multiplexed events. */
+        if (counters->measures[i].multiplexed) {
             ADD(sums->enabled, enabled);
             ADD(sums->running, running);
             if (running == 0 && enabled > 0)
@@ -114,28 +115,27 @@ void region_table_add_call(struct region *region, const struct meter *meter,
         }
         if (call == 0)
             STORE(sums->first_plus_one, value + 1);
-        link_raise(&sums->least_inverted, ~value);
-        link_raise(&sums->most, value);
+        atomic_raise(&sums->least_inverted, ~value);
+        atomic_raise(&sums->most, value);
         if (place < REGION_SAMPLES)
-            region->samples_plus_one[meter->measures[i].event][place] = value + 1;
+            region->samples_plus_one[counters->measures[i].event][place] = value + 1;
     }
     ADD(region->calls, 1);
 }
 
-struct collection *region_table_open_collection(struct shared *shared, int tid,
-                                                const struct meter *meter,
-                                                const struct snapshot *begin)
+struct counter_reading *region_table_open_collection(struct segment *segment, int tid,
+                                                     const struct region_counters *counters,
+                                                     const struct snapshot *begin)
 {
-    for (struct collection *open = shared->collections;
-         open < shared->collections + COLLECTIONS_OPEN; open++) {
+    for (struct counter_reading *open = segment->collections;
+         open < segment->collections + COLLECTIONS_OPEN; open++) {
         int32_t nobody = 0;
-        if (!__atomic_compare_exchange_n(&open->tid, &nobody, -1, false, __ATOMIC_ACQUIRE,
-                                         __ATOMIC_RELAXED))
+        if (!REPLACE(open->tid, nobody, -1))
             continue;
         open->events = 0;
-        for (size_t i = 0; i < meter->measure_counts[SCOPE_GC]; i++) {
-            open->begin[meter->measures[i].event] = begin->amounts[i];
-            open->events |= (begin->taken >> i & 1) << meter->measures[i].event;
+        for (size_t i = 0; i < counters->measure_counts[SCOPE_GC]; i++) {
+            open->amounts[counters->measures[i].event] = begin->amounts[i];
+            open->events |= (begin->taken >> i & 1) << counters->measures[i].event;
         }
         STORE(open->tid, tid);
         return open;
@@ -143,7 +143,7 @@ struct collection *region_table_open_collection(struct shared *shared, int tid,
     return NULL;
 }
 
-void region_table_close_collection(struct collection *collection)
+void region_table_close_collection(struct counter_reading *collection)
 {
     if (collection)
         STORE(collection->tid, 0);

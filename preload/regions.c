@@ -1,14 +1,12 @@
 /* The functions of pptop.h: each thread's stack of open regions. */
 #include "regions.h"
 
-#include "link.h"
 #include "pptop.h"
 #include "region_table.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 struct call {
     struct region *region; /* NULL if there was no room for it */
@@ -17,14 +15,16 @@ struct call {
 };
 
 struct stack {
-    struct meter meter;
+    struct region_counters counters;
     size_t depth, too_deep, gc_depth;
     int tid;
-    struct collection *collection;
+    bool calls_markers; /* false if only the Boehm hook has used it */
+    struct counter_reading *collection;
     struct snapshot end, paused;
     struct call gc, calls[REGION_DEPTH_MAX];
 };
 
+static pthread_key_t exit_key;
 static THREAD_LOCAL struct stack *own_stack;
 /* A signal handler's markers are ignored while it has interrupted another marker. */
 static THREAD_LOCAL volatile bool busy;
@@ -44,53 +44,53 @@ static uint64_t hash_name(const char *name)
     return hash;
 }
 
-static struct stack *get_stack(struct shared *shared)
+static struct stack *get_stack(struct segment *segment, bool is_marker)
 {
     if (own_stack)
         return own_stack;
-    if (!link_usable())
+    if (!segment_usable())
         return NULL;
     /* Not from malloc, which a collector may have interrupted, and with no page left to fault. */
     struct stack *stack = mmap(NULL, sizeof *stack, PROT_READ | PROT_WRITE,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (stack == MAP_FAILED)
         return NULL;
-    meter_refresh(&stack->meter, shared);
-    stack->tid = link_tid();
-    region_table_touch(shared, &shared->regions[REGION_GC], &stack->meter);
-    ADD(shared->collections[0].events, 0);
-    ADD(shared->region_keys[0], 0);
-    ADD(shared->region_keys[REGIONS_MAX - 1], 0);
+    pthread_setspecific(exit_key, stack);
+    stack->tid = own_tid();
+    /* Faulted in now, so that no region counts it. */
+    region_counters_refresh(&stack->counters, segment, is_marker);
+    region_table_gc(segment, &stack->counters);
+    ADD(segment->collections[0].events, 0);
+    ADD(segment->region_keys[0], 0);
+    ADD(segment->region_keys[REGIONS_MAX - 1], 0);
     return own_stack = stack;
 }
 
 static void finish(struct stack *stack, const struct call *call)
 {
-    const struct meter *meter = &stack->meter;
+    const struct region_counters *counters = &stack->counters;
 
-    for (size_t i = 0; i < meter->measure_counts[SCOPE_REGION]; i++)
-        if (meter->measures[i].source == MEASURE_UNITS)
+    for (size_t i = 0; i < counters->measure_counts[SCOPE_REGION]; i++)
+        if (counters->measures[i].source == MEASURE_UNITS)
             stack->end.amounts[i].value = call->units;
     if (call->region)
-        region_table_add_call(call->region, meter, &call->begin, &stack->end);
+        region_table_add_call(call->region, counters, &call->begin, &stack->end);
 }
 
 /* A region's first use faults its pages in. That is no work of the `open` regions around it. */
-static struct region *make_region(struct shared *shared, struct stack *stack, size_t open,
+static struct region *make_region(struct segment *segment, struct stack *stack, size_t open,
                                   uint64_t key, const char *name)
 {
-    struct meter *meter = &stack->meter;
+    struct region_counters *counters = &stack->counters;
 
     stack->end.scope = SCOPE_REGION;
-    meter_read_end(meter, &stack->paused);
-    struct region *region =
-        region_table_find(shared, key, open ? stack->calls[open - 1].region : NULL, name);
-    if (region)
-        region_table_touch(shared, region, meter);
-    meter_read_begin(meter, &stack->end);
+    region_counters_read_end(counters, &stack->paused);
+    struct region *region = region_table_find(
+        segment, key, open ? stack->calls[open - 1].region : NULL, name, counters);
+    region_counters_read_begin(counters, &stack->end);
     for (struct call *call = stack->calls; call < stack->calls + open; call++) {
         call->begin.taken &= stack->paused.taken & stack->end.taken;
-        for (size_t i = 0; i < meter->measure_counts[SCOPE_REGION]; i++) {
+        for (size_t i = 0; i < counters->measure_counts[SCOPE_REGION]; i++) {
             call->begin.amounts[i].value +=
                 stack->end.amounts[i].value - stack->paused.amounts[i].value;
             call->begin.amounts[i].enabled +=
@@ -102,14 +102,14 @@ static struct region *make_region(struct shared *shared, struct stack *stack, si
     return region;
 }
 
-static void begin_region(struct shared *shared, struct stack *stack, const char *name)
+static void begin_region(struct segment *segment, struct stack *stack, const char *name)
 {
     if (!name || !*name) {
-        link_warn(shared, WARNING_NO_NAME);
+        segment_warn(segment, WARNING_NO_NAME);
         return;
     }
     if (stack->depth == REGION_DEPTH_MAX) {
-        link_warn(shared, WARNING_TOO_DEEP);
+        segment_warn(segment, WARNING_TOO_DEEP);
         stack->too_deep++;
         return;
     }
@@ -118,17 +118,18 @@ static void begin_region(struct shared *shared, struct stack *stack, const char 
     call->name_hash = hash_name(name);
     call->key = mix(outer ? mix(outer->key, outer->key >> 32) : 0, call->name_hash) | 1;
     call->units = 0;
-    meter_refresh(&stack->meter, shared);
-    call->region = region_table_peek(shared, call->key);
+    stack->calls_markers = true;
+    region_counters_refresh(&stack->counters, segment, true);
+    call->region = region_table_peek(segment, call->key);
     if (!call->region && (!outer || outer->region))
-        call->region = make_region(shared, stack, stack->depth - 1, call->key, name);
-    meter_read_begin(&stack->meter, &call->begin);
+        call->region = make_region(segment, stack, stack->depth - 1, call->key, name);
+    region_counters_read_begin(&stack->counters, &call->begin);
 }
 
-static void end_region(struct shared *shared, struct stack *stack, const char *name)
+static void end_region(struct segment *segment, struct stack *stack, const char *name)
 {
     if (!name || !*name) {
-        link_warn(shared, WARNING_NO_NAME);
+        segment_warn(segment, WARNING_NO_NAME);
         return;
     }
     if (stack->too_deep > 0) {
@@ -136,40 +137,46 @@ static void end_region(struct shared *shared, struct stack *stack, const char *n
         return;
     }
     stack->end.scope = SCOPE_REGION;
-    meter_read_end(&stack->meter, &stack->end);
+    region_counters_read_end(&stack->counters, &stack->end);
     uint64_t name_hash = hash_name(name);
     size_t depth = stack->depth;
     while (depth > 0 && stack->calls[depth - 1].name_hash != name_hash)
         depth--;
     if (depth == 0 || depth != stack->depth)
-        link_warn(shared, WARNING_UNBALANCED);
+        segment_warn(segment, WARNING_UNBALANCED);
     if (depth == 0)
         return;
     stack->depth = depth - 1;
     finish(stack, &stack->calls[stack->depth]);
 }
 
-static void begin_gc(struct shared *shared, struct stack *stack, const char *name)
+static void begin_hooked_gc(struct segment *segment, struct stack *stack, const char *name)
 {
     (void)name;
     if (stack->gc_depth++ > 0)
         return;
     stack->gc.begin.scope = SCOPE_GC;
-    stack->gc.region = &shared->regions[REGION_GC];
-    meter_refresh(&stack->meter, shared);
-    meter_read_begin(&stack->meter, &stack->gc.begin);
+    region_counters_refresh(&stack->counters, segment, stack->calls_markers);
+    stack->gc.region = region_table_gc(segment, &stack->counters);
+    region_counters_read_begin(&stack->counters, &stack->gc.begin);
     stack->collection =
-        region_table_open_collection(shared, stack->tid, &stack->meter, &stack->gc.begin);
+        region_table_open_collection(segment, stack->tid, &stack->counters, &stack->gc.begin);
 }
 
-static void end_gc(struct shared *shared, struct stack *stack, const char *name)
+static void begin_gc(struct segment *segment, struct stack *stack, const char *name)
+{
+    stack->calls_markers = true;
+    begin_hooked_gc(segment, stack, name);
+}
+
+static void end_gc(struct segment *segment, struct stack *stack, const char *name)
 {
     (void)name;
     if (stack->gc_depth == 0) {
-        link_warn(shared, WARNING_UNBALANCED);
+        segment_warn(segment, WARNING_UNBALANCED);
     } else if (--stack->gc_depth == 0) {
         stack->end.scope = SCOPE_GC;
-        meter_read_end(&stack->meter, &stack->end);
+        region_counters_read_end(&stack->counters, &stack->end);
         region_table_close_collection(stack->collection);
         finish(stack, &stack->gc);
     }
@@ -177,78 +184,97 @@ static void end_gc(struct shared *shared, struct stack *stack, const char *name)
 
 /* Out of line, so that a marker without pptop is a test and a return. */
 __attribute__((noinline)) static void
-mark(void (*action)(struct shared *, struct stack *, const char *), const char *name)
+mark(void (*action)(struct segment *, struct stack *, const char *), const char *name)
 {
-    struct shared *shared = LOAD(link_shared);
+    struct segment *segment = LOAD(attached_segment);
 
-    if (!shared || busy)
+    if (!segment || busy)
         return;
     int saved = errno;
     busy = true;
-    struct stack *stack = get_stack(shared);
+    struct stack *stack = get_stack(segment, action != begin_hooked_gc);
     if (stack)
-        action(shared, stack, name);
+        action(segment, stack, name);
     busy = false;
     errno = saved;
 }
 
 void pptop_region_begin(const char *name)
 {
-    if (link_shared)
+    if (attached_segment)
         mark(begin_region, name);
 }
 
 void pptop_region_end(const char *name)
 {
-    if (link_shared)
+    if (attached_segment)
         mark(end_region, name);
 }
 
 void pptop_gc_begin(void)
 {
-    if (link_shared)
+    if (attached_segment)
         mark(begin_gc, NULL);
+}
+
+void regions_begin_hooked_gc(void)
+{
+    mark(begin_hooked_gc, NULL);
 }
 
 void pptop_gc_end(void)
 {
-    if (link_shared)
+    if (attached_segment)
         mark(end_gc, NULL);
 }
 
 void pptop_region_units(uint64_t units)
 {
-    struct shared *shared = link_shared;
+    struct segment *segment = attached_segment;
 
-    if (!shared)
+    if (!segment)
         return;
     if (!own_stack || own_stack->depth == 0)
-        link_warn(shared, WARNING_UNBALANCED);
+        segment_warn(segment, WARNING_UNBALANCED);
     else if (!own_stack->too_deep)
         own_stack->calls[own_stack->depth - 1].units += units;
 }
 
 static void drop_stack(enum warning warning)
 {
-    struct shared *shared = LOAD(link_shared);
+    struct segment *segment = LOAD(attached_segment);
     struct stack *stack = own_stack;
     int saved = errno;
 
-    if (!stack || busy || !shared)
+    if (!stack || busy || !segment)
         return;
     if (stack->depth > 0 || stack->gc_depth > 0)
-        link_warn(shared, warning);
-    if (stack->gc_depth > 0 && stack->tid == link_tid())
+        segment_warn(segment, warning);
+    if (stack->gc_depth > 0 && stack->tid == own_tid())
         region_table_close_collection(stack->collection);
     own_stack = NULL;
-    meter_release(&stack->meter);
+    region_counters_close(&stack->counters);
     munmap(stack, sizeof *stack);
     errno = saved;
 }
 
-void regions_on_thread_exit(void)
+void regions_on_exit(void)
 {
     drop_stack(WARNING_EXIT_INSIDE);
+}
+
+static void on_thread_exit(void *value)
+{
+    /* One more round of destructors, in which the program's own may end their regions. */
+    if (value == own_stack)
+        pthread_setspecific(exit_key, &exit_key);
+    else
+        regions_on_exit();
+}
+
+bool regions_init(void)
+{
+    return pthread_key_create(&exit_key, on_thread_exit) == 0;
 }
 
 void regions_on_fork_child(void)

@@ -1,24 +1,17 @@
-/* Gets between the program and the births and ends of its threads and processes. */
-#include "collectors.h"
+/* Interposes on the starts and exits of threads and processes. */
+#include "boehm.h"
+#include "heap.h"
 #include "interpose.h"
-#include "life.h"
-#include "post.h"
+#include "lifecycle.h"
 #include "regions.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <threads.h>
-#include <unistd.h>
 
 DECLARE_NEXT(pthread_create);
 DECLARE_NEXT(thrd_create);
-DECLARE_NEXT(pthread_setname_np);
-DECLARE_NEXT(prctl);
 DECLARE_NEXT(_exit);
 
 /* Not from malloc: a free in the new thread would give it an arena that it might never need. */
@@ -29,51 +22,54 @@ static struct start {
         thrd_start_t c11;
     } routine;
     void *argument;
-    uint64_t asked_ns;
+    uint64_t created_ns;
 } starts[4096];
 
 static pthread_key_t exit_key;
 static int live_threads = 1;
-static pid_t own_pid; /* tells a child of vfork, which shares all of this */
+static pid_t own_pid; /* tells a child of vfork, which shares all these variables */
 
 static void on_thread_exit(void *rounds)
 {
-    /* Once more round, so that the program's own destructors are counted first. */
+    /* One more round of destructors, so that the program's own are counted first. */
     if (rounds == (void *)1) {
         pthread_setspecific(exit_key, (void *)2);
         return;
     }
-    regions_on_thread_exit();
-    life_farewell(false);
+    lifecycle_exit(false);
     ADD(live_threads, -1);
 }
 
 static void on_fork_child(void)
 {
+    if (!attached_segment)
+        return;
     live_threads = 1;
     own_pid = getpid();
-    link_forget_heap();
-    post_close_line();
+    heap_forget();
     regions_on_fork_child();
-    life_greet(MESSAGE_FORK, 0);
+    /* Its parent is outside its PID namespace, so its ids are not those that pptop sees. */
+    if (getppid() == 0)
+        segment_detach(WARNING_PID_NAMESPACE);
+    lifecycle_start(MESSAGE_FORK, 0);
 }
 
 static void set_up(void)
 {
     int saved = errno;
 
-    link_attach();
-    if (link_shared && pthread_key_create(&exit_key, on_thread_exit) != 0)
-        link_shared = NULL;
     /* Now, as they may be needed where looking them up is not safe. */
     (void)NEXT(_exit);
-    (void)NEXT(prctl);
-    if (link_shared) {
+    (void)NEXT(pthread_create);
+    segment_attach();
+    if (attached_segment && (!regions_init() || pthread_key_create(&exit_key, on_thread_exit) != 0))
+        attached_segment = NULL;
+    if (attached_segment) {
         own_pid = getpid();
         pthread_setspecific(exit_key, (void *)1);
         pthread_atfork(NULL, NULL, on_fork_child);
-        life_greet(MESSAGE_EXEC, 0);
-        collectors_hook();
+        lifecycle_start(MESSAGE_EXEC, 0);
+        boehm_install_hook();
     }
     errno = saved;
 }
@@ -87,10 +83,10 @@ __attribute__((constructor)) static void on_load(void)
 
 __attribute__((destructor)) static void on_process_exit(void)
 {
-    if (!link_shared || getpid() != own_pid)
+    if (!attached_segment || getpid() != own_pid)
         return;
-    regions_on_thread_exit();
-    life_farewell(LOAD(live_threads) > 1);
+    regions_on_exit();
+    lifecycle_exit(LOAD(live_threads) > 1);
 }
 
 void _exit(int status)
@@ -109,11 +105,11 @@ void _Exit(int status)
 static struct start *prepare(void *argument)
 {
     on_load();
-    for (size_t i = 0; link_shared && i < sizeof starts / sizeof *starts; i++) {
+    for (size_t i = 0; attached_segment && i < sizeof starts / sizeof *starts; i++) {
         if (!LOAD(starts[i].taken) &&
             !__atomic_exchange_n(&starts[i].taken, true, __ATOMIC_ACQUIRE)) {
             starts[i].argument = argument;
-            starts[i].asked_ns = link_clock(CLOCK_MONOTONIC);
+            starts[i].created_ns = clock_ns(CLOCK_MONOTONIC);
             ADD(live_threads, 1);
             return &starts[i];
         }
@@ -127,13 +123,13 @@ static void abandon(struct start *start)
     STORE(start->taken, false);
 }
 
-static struct start begin(struct start *shared_start)
+static struct start begin(struct start *slot)
 {
-    struct start start = *shared_start;
+    struct start start = *slot;
 
-    STORE(shared_start->taken, false);
+    STORE(slot->taken, false);
     pthread_setspecific(exit_key, (void *)1);
-    life_greet(MESSAGE_THREAD, start.asked_ns);
+    lifecycle_start(MESSAGE_THREAD_START, start.created_ns);
     return start;
 }
 
@@ -175,37 +171,5 @@ int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
     int result = NEXT(thrd_create)(thread, run_c11, start);
     if (result != thrd_success)
         abandon(start);
-    return result;
-}
-
-int pthread_setname_np(pthread_t thread, const char *name)
-{
-    int result = NEXT(pthread_setname_np)(thread, name);
-
-    if (result == 0)
-        collectors_note_name(name);
-    return result;
-}
-
-int prctl(int option, ...)
-{
-    unsigned long values[4];
-    va_list arguments;
-
-    va_start(arguments, option);
-    for (size_t i = 0; i < 4; i++)
-        values[i] = va_arg(arguments, unsigned long);
-    va_end(arguments);
-    /* Either precedes a seccomp filter, under which any call of ours could be fatal. */
-    if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP) {
-        post_close_line();
-        link_withdraw(WARNING_SANDBOX);
-    }
-    int result = NEXT(prctl)(option, values[0], values[1], values[2], values[3]);
-    if (result == 0 && option == PR_SET_NAME && link_shared) {
-        char name[16] = "";
-        memcpy(name, (const char *)values[0], strnlen((const char *)values[0], sizeof name - 1));
-        collectors_note_name(name);
-    }
     return result;
 }

@@ -37,11 +37,12 @@ libprogram_a_SOURCES += \
 	src/collect/clock.h \
 	src/collect/host/doctor_checks.c src/collect/host/doctor_checks.h \
 	src/collect/launch/channel.c src/collect/launch/channel.h \
+	src/collect/launch/command_scan.c src/collect/launch/command_scan.h \
 	src/collect/launch/inject.c src/collect/launch/inject.h \
 	src/collect/launch/launch.c src/collect/launch/launch.h \
 	src/collect/launch/marker_cost.c src/collect/launch/marker_cost.h \
+	src/collect/launch/marker_plan.c src/collect/launch/marker_plan.h \
 	src/collect/launch/reaper.c src/collect/launch/reaper.h \
-	src/collect/launch/recipe.c src/collect/launch/recipe.h \
 	src/collect/launch/regions.c src/collect/launch/regions.h \
 	src/collect/monitor.c src/collect/monitor.h \
 	src/collect/stacks/unwinder.h \

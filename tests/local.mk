@@ -1,11 +1,14 @@
 # Targets with known counts, so built without sanitizers.
 noinst_PROGRAMS += tests/workloads/workload tests/workloads/demo
 check_PROGRAMS += tests/workloads/workload-static tests/workloads/marked tests/workloads/probed
+check_PROGRAMS += tests/workloads/awkward
 WORKLOAD_CFLAGS = $(WARNINGS) -pthread
 tests_workloads_workload_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_workload_LDADD =
 tests_workloads_demo_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_demo_LDADD =
+tests_workloads_awkward_CFLAGS = $(WORKLOAD_CFLAGS)
+tests_workloads_awkward_LDADD =
 tests_workloads_probed_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_probed_LDADD =
 tests_workloads_workload_static_SOURCES = tests/workloads/workload.c

@@ -189,16 +189,15 @@ static struct counters *perf_open(const struct plan *base, int pid, int tid, uns
     return &counters->base;
 }
 
-struct counters *perf_adopt(const struct plan *base, const int *fds, unsigned flags)
+static bool perf_layout(const struct plan *base, size_t index, int *event, int *members)
 {
     const struct perf_plan *plan = (const struct perf_plan *)base;
-    struct perf_counters *counters = new_counters(plan);
 
-    counters->count = plan->count;
-    memcpy(counters->fds, fds, plan->count * sizeof *fds);
-    if (flags & OPEN_WATCH)
-        watch(counters);
-    return &counters->base;
+    if (index >= plan->count)
+        return false;
+    *event = plan->slots[index].event;
+    *members = plan->slots[index].members;
+    return true;
 }
 
 static size_t perf_lend(struct counters *base, int *leaders)
@@ -256,5 +255,6 @@ const struct backend perf_backend = {
     .close = perf_close,
     .next_record = perf_next_record,
     .stop_hardware = perf_stop_hardware,
+    .layout = perf_layout,
     .lend = perf_lend,
 };

@@ -1,4 +1,4 @@
-/* What the files of the perf_event backend share, and what the preload channel needs of it. */
+/* What the files of the perf_event backend share. */
 #ifndef PPTOP_BACKENDS_PERF_PERF_H
 #define PPTOP_BACKENDS_PERF_PERF_H
 
@@ -36,7 +36,5 @@ void perf_explain_refusal(int code, char *text, size_t size);
 
 struct plan *perf_make_plan(struct schema *schema, const struct columns *const *columns,
                             size_t columns_count, struct notices *notices);
-/* Takes over one descriptor for each slot, opened by the thread itself. */
-struct counters *perf_adopt(const struct plan *plan, const int *fds, unsigned flags);
 
 #endif

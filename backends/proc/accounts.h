@@ -7,6 +7,8 @@
 #include <sys/resource.h>
 
 #define ACCOUNT_BIT(account) (1U << (account))
+/* Those that getrusage lacks. */
+#define ACCOUNTS_ONLY_IN_PROC (ACCOUNT_BIT(ACCOUNT_WAIT_TIME) | ACCOUNT_BIT(ACCOUNT_MIGRATIONS))
 
 /* Start from all zeroes. */
 struct accounts {

@@ -1,5 +1,6 @@
 #include "collect/monitor.h"
 
+#include "collect/launch/command_scan.h"
 #include "collect/threads/inherited_totals.h"
 #include "collect/threads/polling.h"
 #include "collect/threads/preload_events.h"
@@ -21,6 +22,7 @@ struct monitor {
     struct preload_events preload;
     struct unattributed unattributed;
     struct totals totals; /* its pid is 0 unless exact totals are wanted */
+    const char *collectors;
     bool follows_threads;
     bool has_callers_fd;
 };
@@ -35,13 +37,21 @@ static void follow_threads(void *context)
     struct process *root = process_list_add(monitor->processes, monitor->totals.pid, getpid());
     monitor->follows_threads = true;
     totals_stop_hardware(&monitor->totals);
-    __atomic_store_n(&monitor->preload.channel->shared->follows_threads, 1, __ATOMIC_SEQ_CST);
+    preload_events_follow_threads(&monitor->preload);
     root->role = PROCESS_TARGET;
-    root->preloaded = true;
     thread_reopen(thread_add(monitor->table, root, root->pid, "", 0));
     discover_missing(&monitor->discovery);
     for (size_t i = 0; i < thread_table_count(monitor->table); i++)
         thread_set_inherited(thread_table_at(monitor->table, i));
+}
+
+static void poll_totals(void *context)
+{
+    struct monitor *monitor = context;
+
+    if (!monitor->follows_threads &&
+        totals_poll(&monitor->totals, monitor->collectors, thread_table_now(monitor->table)))
+        follow_threads(monitor);
 }
 
 static struct monitor *create(struct backend_chain *chain, const struct follow *follow,
@@ -62,10 +72,11 @@ static struct monitor *create(struct backend_chain *chain, const struct follow *
         .processes = thread_table_processes(table),
         .discovery = {.table = table, .children = !follow->no_children},
         .preload = {.discovery = &monitor->discovery,
-                    .counts_heaps = follow->alloc,
+                    .poll = poll_totals,
                     .needs_threads = follow_threads,
                     .context = monitor},
         .unattributed = {.table = table, .children = !follow->no_children},
+        .collectors = follow->collectors,
         .follows_threads = true,
     };
     return monitor;
@@ -108,11 +119,23 @@ struct monitor *monitor_attach(struct backend_chain *chain, const struct targets
 
 static bool open_held(struct monitor *monitor, int pid, bool exact_totals, struct error *error)
 {
-    if (monitor->preload.channel)
-        monitor->preload.channel->shared->root = pid;
+    preload_events_set_root(&monitor->preload, pid, exact_totals);
+    if (monitor->follows_threads)
+        preload_events_follow_threads(&monitor->preload);
     return (!exact_totals ||
             totals_open(&monitor->totals, monitor->chain, pid, monitor->follows_threads, error)) &&
            (!monitor->follows_threads || discover_held_child(&monitor->discovery, pid, error));
+}
+
+/* Otherwise inherited counters give the totals, and the library would only add to them. */
+static bool needs_each_thread(const struct backend_chain *chain, const struct follow *follow,
+                              char *const *argv)
+{
+    return follow->per_thread || follow->alloc ||
+           chain_claimed_without(chain, CAN_INHERIT | CAN_READ_ACCOUNTS) > 0 ||
+           (!follow->no_preload &&
+            ((accounts_wanted(chain->schema) & ACCOUNT_BIT(ACCOUNT_WAIT_TIME)) ||
+             command_needs_library(argv, follow->collectors)));
 }
 
 struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launch,
@@ -127,12 +150,14 @@ struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launc
 
     if (!monitor)
         return NULL;
-    monitor->follows_threads = !exact_totals || follow->per_thread || follow->alloc ||
-                               chain_claimed_without(chain, CAN_INHERIT | CAN_READ_ACCOUNTS) > 0;
+    monitor->follows_threads = !exact_totals || needs_each_thread(chain, follow, request->argv);
     for (char *const *pair = request->environment; pair && *pair; pair++)
         environment_add(&environment, "%s", *pair);
     if (!follow->no_preload)
-        preload_events_open(&monitor->preload, follow->collectors, monitor->follows_threads,
+        preload_events_open(&monitor->preload,
+                            follow->alloc              ? INJECT_WITH_ALLOC
+                            : monitor->follows_threads ? INJECT_LIBRARY
+                                                       : INJECT_PATH_ONLY,
                             &environment);
     preloaded.environment = environment.items;
     bool held = launch_hold(launch, &preloaded, error);
@@ -193,10 +218,7 @@ bool monitor_wait(struct monitor *monitor, int fd)
     if (!monitor->has_callers_fd)
         epoll_ctl(monitor->epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN, {0}});
     monitor->has_callers_fd = true;
-    enum served served = serve_one(monitor, monitor->preload.in_burst ? 0 : -1);
-    if (served == SERVED_NOTHING)
-        preload_events_end_burst(&monitor->preload);
-    return served == SERVED_CALLER;
+    return serve_one(monitor, -1) == SERVED_CALLER;
 }
 
 void monitor_serve(struct monitor *monitor)
@@ -221,7 +243,6 @@ struct frame *monitor_tick(struct monitor *monitor)
     monitor_serve(monitor);
     preload_events_serve(&monitor->preload);
     ring_events_stop_expecting(&monitor->discovery, UINT64_MAX);
-    preload_events_serve(&monitor->preload);
     uint64_t now_ns = thread_table_frame(table)->time_ns = thread_table_now(table);
     polling_read_threads(table, 0, now_ns);
     size_t known = thread_table_count(table);
@@ -229,8 +250,7 @@ struct frame *monitor_tick(struct monitor *monitor)
     polling_read_threads(table, known, now_ns);
     thread_table_report(table);
     if (monitor->totals.pid)
-        totals_report(&monitor->totals, &monitor->unattributed, monitor->preload.channel,
-                      monitor->follows_threads);
+        totals_report(&monitor->totals, &monitor->unattributed, monitor->follows_threads);
     else
         unattributed_finish(&monitor->unattributed);
     polling_move_counters(table, now_ns);
@@ -255,11 +275,12 @@ bool monitor_ended(const struct monitor *monitor)
 
 bool monitor_spawned(const struct monitor *monitor, uint64_t *count)
 {
-    const struct channel *channel = monitor->preload.channel;
-
-    *count = thread_table_spawned(monitor->table) + (channel ? channel->shared->spawned : 0);
-    return (channel && channel->shared->root_attached) ||
-           (monitor->follows_threads && chain_plan_with(monitor->chain, CAN_WATCH));
+    if (spawn_counter_read(monitor->totals.spawns, count))
+        return true;
+    *count = thread_table_spawned(monitor->table);
+    /* Threads that were followed only from some point on lack those that ended before. */
+    return monitor->follows_threads && !monitor->totals.has_hardware &&
+           (monitor->preload.channel || chain_plan_with(monitor->chain, CAN_WATCH));
 }
 
 void monitor_replan(struct monitor *monitor, const struct columns *const *columns,

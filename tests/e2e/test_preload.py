@@ -106,19 +106,6 @@ class EveryThread(Case):
 
 
 class ManyThreads(Case):
-    """From its 512th thread on, a process stays connected to pptop."""
-
-    PYTHON = """import os, resource, socket, threading
-def churn():
-    for _ in range(600):
-        thread = threading.Thread(); thread.start(); thread.join()
-def show(): print(*sorted(map(int, os.listdir("/proc/self/fd"))), flush=True)
-"""
-
-    def python(self, code, *arguments, before=("prlimit", "--nofile=1024:")):
-        command = [sys.executable, "-c", self.PYTHON + code]
-        return self.pptop("-b", "-o", self.export, *arguments, "--", *command, before=before).out
-
     def check_rows(self, script, brief, others):
         rows = of_kind(self.launch(script, "-e", "page-faults", "-I", "60s"), "thread")
         self.assertEqual(
@@ -135,31 +122,6 @@ def show(): print(*sorted(map(int, os.listdir("/proc/self/fd"))), flush=True)
     def test_so_has_each_child(self):
         child = "forks=1 [ name=brief touch=10 ] join"
         self.check_rows(f"forks=8 [ repeat=200 [ {child} ] ] join", 1600, 9)
-
-    def test_the_program_may_close_it(self):
-        self.check_rows("repeat=3 [ serial=600 [ name=brief touch=10 ] closeall ]", 1800, 1)
-
-    def test_it_takes_one_descriptor_which_no_child_gets(self):
-        code = "show(); churn(); churn(); show(); os.wait() if os.fork() else show()"
-        for arguments in ([], ["--no-children"]):
-            self.assertEqual(self.python(code, *arguments), "0 1 2 3\n0 1 2 3 63\n0 1 2 3\n")
-
-    def test_a_sandbox_does_not_get_it(self):
-        no_new_privileges = "import ctypes; ctypes.CDLL(None).prctl(38, 1, 0, 0, 0)"
-        self.assertEqual(self.python(f"churn(); {no_new_privileges}; show()"), "0 1 2 3\n")
-
-    def test_not_under_a_low_limit_of_the_process_or_of_the_launch(self):
-        for launched, own in ((1024, 1000), (1000, 1024)):
-            code = f"resource.setrlimit(resource.RLIMIT_NOFILE, ({own}, 1024)); churn(); show()"
-            before = ["prlimit", f"--nofile={launched}:"]
-            self.assertEqual(self.python(code, before=before), "0 1 2 3\n")
-
-    def test_the_program_may_take_its_number(self):
-        code = """churn(); ours, theirs = socket.socketpair(); os.dup2(theirs.fileno(), 63); churn()
-os.wait() if os.fork() else os._exit(os.write(63, b"own"))
-print(ours.recv(999))"""
-        self.assertEqual(self.python(code), "b'own'\n")
-        self.assertEqual(len({row["tid"] for row in of_kind(self.rows(), "thread")}), 1202)
 
 
 class WithoutTheLibrary(Case):
@@ -315,4 +277,4 @@ class NoHarm(Case):
         exported = subprocess.check_output(
             ["nm", "-D", "--defined-only", "-j", library], text=True
         ).split()
-        self.assertFalse([name for name in exported if re.match("link_|life_|tally_", name)])
+        self.assertFalse([name for name in exported if re.match("segment_|client_|usage_", name)])

@@ -1,67 +1,92 @@
 #include "collect/launch/channel.h"
 
 #include "collect/clock.h"
-#include "collect/launch/launch.h"
-#include "collect/launch/recipe.h"
+#include "collect/launch/marker_plan.h"
 #include "core/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/shm.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-enum { LINES_MAX = 8, SILENT_MAX = 64 };
-
-static bool watch(const struct channel *channel, int fd)
+static void *relay_wake_ups(void *argument)
 {
-    return epoll_ctl(channel->epoll_fd, EPOLL_CTL_ADD, fd,
-                     &(struct epoll_event){EPOLLIN, {.fd = fd}}) == 0;
+    enum { FIRST_WAIT_NS = 20000000, LONGEST_WAIT_NS = 640000000 };
+    struct channel *channel = argument;
+    struct segment *segment = channel->segment;
+    uint32_t seen = 0;
+
+    for (long wait_ns = FIRST_WAIT_NS; !__atomic_load_n(&channel->closing, __ATOMIC_SEQ_CST);) {
+        futex_wait(&segment->posted, seen, wait_ns);
+        uint32_t posted = __atomic_load_n(&segment->posted, __ATOMIC_SEQ_CST);
+        if (posted != seen || !__atomic_load_n(&segment->follows_threads, __ATOMIC_RELAXED))
+            eventfd_write(channel->event_fd, 1);
+        wait_ns += wait_ns < LONGEST_WAIT_NS ? wait_ns / 2 : 0;
+        seen = posted;
+    }
+    return NULL;
 }
 
-static bool open_channel(struct channel *channel, int *segment)
+/* Signals are for the main thread's signalfd. */
+static bool start_relay(struct channel *channel)
 {
-    uint64_t random[2];
+    sigset_t all, before;
 
-    *segment = shmget(IPC_PRIVATE, sizeof *channel->shared, IPC_CREAT | SHM_NORESERVE | 0600);
-    struct shared *shared = shmat(*segment, NULL, 0);
-    if (*segment < 0 || shmctl(*segment, IPC_RMID, NULL) != 0 || shared == (void *)-1)
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    errno = pthread_create(&channel->relay, NULL, relay_wake_ups, channel);
+    channel->has_relay = errno == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return channel->has_relay;
+}
+
+/* It only sends. The kernel chooses its abstract name, which leaves no file behind. */
+static bool open_socket(struct channel *channel, struct address *address)
+{
+    int fd = channel->socket_fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+    address->family = AF_UNIX;
+    return shutdown(fd, SHUT_RD) == 0 &&
+           bind(fd, (struct sockaddr *)address, sizeof address->family) == 0 &&
+           getsockname(fd, (struct sockaddr *)address, &(socklen_t){sizeof *address}) == 0;
+}
+
+static bool open_channel(struct channel *channel, int *id)
+{
+    *id = shmget(IPC_PRIVATE, sizeof *channel->whole, IPC_CREAT | SHM_NORESERVE | 0600);
+    struct whole_segment *whole = *id < 0 ? (void *)-1 : shmat(*id, NULL, 0);
+    if (*id < 0 || shmctl(*id, IPC_RMID, NULL) != 0 || whole == (void *)-1)
         return false;
-    channel->shared = shared;
-    if (getrandom(random, sizeof random, 0) != sizeof random)
+    channel->whole = whole;
+    struct segment *segment = channel->segment = &whole->head;
+    if (getrandom(&channel->secret, sizeof channel->secret, 0) != sizeof channel->secret)
         return false;
-    shared->magic = CHANNEL_MAGIC;
-    shared->observer = getpid();
-    shared->secret = shared->guard = channel->secret = random[0];
-    shared->filtered = prctl(PR_GET_SECCOMP) > 0;
-    /* An abstract name leaves nothing behind. Anyone can connect to it, hence the secret. */
-    shared->address.sun_family = AF_UNIX;
-    snprintf(shared->address.sun_path + 1, sizeof shared->address.sun_path - 1, "pptop-%" PRIx64,
-             random[1]);
-    channel->listener_fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    channel->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-    return bind(channel->listener_fd, (struct sockaddr *)&shared->address,
-                sizeof shared->address) == 0 &&
-           listen(channel->listener_fd, 1) == 0 && watch(channel, channel->listener_fd);
+    segment->magic = SEGMENT_MAGIC;
+    segment->observer = getpid();
+    segment->secret = segment->guard = channel->secret;
+    channel->event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return channel->event_fd >= 0 && open_socket(channel, &segment->address) &&
+           start_relay(channel);
 }
 
 struct channel *channel_create(struct environment *environment, struct error *error)
 {
     struct channel *channel = mem_alloc(1, sizeof *channel);
-    int segment;
+    int id;
 
-    channel->listener_fd = channel->epoll_fd = -1;
-    if (open_channel(channel, &segment)) {
-        environment_add(environment, CHANNEL_VARIABLE "=%d:%" PRIx64, segment, channel->secret);
+    channel->event_fd = channel->socket_fd = -1;
+    if (open_channel(channel, &id)) {
+        environment_add(environment, CHANNEL_VARIABLE "=%x:%" PRIx64 ":%d", (unsigned)id,
+                        channel->secret, prctl(PR_GET_SECCOMP) > 0);
         return channel;
     }
-    error_set(error, ERROR_SYSTEM, "no shared memory or socket for it: %s", strerror(errno));
+    error_set(error, ERROR_SYSTEM, "no shared memory, socket or thread for it: %s",
+              strerror(errno));
     channel_free(channel);
     return NULL;
 }
@@ -70,217 +95,100 @@ void channel_free(struct channel *channel)
 {
     if (!channel)
         return;
-    while (channel->open.count > 0)
-        close(channel->open.items[--channel->open.count].fd);
-    close(channel->listener_fd);
-    close(channel->epoll_fd);
-    if (channel->shared)
-        shmdt(channel->shared);
-    free(channel->open.items);
+    if (channel->has_relay) {
+        __atomic_store_n(&channel->closing, true, __ATOMIC_SEQ_CST);
+        __atomic_store_n(&channel->segment->stalled, 1, __ATOMIC_SEQ_CST);
+        __atomic_add_fetch(&channel->segment->posted, 1, __ATOMIC_SEQ_CST);
+        futex_wake(&channel->segment->posted);
+        pthread_join(channel->relay, NULL);
+    }
+    close(channel->event_fd);
+    close(channel->socket_fd);
+    if (channel->whole)
+        shmdt(channel->whole);
     free(channel);
-}
-
-static void set_lines(struct channel *channel, size_t lines)
-{
-    bool has_room = lines < LINES_MAX && launch_descriptor_limit() >= LINE_LEAST_LIMIT;
-
-    channel->lines = lines;
-    __atomic_store_n(&channel->shared->takes_lines, has_room, __ATOMIC_RELAXED);
-    /* A process may have died between counting a message and sending it. */
-    if (lines == 0)
-        __atomic_store_n(&channel->shared->on_lines, 0, __ATOMIC_RELAXED);
 }
 
 void channel_publish(struct channel *channel, const struct backend_chain *chain)
 {
-    /* Descriptors in flight count against the program's limit when it passes any of its own. */
-    size_t in_flight = launch_descriptor_limit() < 1024 ? launch_descriptor_limit() / 2 : 512;
-    struct recipe *recipe = &channel->shared->recipe;
+    struct segment *segment = channel->segment;
+    unsigned wanted = accounts_wanted(chain->schema);
 
-    __atomic_store_n(&recipe->generation, ++channel->generation, __ATOMIC_SEQ_CST);
-    size_t slots = recipe_write(recipe, chain);
-    __atomic_store_n(&recipe->generation, ++channel->generation, __ATOMIC_SEQ_CST);
-    listen(channel->listener_fd, (int)(in_flight / (slots ? slots : 1)));
-    set_lines(channel, channel->lines);
+    __atomic_store_n(&segment->plan.generation, ++channel->generation, __ATOMIC_SEQ_CST);
+    marker_plan_write(&segment->plan, chain);
+    __atomic_store_n(&segment->plan.generation, ++channel->generation, __ATOMIC_SEQ_CST);
+    segment->wants_usage = wanted != 0;
+    segment->wants_files = (wanted & ACCOUNTS_ONLY_IN_PROC) != 0;
 }
 
-void channel_set_collectors(struct channel *channel, const char *patterns)
+void channel_serve(struct channel *channel, void (*serve)(void *, const struct message *),
+                   void *context)
 {
-    size_t size = 0;
+    struct segment *segment = channel->segment;
 
-    while (patterns && patterns[size] &&
-           size + strlen(patterns + size) < sizeof channel->shared->collectors)
-        size += strlen(patterns + size) + 1;
-    if (size > 0)
-        memcpy(channel->shared->collectors, patterns, size);
-}
-
-enum arrival { ARRIVED, NOT_YET, REFUSED };
-
-static void close_descriptors(struct delivery *delivery)
-{
-    while (delivery->fd_count > 0)
-        close(delivery->fds[--delivery->fd_count]);
-}
-
-static enum arrival read_message(const struct channel *channel, int fd, struct delivery *delivery)
-{
-    struct message *message = &delivery->message;
-    struct packet packet;
-    struct ucred peer = {0};
-    socklen_t peer_size = sizeof peer;
-
-    packet_make_room(&packet, message, sizeof *message, CHANNEL_SLOTS_MAX);
-    ssize_t size = recvmsg(fd, &packet.header, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
-    if (size < 0)
-        return errno == EAGAIN ? NOT_YET : REFUSED;
-    delivery->fd_count = packet_unpack(&packet, delivery->fds);
-    /* In another PID namespace its numbers are not ours; the rings will find it. */
-    if (size != sizeof *message || message->secret != channel->secret || message->tid <= 0 ||
-        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) != 0 ||
-        peer.pid != message->pid) {
-        close_descriptors(delivery);
-        return REFUSED;
+    eventfd_read(channel->event_fd, &(eventfd_t){0});
+    __atomic_store_n(&segment->stalled, 0, __ATOMIC_RELAXED);
+    for (channel->served = 0; channel->served < MESSAGES_MAX; channel->served++) {
+        uint32_t *word = &segment->message_states[channel->served];
+        uint32_t found = __atomic_load_n(word, __ATOMIC_ACQUIRE);
+        if ((found & STATE_MASK) < STATE_WAITING)
+            continue;
+        struct message message = segment->messages[channel->served];
+        message.report.name[sizeof message.report.name - 1] = '\0';
+        if (message.pid > 0 && message.tid > 0)
+            serve(context, &message);
+        __atomic_store_n(&segment->served_ns, clock_now(), __ATOMIC_RELEASE);
+        /* Freed here and not by its sender, which may have been killed. */
+        __atomic_store_n(word, (found | STATE_MASK) + 1, __ATOMIC_RELEASE);
+        futex_wake(word);
     }
-    message->name[sizeof message->name - 1] = '\0';
-    __atomic_store_n(&channel->shared->served_ns, clock_now(), __ATOMIC_RELEASE);
-    return ARRIVED;
 }
 
-/* Takes the connection off the list, and returns its descriptor. */
-static int take_out(struct channel *channel, struct connection *connection)
+bool channel_sender_waits(const struct channel *channel)
 {
-    int fd = connection->fd;
-    size_t later = (size_t)(channel->open.items + --channel->open.count - connection);
-
-    if (connection->is_line)
-        set_lines(channel, channel->lines - 1);
-    memmove(connection, connection + 1, later * sizeof *connection);
-    return fd;
+    return (__atomic_load_n(&channel->segment->message_states[channel->served], __ATOMIC_SEQ_CST) &
+            STATE_MASK) == STATE_WAITING;
 }
 
-static void await(const struct channel *channel, struct connection *connection)
+void channel_send_descriptors(const struct channel *channel, const struct address *to,
+                              const int *fds, size_t count)
 {
-    connection->watched = connection->watched || watch(channel, connection->fd);
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(COUNTERS_MAX * sizeof *fds)] = {0};
+    struct address abstract = *to;
+    struct msghdr header = {.msg_name = &abstract,
+                            .msg_namelen = sizeof abstract,
+                            .msg_control = control,
+                            .msg_controllen = CMSG_LEN(count * sizeof *fds)};
+    struct cmsghdr *rights = CMSG_FIRSTHDR(&header);
+
+    abstract.name[0] = '\0';
+    *rights = (struct cmsghdr){
+        .cmsg_len = header.msg_controllen, .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(rights), fds, count * sizeof *fds);
+    sendmsg(channel->socket_fd, &header, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-static void note_arrival(struct channel *channel, struct connection *connection,
-                         struct delivery *delivery)
+bool channel_take_exit_record(struct channel *channel, int tid, uint64_t born_by_ns,
+                              struct exit_record *record)
 {
-    struct connection *newest = &channel->open.items[channel->open.count - 1];
-
-    /* Its turn may not come before the caller waits again. */
-    if (newest != connection)
-        await(channel, newest);
-    if (connection->is_line) {
-        __atomic_sub_fetch(&channel->shared->on_lines, 1, __ATOMIC_RELAXED);
-    } else if (delivery->message.opens_line) {
-        connection->is_line = true;
-        set_lines(channel, channel->lines + 1);
-        await(channel, connection);
-    }
-    delivery->connection_fd = connection->is_line ? -1 : take_out(channel, connection);
-}
-
-/* Oldest first, so that a greeting on a line comes before whatever that thread sends next. */
-static bool receive_from_open(struct channel *channel, struct delivery *delivery)
-{
-    for (size_t i = 0; i < channel->open.count;) {
-        struct connection *connection = &channel->open.items[i];
-        enum arrival arrival = read_message(channel, connection->fd, delivery);
-        if (arrival == ARRIVED) {
-            note_arrival(channel, connection, delivery);
-            return true;
-        }
-        if (arrival == NOT_YET && (connection->is_line || i < channel->lines + SILENT_MAX)) {
-            await(channel, connection);
-            i++;
-        } else {
-            close(take_out(channel, connection));
-        }
+    for (int probe = 0; probe < EXIT_RECORD_PROBES; probe++) {
+        struct exit_record *place = exit_record_place(channel->segment, tid, probe);
+        if (__atomic_load_n(&place->tid, __ATOMIC_ACQUIRE) != tid ||
+            place->report.born_ns > born_by_ns)
+            continue;
+        *record = *place;
+        record->report.name[sizeof record->report.name - 1] = '\0';
+        /* Fails if the thread has begun to write it again meanwhile. */
+        return __atomic_compare_exchange_n(&place->tid, &tid, 0, false, __ATOMIC_SEQ_CST,
+                                           __ATOMIC_SEQ_CST);
     }
     return false;
 }
 
-static bool receive(struct channel *channel, struct delivery *delivery)
-{
-    for (int accepted = 0; !receive_from_open(channel, delivery); accepted++) {
-        /* Bounded, as anyone can connect without pause. */
-        int fd =
-            accepted < SILENT_MAX ? accept4(channel->listener_fd, NULL, NULL, SOCK_CLOEXEC) : -1;
-        if (fd < 0)
-            return false;
-        *LIST_PUSH(&channel->open) = (struct connection){.fd = fd};
-    }
-    return true;
-}
-
-bool channel_receive(struct channel *channel, struct delivery *delivery)
-{
-    enum { LONG_STREAK = 64 };
-
-    __atomic_store_n(&channel->shared->stalled, 0, __ATOMIC_RELAXED);
-    channel->streak = receive(channel, delivery) ? channel->streak + 1 : 0;
-    __atomic_store_n(&channel->shared->behind, channel->streak > LONG_STREAK, __ATOMIC_RELAXED);
-    return channel->streak > 0;
-}
-
-void channel_answer(struct delivery *delivery, const int *fds, size_t fd_count)
-{
-    struct packet packet;
-
-    close_descriptors(delivery);
-    if (delivery->connection_fd < 0)
-        return;
-    if (delivery->message.waits) {
-        packet_pack(&packet, &(char){0}, 1, fds, fd_count);
-        sendmsg(delivery->connection_fd, &packet.header, MSG_NOSIGNAL | MSG_DONTWAIT);
-    }
-    close(delivery->connection_fd);
-}
-
-void channel_set_counted(struct channel *channel, int tid, bool counted)
-{
-    int32_t *place = channel ? &channel->shared->counted[tid % CHANNEL_THREADS] : NULL;
-
-    if (place && (counted || __atomic_load_n(place, __ATOMIC_RELAXED) == tid))
-        __atomic_store_n(place, counted ? tid : 0, __ATOMIC_RELEASE);
-}
-
 bool channel_is_intact(const struct channel *channel)
 {
-    const struct shared *shared = channel->shared;
+    const struct segment *segment = channel->segment;
 
-    return shared->magic == CHANNEL_MAGIC && shared->secret == channel->secret &&
-           shared->recipe.generation == channel->generation && shared->guard == channel->secret;
-}
-
-bool channel_is_counted(const struct channel *channel, int tid)
-{
-    return channel && __atomic_load_n(&channel->shared->counted[tid % CHANNEL_THREADS],
-                                      __ATOMIC_ACQUIRE) == tid;
-}
-
-static struct farewell *find_farewell(const struct channel *channel, int tid, uint64_t born_by_ns)
-{
-    for (int probe = 0; channel && probe < FAREWELL_PROBES; probe++) {
-        struct farewell *place = shared_farewell(channel->shared, tid, probe);
-        if (__atomic_load_n(&place->tid, __ATOMIC_ACQUIRE) == tid && place->born_ns <= born_by_ns)
-            return place;
-    }
-    return NULL;
-}
-
-bool channel_take_farewell(struct channel *channel, int tid, uint64_t born_by_ns,
-                           struct farewell *farewell)
-{
-    struct farewell *place = find_farewell(channel, tid, born_by_ns);
-
-    if (!place)
-        return false;
-    *farewell = *place;
-    farewell->name[sizeof farewell->name - 1] = '\0';
-    /* Fails if another thread has begun to write there meanwhile. */
-    return __atomic_compare_exchange_n(&place->tid, &tid, 0, false, __ATOMIC_SEQ_CST,
-                                       __ATOMIC_SEQ_CST);
+    return segment->magic == SEGMENT_MAGIC && segment->secret == channel->secret &&
+           segment->plan.generation == channel->generation && segment->guard == channel->secret;
 }

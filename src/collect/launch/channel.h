@@ -1,4 +1,4 @@
-/* pptop's end of the protocol with libpptop: the shared segment and the socket. */
+/* pptop's end of the protocol with libpptop: the shared segment and its messages. */
 #ifndef PPTOP_COLLECT_LAUNCH_CHANNEL_H
 #define PPTOP_COLLECT_LAUNCH_CHANNEL_H
 
@@ -6,53 +6,39 @@
 #include "collect/launch/inject.h"
 #include "preload/protocol.h"
 
-struct connection {
-    int fd;
-    bool watched, is_line;
-};
+#include <pthread.h>
 
 struct channel {
-    struct shared *shared;
-    int listener_fd;
-    int epoll_fd; /* readable when a message may be there */
-    struct {
-        struct connection *items;
-        size_t count, capacity;
-    } open; /* oldest first: the lines, and those whose message has not come yet */
-    size_t lines;
-    size_t streak; /* messages since there was none */
+    struct whole_segment *whole;
+    struct segment *segment; /* its head */
+    /* Readable when there may be messages; also now and then while threads are not followed. */
+    int event_fd;
+    int socket_fd;
+    pthread_t relay; /* epoll cannot wait for a futex, so this thread does */
+    bool has_relay, closing;
     uint64_t secret;
-    uint32_t generation; /* of the recipe */
-};
-
-/* A message whose sender is who it says. */
-struct delivery {
-    struct message message;
-    int fds[CHANNEL_SLOTS_MAX]; /* set `fd_count` to 0 to keep them */
-    size_t fd_count;
-    int connection_fd; /* -1 for a line */
+    uint32_t generation; /* of the marker plan */
+    size_t served;       /* the index of the message being served */
 };
 
 /* Adds what a program needs to find it to `environment`. */
 struct channel *channel_create(struct environment *environment, struct error *error);
-/* Takes NULL. */
+/* Takes NULL. Programs that live on never wait for it again. */
 void channel_free(struct channel *channel);
-/* Tells the threads what to open from now on. */
+/* Tells the threads what is being counted from now on. */
 void channel_publish(struct channel *channel, const struct backend_chain *chain);
 
-/* As many of the patterns of `struct follow` as fit. Takes NULL. */
-void channel_set_collectors(struct channel *channel, const char *patterns);
+/* Calls `serve` for each message, and then lets its sender go on. Its ids are only claims. */
+void channel_serve(struct channel *channel, void (*serve)(void *, const struct message *),
+                   void *context);
+/* While serving: false if the sender has given up, and is running its own code. */
+bool channel_sender_waits(const struct channel *channel);
+void channel_send_descriptors(const struct channel *channel, const struct address *to,
+                              const int *fds, size_t count);
 
-bool channel_receive(struct channel *channel, struct delivery *delivery);
-/* Lets a waiting sender go on, with copies of `fds`, and closes all of the delivery. */
-void channel_answer(struct delivery *delivery, const int *fds, size_t fd_count);
-
-/* Whether the thread need not open counters of its own. Takes a NULL channel. */
-void channel_set_counted(struct channel *channel, int tid, bool counted);
-bool channel_is_counted(const struct channel *channel, int tid);
-/* Takes what a thread born by that time left on its way out, if it has. Takes a NULL channel. */
-bool channel_take_farewell(struct channel *channel, int tid, uint64_t born_by_ns,
-                           struct farewell *farewell);
+/* Takes what a thread born by that time left as it exited, if it has. */
+bool channel_take_exit_record(struct channel *channel, int tid, uint64_t born_by_ns,
+                              struct exit_record *record);
 /* False once the program is seen to have written over the segment. */
 bool channel_is_intact(const struct channel *channel);
 

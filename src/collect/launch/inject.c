@@ -1,6 +1,5 @@
 #include "collect/launch/inject.h"
 
-#include "core/buffer.h"
 #include "core/memory.h"
 #include "paths.h"
 
@@ -51,8 +50,8 @@ static bool is_trusted(const char *path, uid_t programs_owner)
     return true;
 }
 
-static bool find_library(const char *installed, const char *built, char path[PATH_MAX],
-                         struct error *error)
+/* Beside a pptop that is not installed, or at `installed` in the library folder. */
+static bool find_library(const char *installed, char path[PATH_MAX], struct error *error)
 {
     char program[PATH_MAX], candidate[2 * PATH_MAX];
     struct stat status;
@@ -60,7 +59,7 @@ static bool find_library(const char *installed, const char *built, char path[PAT
     if (!realpath("/proc/self/exe", program) || stat(program, &status) != 0)
         return error_set(error, ERROR_SYSTEM, "pptop's own file is gone; install it again");
     *strrchr(program, '/') = '\0';
-    snprintf(candidate, sizeof candidate, "%s/.libs/%s", program, built);
+    snprintf(candidate, sizeof candidate, "%s/.libs/%s", program, basename(installed));
     if (!realpath(candidate, path)) {
         snprintf(candidate, sizeof candidate, "%s/%s/%s", program, LIBDIR_FROM_BINDIR, installed);
         if (!realpath(candidate, path))
@@ -79,6 +78,19 @@ static bool find_library(const char *installed, const char *built, char path[PAT
                path);
 }
 
+/*
+ * A 32-bit program's loader would complain of a 64-bit library. Where the build has made an empty
+ * one for it, the loader chooses between them by its own value of $PLATFORM.
+ */
+static void choose_by_platform(const char *empty_library, char path[PATH_MAX])
+{
+    char found[PATH_MAX];
+    struct error ignored;
+
+    if (find_library(empty_library, found, &ignored))
+        snprintf(path, PATH_MAX, "%.*s$PLATFORM", (int)(strlen(found) - strlen("i686")), found);
+}
+
 static void add_joined(struct environment *environment, const char *name, const char *before,
                        const char *after)
 {
@@ -88,14 +100,20 @@ static void add_joined(struct environment *environment, const char *name, const 
                     *after && (*before || *own) ? ":" : "", after);
 }
 
-bool inject_library(struct environment *environment, bool with_alloc, struct error *error)
+bool inject_library(struct environment *environment, enum injection injection, struct error *error)
 {
     char library[PATH_MAX] = "", alloc[PATH_MAX] = "";
 
-    if (!find_library("libpptop.so.0", "libpptop.so.0", library, error) ||
-        (with_alloc &&
-         !find_library(PACKAGE "/libpptop-alloc.so", "libpptop-alloc.so", alloc, error)))
+    if (!find_library("libpptop.so.0", library, error) ||
+        (injection == INJECT_WITH_ALLOC &&
+         !find_library(PACKAGE "/libpptop-alloc.so", alloc, error)))
         return false;
+    environment_add(environment, "PPTOP_LIBRARY=%s", library);
+    if (injection == INJECT_PATH_ONLY)
+        return true;
+    choose_by_platform(PACKAGE "/libpptop.so.i686", library);
+    if (*alloc)
+        choose_by_platform(PACKAGE "/libpptop-alloc.so.i686", alloc);
     /* Allocations are counted in front of any allocator that the user preloads. */
     add_joined(environment, "LD_PRELOAD", alloc, library);
     /* Otherwise a program built with AddressSanitizer refuses to start behind any library. */

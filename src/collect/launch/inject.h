@@ -14,7 +14,13 @@ void environment_add(struct environment *environment, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void environment_free(struct environment *environment);
 
-/* Adds the library to the user's own LD_PRELOAD. Fails if there is none that can be trusted. */
-bool inject_library(struct environment *environment, bool with_alloc, struct error *error);
+enum injection {
+    INJECT_PATH_ONLY, /* in PPTOP_LIBRARY, for a program to load by itself */
+    INJECT_LIBRARY,   /* also after the user's own LD_PRELOAD */
+    INJECT_WITH_ALLOC,
+};
+
+/* Fails if there is no library that can be trusted. */
+bool inject_library(struct environment *environment, enum injection injection, struct error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "collect/launch/regions.h"
 
-#include "collect/launch/recipe.h"
+#include "collect/launch/marker_plan.h"
 #include "core/memory.h"
 #include "core/statistics.h"
 #include "core/text.h"
@@ -30,7 +30,7 @@ static void report_unserved(const struct regions *regions)
         const struct event *event = &schema->events[i];
         const struct event_plan *planned = &schema->plans[i];
         if (planned->source == SOURCE_NONE || planned->optional ||
-            recipe_serves_regions(schema, i) ||
+            marker_plan_serves_regions(schema, i) ||
             (event->generic && event->generic->kind >= GENERIC_REGION))
             continue;
         notices_add(thread_table_chain(regions->table)->notices, "regions cannot count %s: %s",
@@ -43,15 +43,46 @@ static void report_unserved(const struct regions *regions)
     }
 }
 
-void regions_lend(const struct regions *regions, struct thread *thread, struct delivery *delivery)
+static void read_for_thread(const struct regions *regions, struct thread *thread)
+{
+    size_t event_count = thread_table_chain(regions->table)->schema->count;
+    int tid = thread_info(thread)->tid;
+    struct counter_reading *answer = &regions->channel->segment->requested[tid % COLLECTIONS_OPEN];
+    struct counters *counters = thread_counters(thread, CAN_LEND);
+    struct reading readings[event_count];
+
+    for (size_t i = 0; i < event_count; i++)
+        readings[i].state = VALUE_NOT_COUNTED;
+    if (counters)
+        counters->plan->backend->read(counters, readings);
+    __atomic_store_n(&answer->tid, -1, __ATOMIC_SEQ_CST);
+    answer->events = 0;
+    for (size_t i = 0; i < event_count && i < REGION_EVENTS; i++) {
+        if (readings[i].state != VALUE_EXACT)
+            continue;
+        answer->amounts[i] =
+            (struct amount){readings[i].value, readings[i].enabled, readings[i].running};
+        answer->events |= 1ULL << i;
+    }
+    __atomic_store_n(&answer->tid, tid, __ATOMIC_RELEASE);
+}
+
+void regions_serve(const struct regions *regions, struct thread *thread,
+                   const struct message *message)
 {
     int leaders[LENT_MAX];
-    size_t count = 0;
 
     report_unserved(regions);
-    if (thread && delivery->message.generation == regions->channel->generation)
-        count = thread_lend(thread, leaders);
-    channel_answer(delivery, leaders, count);
+    if (!thread || message->generation != regions->channel->generation) {
+        regions->channel->segment->requested[message->tid % COLLECTIONS_OPEN].tid = 0;
+        return;
+    }
+    /* For a read too: it keeps the counters from being moved to another thread. */
+    size_t count = thread_lend(thread, leaders);
+    if (message->kind == MESSAGE_READ)
+        read_for_thread(regions, thread);
+    else if (count > 0)
+        channel_send_descriptors(regions->channel, &message->address, leaders, count);
 }
 
 static struct reading read_event(const struct region *region, struct region_seen *seen,
@@ -67,14 +98,14 @@ static struct reading read_event(const struct region *region, struct region_seen
                                                  : VALUE_NOT_COUNTED};
 }
 
-static uint64_t beyond(uint64_t now, uint64_t then)
+static uint64_t excess(uint64_t now, uint64_t then)
 {
     return (int64_t)(now - then) > 0 ? now - then : 0;
 }
 
 static const struct thread *collecting_thread(const struct regions *regions, size_t place)
 {
-    int tid = __atomic_load_n(&regions->channel->shared->collections[place].tid, __ATOMIC_ACQUIRE);
+    int tid = __atomic_load_n(&regions->channel->segment->collections[place].tid, __ATOMIC_ACQUIRE);
 
     return tid > 0 ? thread_table_find(regions->table, tid) : NULL;
 }
@@ -91,27 +122,27 @@ static bool is_collecting(const struct regions *regions)
 static void add_unfinished(const struct regions *regions, size_t event, struct reading *reading)
 {
     for (size_t place = 0; place < COLLECTIONS_OPEN; place++) {
-        const struct collection *open = &regions->channel->shared->collections[place];
+        const struct counter_reading *open = &regions->channel->segment->collections[place];
         const struct thread *thread = collecting_thread(regions, place);
         if (!thread || !(open->events >> event & 1))
             continue;
         struct reading now = thread_counter_reading(thread, event);
         if (now.state != VALUE_EXACT)
             continue;
-        reading->value += beyond(now.value, open->begin[event].value);
+        reading->value += excess(now.value, open->amounts[event].value);
         if (thread_table_chain(regions->table)->schema->plans[event].group) {
-            reading->enabled += beyond(now.enabled, open->begin[event].enabled);
-            reading->running += beyond(now.running, open->begin[event].running);
+            reading->enabled += excess(now.enabled, open->amounts[event].enabled);
+            reading->running += excess(now.running, open->amounts[event].running);
         }
     }
 }
 
 /* Between its closing and its adding, a collection is in neither place. */
-static struct reading never_back(struct reading *last, struct reading reading)
+static struct reading keep_rising(struct reading *last, struct reading reading)
 {
-    last->value += beyond(reading.value, last->value);
-    last->enabled += beyond(reading.enabled, last->enabled);
-    last->running += beyond(reading.running, last->running);
+    last->value += excess(reading.value, last->value);
+    last->enabled += excess(reading.enabled, last->enabled);
+    last->running += excess(reading.running, last->running);
     last->state = reading.state;
     return *last;
 }
@@ -145,7 +176,7 @@ static void report_region(const struct regions *regions, struct frame *frame, si
                           struct region_seen *seen)
 {
     const struct schema *schema = thread_table_chain(regions->table)->schema;
-    const struct region *region = &regions->channel->shared->regions[place];
+    const struct region *region = &regions->channel->whole->regions[place];
     uint64_t calls = __atomic_load_n(&region->calls, __ATOMIC_ACQUIRE);
     struct reading readings[schema->count];
 
@@ -161,12 +192,12 @@ static void report_region(const struct regions *regions, struct frame *frame, si
         const struct event_plan *planned = &schema->plans[i];
         if (planned->wanted && strcmp(event->name, "calls") == 0) {
             readings[i] = (struct reading){.value = calls};
-        } else if (place == REGION_GC ? recipe_serves_gc(schema, i)
-                                      : recipe_serves_regions(schema, i)) {
+        } else if (place == REGION_GC ? marker_plan_serves_gc(schema, i)
+                                      : marker_plan_serves_regions(schema, i)) {
             readings[i] = read_event(region, seen, i, calls - seen->calls);
             if (place == REGION_GC)
                 add_unfinished(regions, i, &readings[i]);
-            readings[i] = never_back(&seen->readings[i], readings[i]);
+            readings[i] = keep_rising(&seen->readings[i], readings[i]);
             add_spread(frame, seen->id, region, i);
         } else {
             readings[i] = chain_blank_reading(schema, i);
@@ -175,6 +206,8 @@ static void report_region(const struct regions *regions, struct frame *frame, si
     seen->calls = calls;
     frame_add(frame, &info, readings);
 }
+
+#define DETACHED "there, new threads are counted late and there are no regions"
 
 static void report_warnings(const struct regions *regions)
 {
@@ -189,18 +222,22 @@ static void report_warnings(const struct regions *regions)
         [WARNING_FORK_INSIDE] = "a fork inside a region: the child starts outside it",
         [WARNING_EXIT_INSIDE] = "a thread exited inside a region; that call is not counted",
         [WARNING_NO_COUNTERS] =
-            "a thread's regions could not get its counters, and have only time, faults "
-            "and switches; the program may be short of descriptors ('ulimit -n')",
-        [WARNING_UNREACHABLE] =
-            "libpptop cannot reach pptop from another network or PID namespace: there, new threads "
-            "are counted late and there are no regions",
-        [WARNING_SANDBOX] = "a process has begun to sandbox itself, so libpptop has withdrawn from "
-                            "it: there, new threads are counted late and there are no regions",
+            "a thread's regions could not get its counters, and have only time, faults and "
+            "switches; it may be short of descriptors ('ulimit -n'), or in another network "
+            "namespace",
+        [WARNING_NO_MEMORY] = "a process could not map memory for regions or allocations, which "
+                              "are left out; raise 'ulimit -l' or 'ulimit -v'",
+        [WARNING_PID_NAMESPACE] =
+            "libpptop has detached from a process in another PID namespace: " DETACHED,
+        [WARNING_SANDBOX] = "a process has begun to sandbox itself, so libpptop has detached from "
+                            "it: " DETACHED,
+        [WARNING_RACE_DETECTOR] =
+            "libpptop has detached from a process under Helgrind or DRD: " DETACHED,
         [WARNING_OWN_MALLOC] = "allocations cannot be counted in a program with a sanitizer or its "
                                "own malloc built in",
     };
     uint32_t warnings =
-        __atomic_exchange_n(&regions->channel->shared->warnings, 0, __ATOMIC_RELAXED);
+        __atomic_exchange_n(&regions->channel->segment->warnings, 0, __ATOMIC_RELAXED);
 
     for (size_t i = 0; i < WARNINGS; i++)
         if (warnings >> i & 1)
@@ -215,12 +252,12 @@ void regions_report(struct regions *regions, struct frame *frame)
                     "pptop, so that regions and allocations are no longer counted");
         return;
     }
-    const struct shared *shared = regions->channel->shared;
+    const struct segment *segment = regions->channel->segment;
     report_warnings(regions);
-    if (!regions->seen && (shared->region_keys[REGION_GC + 1] || shared->collections[0].events))
+    if (!regions->seen && (segment->region_keys[REGION_GC + 1] || segment->collections[0].events))
         regions->seen = mem_alloc(REGIONS_MAX, sizeof *regions->seen);
     for (size_t i = 0;
-         regions->seen && i < REGIONS_MAX && (i == REGION_GC || shared->region_keys[i]); i++)
+         regions->seen && i < REGIONS_MAX && (i == REGION_GC || segment->region_keys[i]); i++)
         report_region(regions, frame, i, &regions->seen[i]);
 }
 

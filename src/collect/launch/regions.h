@@ -14,8 +14,9 @@ struct regions {
 
 /* Adds the events that only regions have. Call it again whenever `wanted` is reset. */
 bool regions_want(struct schema *schema, struct error *error);
-/* Answers a thread that asks for its counters. */
-void regions_lend(const struct regions *regions, struct thread *thread, struct delivery *delivery);
+/* Answers a marker: MESSAGE_SHARE or MESSAGE_READ. `thread` may be NULL. */
+void regions_serve(const struct regions *regions, struct thread *thread,
+                   const struct message *message);
 /* Adds the regions that have had calls to the frame, and the program's warnings. */
 void regions_report(struct regions *regions, struct frame *frame);
 void regions_free(struct regions *regions);

@@ -227,6 +227,11 @@ static struct process *follow_descendant(struct discovery *discovery, int pid, i
     return process;
 }
 
+struct process *discover_descendant(struct discovery *discovery, int pid)
+{
+    return follow_descendant(discovery, pid, 0);
+}
+
 static void scan_processes(struct discovery *discovery)
 {
     struct id_list pids = {0};

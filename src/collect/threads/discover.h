@@ -15,7 +15,6 @@ struct birth {
 struct discovery {
     struct thread_table *table;
     bool children;            /* whether child processes are followed */
-    struct channel *channel;  /* NULL without libpptop */
     struct id_list unrelated; /* processes known not to descend from a target, in rising order */
     struct {
         struct birth *items;
@@ -36,6 +35,8 @@ struct thread *discover_newborn(struct discovery *discovery, struct process *pro
 /* Gives a row to a thread that was gone before it could be followed. */
 void discover_missed(struct discovery *discovery, struct process *process, int tid,
                      const char *name, uint64_t born_ns);
+/* The process, which is followed from now on if it descends from one that is; else NULL. */
+struct process *discover_descendant(struct discovery *discovery, int pid);
 /* Searches /proc wherever the process list needs a scan. */
 void discover_missing(struct discovery *discovery);
 void discover_free(struct discovery *discovery);

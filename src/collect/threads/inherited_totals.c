@@ -2,13 +2,11 @@
 
 #include "core/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static const unsigned NOT_IN_RUSAGE =
-    ACCOUNT_BIT(ACCOUNT_WAIT_TIME) | ACCOUNT_BIT(ACCOUNT_MIGRATIONS);
 
 bool totals_open(struct totals *totals, const struct backend_chain *chain, int pid,
                  bool threads_followed, struct error *error)
@@ -22,6 +20,8 @@ bool totals_open(struct totals *totals, const struct backend_chain *chain, int p
                   accounts_wanted(chain->schema) | ACCOUNT_BIT(ACCOUNT_CPU_TIME));
     if (plan)
         totals->inherited = plan->backend->open(plan, pid, pid, flags, error);
+    if (totals->inherited && !threads_followed)
+        totals->spawns = spawn_counter_open(pid);
     return !plan || totals->inherited;
 }
 
@@ -29,6 +29,37 @@ void totals_stop_hardware(struct totals *totals)
 {
     if (totals->inherited)
         totals->inherited->plan->backend->stop_hardware(totals->inherited);
+}
+
+static bool has_collector(int pid, const char *collectors, int depth)
+{
+    enum { DEPTH_MAX = 32 };
+    struct id_list tids = {0};
+    bool found = false;
+    char text[1024];
+
+    procfs_threads(pid, &tids);
+    for (size_t i = 0; i < tids.count && !found; i++) {
+        found = procfs_read(text, sizeof text, "/proc/%d/task/%d/comm", pid, tids.items[i]) &&
+                thread_name_is_collector(collectors, text);
+        if (depth == DEPTH_MAX ||
+            !procfs_read(text, sizeof text, "/proc/%d/task/%d/children", pid, tids.items[i]))
+            continue;
+        char *at = text;
+        for (long child; !found && (child = strtol(at, &at, 10)) > 0 && *at == ' ';)
+            found = has_collector((int)child, collectors, depth + 1);
+    }
+    free(tids.items);
+    return found;
+}
+
+bool totals_poll(struct totals *totals, const char *collectors, uint64_t elapsed_ns)
+{
+    if (spawn_counter_is_expensive(totals->spawns, elapsed_ns)) {
+        spawn_counter_close(totals->spawns);
+        totals->spawns = NULL;
+    }
+    return has_collector(totals->pid, collectors, 0);
 }
 
 /* The C library's waitid leaves out the usage, and wait4 would reap the child. */
@@ -50,22 +81,6 @@ static void add_usage(struct accounts *accounts, struct accounts *before, int pi
     before->totals[ACCOUNT_USER_TIME] =
         cpu_ns ? (uint64_t)((double)held_ns * (double)user_ns / (double)cpu_ns) : 0;
     before->totals[ACCOUNT_SYSTEM_TIME] = held_ns - before->totals[ACCOUNT_USER_TIME];
-}
-
-/* The first thread's, and what the others added as they left. False if not all of them did. */
-static bool add_departed(struct accounts *accounts, const struct schema *schema,
-                         const struct channel *channel, int pid)
-{
-    const struct shared *shared = channel ? channel->shared : NULL;
-
-    accounts_read(accounts, pid, pid,
-                  (accounts_wanted(schema) & NOT_IN_RUSAGE) | ACCOUNT_BIT(ACCOUNT_CPU_TIME));
-    if (!shared)
-        return false;
-    accounts->totals[ACCOUNT_WAIT_TIME] += shared->departed_totals[TALLY_WAIT_TIME];
-    accounts->totals[ACCOUNT_MIGRATIONS] += shared->departed_totals[TALLY_MIGRATIONS];
-    accounts->totals[ACCOUNT_CPU_TIME] += shared->departed_totals[TALLY_CPU_TIME];
-    return shared->root_attached && shared->departed == shared->spawned;
 }
 
 /* With room for the time that a hypervisor takes, which only task-clock includes. */
@@ -90,23 +105,30 @@ static uint64_t sum_of_threads(const struct frame *frame, size_t event)
 }
 
 void totals_report(const struct totals *totals, struct unattributed *unattributed,
-                   const struct channel *channel, bool threads_followed)
+                   bool threads_followed)
 {
     const struct schema *schema = thread_table_chain(unattributed->table)->schema;
     const struct frame *frame = thread_table_frame(unattributed->table);
     struct reading readings[schema->count];
     struct accounts before = totals->before, after = {0};
-    bool all_departed = !threads_followed && add_departed(&after, schema, channel, totals->pid);
+    uint64_t spawned = 0;
 
     memset(readings, 0, sizeof readings);
-    uint64_t departed_ns = after.totals[ACCOUNT_CPU_TIME];
+    if (!threads_followed)
+        accounts_read(&after, totals->pid, totals->pid,
+                      (accounts_wanted(schema) & ACCOUNTS_ONLY_IN_PROC) |
+                          ACCOUNT_BIT(ACCOUNT_CPU_TIME));
+    uint64_t first_thread_ns = after.totals[ACCOUNT_CPU_TIME];
     add_usage(&after, &before, totals->pid);
     if (totals->inherited)
         totals->inherited->plan->backend->read(totals->inherited, readings);
-    /* The usage leaves out children that nobody waited for, and the departures static ones. */
+    /* The usage leaves out children that nobody waited for. */
     bool all_reaped =
         !falls_short(after.totals[ACCOUNT_CPU_TIME], readings[EVENT_TASK_CLOCK].value);
-    all_departed &= !falls_short(departed_ns, readings[EVENT_TASK_CLOCK].value);
+    /* /proc has kept only the first thread's figures. No other can run for less than this. */
+    bool was_alone = spawn_counter_read(totals->spawns, &spawned)
+                         ? spawned == 0
+                         : all_reaped && after.totals[ACCOUNT_CPU_TIME] < first_thread_ns + 5000;
     for (size_t i = 0; i < schema->count; i++) {
         const struct event *event = &schema->events[i];
         const struct event_plan *planned = &schema->plans[i];
@@ -117,7 +139,7 @@ void totals_report(const struct totals *totals, struct unattributed *unattribute
             (after.known & ACCOUNT_BIT(account))) {
             readings[i] =
                 (struct reading){.value = less(after.totals[account], before.totals[account])};
-            if (!(ACCOUNT_BIT(account) & NOT_IN_RUSAGE ? all_departed : all_reaped))
+            if (!(ACCOUNT_BIT(account) & ACCOUNTS_ONLY_IN_PROC ? was_alone : all_reaped))
                 readings[i].state = VALUE_PARTIAL;
             has_total = true;
         } else if (event_is_of(event, GENERIC_HEAP) && sum_of_threads(frame, i) > 0) {
@@ -133,6 +155,7 @@ void totals_report(const struct totals *totals, struct unattributed *unattribute
 
 void totals_close(struct totals *totals)
 {
+    spawn_counter_close(totals->spawns);
     if (totals->inherited)
         totals->inherited->plan->backend->close(totals->inherited);
 }

@@ -5,15 +5,16 @@
 #ifndef PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
 #define PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
 
-#include "collect/launch/channel.h"
+#include "backends/perf/spawn_counter.h"
 #include "collect/threads/unattributed.h"
 
 /* Start from all zeroes. */
 struct totals {
     int pid;
-    struct counters *inherited; /* NULL if no backend can inherit */
-    struct accounts before;     /* what the child had used before its exec */
-    bool has_hardware;          /* of the time in which threads were not followed */
+    struct counters *inherited;   /* NULL if no backend can inherit */
+    struct spawn_counter *spawns; /* or NULL */
+    struct accounts before;       /* what the child had used before its exec */
+    bool has_hardware;            /* of the time in which threads were not followed */
 };
 
 /*
@@ -24,9 +25,14 @@ bool totals_open(struct totals *totals, const struct backend_chain *chain, int p
                  bool threads_followed, struct error *error);
 /* Call it when its threads begin to be followed. */
 void totals_stop_hardware(struct totals *totals);
+/*
+ * Call it now and then while threads are not followed. Returns whether the program has a thread of
+ * a garbage collector; `collectors` is as in `struct follow`.
+ */
+bool totals_poll(struct totals *totals, const char *collectors, uint64_t elapsed_ns);
 /* Adds an unattributed entry to the run's only frame: the totals, less the threads' entries. */
 void totals_report(const struct totals *totals, struct unattributed *unattributed,
-                   const struct channel *channel, bool threads_followed);
+                   bool threads_followed);
 void totals_close(struct totals *totals);
 
 #endif

@@ -1,183 +1,136 @@
 #include "collect/threads/preload_events.h"
 
-#include "backends/perf/perf.h"
-#include "collect/clock.h"
-#include "collect/launch/recipe.h"
-#include "core/memory.h"
+#include "collect/launch/marker_plan.h"
 
 #include <errno.h>
 #include <signal.h>
-
-enum { BURST_GAP_NS = 500000 };
-/* If the rings waited for long, the tables by tid would forget the threads that they tell of. */
-enum { MESSAGES_IN_A_TURN = 32, MESSAGES_AT_A_TICK = 1024 };
+#include <sys/wait.h>
 
 /* A thread's thread_data. */
 struct preloaded_thread {
     unsigned execs;
-    struct accounts last; /* as it reported them itself on its way out */
+    struct accounts last; /* as it exited */
 };
 
-static struct process *process_of(struct thread_table *table, const struct message *message)
+/* NULL unless the ids that the message claims are those of a live thread of the launch. */
+static struct process *sender_process(const struct preload_events *events,
+                                      const struct message *message)
 {
-    struct process_list *processes = thread_table_processes(table);
-    struct process *process = process_list_find(processes, message->pid);
-
-    /* One without threads has ended, and its pid has been reused. */
-    if (!process || (process->live == 0 && message->kind != MESSAGE_THREAD))
-        process = process_list_add(processes, message->pid, message->ppid);
-    process->preloaded = true;
+    if (syscall(SYS_tgkill, message->pid, message->tid, 0) != 0 && errno != EPERM)
+        return NULL;
+    struct process *process = discover_descendant(events->discovery, message->pid);
+    if (process)
+        process->preloaded = true;
     return process;
 }
 
-static const struct plan *lending_plan(const struct preload_events *events)
+/* The sender is asleep, so the usage that it sent is all that its counters miss. */
+static struct thread *add_sender(const struct preload_events *events, struct process *process,
+                                 const struct message *message, uint64_t born_ns)
 {
-    return chain_plan_with(thread_table_chain(events->discovery->table), CAN_LEND);
-}
-
-static bool has_usable_counters(const struct preload_events *events,
-                                const struct delivery *delivery)
-{
-    const struct perf_plan *plan = (const struct perf_plan *)lending_plan(events);
-
-    if (!plan)
-        return delivery->fd_count == 0;
-    return delivery->message.generation == events->channel->generation &&
-           delivery->fd_count == plan->count && procfs_may_keep(delivery->fds[plan->count - 1]);
-}
-
-/* Mapping a ring is most of what a thread costs pptop, and is futile for one that `is_gone`. */
-static void adopt(const struct preload_events *events, struct thread *thread,
-                  struct delivery *delivery, bool is_gone)
-{
-    const struct accounts before = recipe_accounts(&delivery->message.before);
+    const struct accounts before = accounts_from_target(&message->report.usage);
+    struct thread_table *table = events->discovery->table;
+    struct thread *thread = thread_add(table, process, message->tid, message->report.name, born_ns);
     struct error error;
 
-    thread_close(thread);
-    if (delivery->fd_count > 0)
-        thread_adopt(thread,
-                     perf_adopt(lending_plan(events), delivery->fds, is_gone ? 0 : OPEN_WATCH));
-    delivery->fd_count = 0;
-    thread_open(thread, 0, &error);
-    thread_count_from_birth(thread, &before);
-    /* Its ring is mapped only now. Most such threads leave their name before the next tick. */
-    thread_refresh_name_later(thread);
-    process_list_rescan(thread_table_processes(events->discovery->table), thread_process(thread));
+    if (thread_open(thread, 0, &error) == THREAD_GONE) {
+        thread_remove(thread);
+        return NULL;
+    }
+    thread_count_from_birth(thread, channel_sender_waits(events->channel) ? &before : NULL);
+    return thread;
 }
 
-static void take_greeting(const struct preload_events *events, struct delivery *delivery)
+static void take_start(const struct preload_events *events, const struct message *message)
 {
-    struct discovery *discovery = events->discovery;
-    struct thread_table *table = discovery->table;
-    const struct message *message = &delivery->message;
-    struct process *process = process_of(table, message);
-    uint64_t born_ns = thread_table_time(table, message->born_ns);
-    /* The first thread of a process only estimates its birth, and may have been found before. */
-    struct thread *thread = message->kind == MESSAGE_THREAD
-                                ? thread_table_find_born(table, message->tid, born_ns)
-                                : thread_table_find(table, message->tid);
-    bool has_counters = has_usable_counters(events, delivery), is_gone = false;
-    bool in_time = has_counters || message->waits || (thread && message->was_counted);
+    struct thread_table *table = events->discovery->table;
+    /* One that has given up is left to its creator's ring. */
+    struct process *process =
+        channel_sender_waits(events->channel) ? sender_process(events, message) : NULL;
 
-    if (!thread && thread_table_has_ended(table, message->tid, born_ns))
+    if (!process)
         return;
-    /* An exec in mid-life: the thread has had its counters all along. */
-    if (thread && (!(thread_info(thread)->flags & TASK_PARTIAL) ||
-                   (message->kind == MESSAGE_EXEC && thread_is_reported(thread)))) {
-        thread_refresh_name_later(thread);
-        return;
-    }
-    if (has_counters) {
-        if (!thread)
-            thread = thread_add(table, process, message->tid, message->name, born_ns);
-        is_gone = tgkill(message->pid, message->tid, 0) != 0 && errno == ESRCH;
-        adopt(events, thread, delivery, is_gone);
-    } else if (!thread) {
-        thread = discover_newborn(discovery, process, message->tid, message->name, born_ns);
-        if (!thread)
-            discover_missed(discovery, process, message->tid, message->name, born_ns);
-    }
-    if (thread && in_time)
+    uint64_t born_ns = thread_table_time(table, message->report.born_ns);
+    if (!message->report.born_ns || born_ns > thread_table_now(table))
+        born_ns = 0;
+    struct thread *thread = thread_table_find_born(table, message->tid, born_ns);
+    if (!thread)
+        thread = add_sender(events, process, message, born_ns);
+    else
+        thread_rename(thread, message->report.name);
+    /* An exec in mid-life does not make up for what was missed before. */
+    if (thread && channel_sender_waits(events->channel) &&
+        !(message->kind == MESSAGE_EXEC && thread_is_reported(thread)))
         thread_set_complete(thread);
-    if (is_gone)
-        thread_end(thread, END_EXITED);
 }
 
-static void keep_last_accounts(const struct preload_events *events, const struct message *message)
+static struct accounts *last_accounts(const struct preload_events *events, struct thread *thread)
 {
-    const struct thread_table *table = events->discovery->table;
+    return &((struct preloaded_thread *)thread_data(thread, &events->listener))->last;
+}
+
+static void take_exit(const struct preload_events *events, const struct message *message)
+{
+    struct thread_table *table = events->discovery->table;
+    struct thread *sender = thread_table_find(table, message->tid);
     unsigned wanted = accounts_wanted(thread_table_chain(table)->schema);
 
-    for (size_t i = 0; i < thread_table_count(table); i++) {
+    if (!sender || thread_info(sender)->pid != message->pid)
+        return;
+    *last_accounts(events, sender) = accounts_from_target(&message->report.usage);
+    accounts_read(last_accounts(events, sender), message->pid, message->tid, wanted);
+    thread_set_exit(sender, thread_table_now(table), message->report.name);
+    for (size_t i = 0; message->kind == MESSAGE_PROCESS_EXIT && i < thread_table_count(table);
+         i++) {
         struct thread *thread = thread_table_at(table, i);
-        const struct task_info *info = thread_info(thread);
-        if (info->pid != message->pid || info->tid == message->tid)
+        if (thread_info(thread)->pid != message->pid || last_accounts(events, thread)->known)
             continue;
-        struct preloaded_thread *data = thread_data(thread, &events->listener);
-        if (data->last.known)
-            continue;
-        accounts_read(&data->last, info->pid, info->tid, wanted);
+        accounts_read(last_accounts(events, thread), message->pid, thread_info(thread)->tid,
+                      wanted);
         thread_refresh_name(thread);
     }
 }
 
-static void serve_message(const struct preload_events *events, struct delivery *delivery)
+static void take_marker_request(const struct preload_events *events, const struct message *message)
 {
-    const struct message *message = &delivery->message;
-    struct thread_table *table = events->discovery->table;
-
     events->needs_threads(events->context);
-    if (message->kind == MESSAGE_COUNTERS) {
-        struct thread *thread = thread_table_find(table, message->tid);
-        if (!thread)
-            thread = discover_newborn(events->discovery, process_of(table, message), message->tid,
-                                      message->name, 0);
-        regions_lend(&events->regions, thread, delivery);
-        return;
-    }
+    struct process *process = sender_process(events, message);
+    struct thread *thread =
+        process ? thread_table_find(events->discovery->table, message->tid) : NULL;
+
+    if (process && !thread)
+        thread = discover_newborn(events->discovery, process, message->tid, "", 0);
+    regions_serve(&events->regions, thread, message);
+}
+
+static void take_message(void *context, const struct message *message)
+{
     if (message->kind <= MESSAGE_EXEC)
-        take_greeting(events, delivery);
-    else if (message->kind == MESSAGE_EXITING)
-        keep_last_accounts(events, message);
-    channel_answer(delivery, NULL, 0);
-}
-
-static void serve(struct preload_events *events, int most)
-{
-    struct delivery delivery;
-
-    for (int i = 0; i < most && channel_receive(events->channel, &delivery); i++) {
-        const struct message *message = &delivery.message;
-        events->in_burst = message->kind == MESSAGE_THREAD && !message->waits &&
-                           message->born_ns - events->last_birth_ns < BURST_GAP_NS;
-        events->last_birth_ns = message->born_ns;
-        serve_message(events, &delivery);
-    }
-}
-
-static void serve_turn(void *context)
-{
-    serve(context, MESSAGES_IN_A_TURN);
+        take_start(context, message);
+    else if (message->kind <= MESSAGE_PROCESS_EXIT)
+        take_exit(context, message);
+    else if (message->kind <= MESSAGE_READ)
+        take_marker_request(context, message);
 }
 
 void preload_events_serve(struct preload_events *events)
 {
     if (events->channel)
-        serve(events, MESSAGES_AT_A_TICK);
+        channel_serve(events->channel, take_message, events);
 }
 
-/* Waking pptop costs the target more than its counters do, so a burst is served in batches. */
-void preload_events_end_burst(struct preload_events *events)
+static void on_readable(void *context)
 {
-    if (events->in_burst)
-        nanosleep(&(struct timespec){.tv_nsec = 2 * BURST_GAP_NS}, NULL);
-    events->in_burst = false;
+    struct preload_events *events = context;
+
+    preload_events_serve(events);
+    events->poll(events->context);
 }
 
 static struct heap *find_heap(const struct preload_events *events, int tid)
 {
-    return events->counts_heaps && channel_is_intact(events->channel)
-               ? shared_heap(events->channel->shared, tid)
+    return events->injection == INJECT_WITH_ALLOC && channel_is_intact(events->channel)
+               ? heap_find(events->channel->whole->heaps, tid)
                : NULL;
 }
 
@@ -205,22 +158,15 @@ static void on_read(void *context, struct thread *thread, struct accounts *known
     const struct task_info *info = thread_info(thread);
     struct preloaded_thread *data = thread_data(thread, &events->listener);
     uint64_t found_ns = thread_table_clock(table, thread_found_ns(thread));
-    struct farewell farewell;
+    struct exit_record record;
 
-    if (channel_take_farewell(events->channel, info->tid, found_ns, &farewell) &&
-        thread_table_time(table, farewell.exit_ns) >= info->born_ns) {
-        data->last = recipe_accounts(&farewell.tallies);
-        thread_set_exit(thread, thread_table_time(table, farewell.exit_ns), farewell.name);
+    if (channel_take_exit_record(events->channel, info->tid, found_ns, &record) &&
+        thread_table_time(table, record.exit_ns) >= info->born_ns) {
+        data->last = accounts_from_target(&record.report.usage);
+        thread_set_exit(thread, thread_table_time(table, record.exit_ns), record.report.name);
     }
     *known = data->last;
     add_heap(events, thread, data->execs, known);
-}
-
-static void on_added(void *context, struct thread *thread)
-{
-    if (thread_state(thread) != THREAD_DENIED)
-        channel_set_counted(((struct preload_events *)context)->channel, thread_info(thread)->tid,
-                            true);
 }
 
 static void on_exec(void *context, struct thread *thread)
@@ -235,49 +181,77 @@ static void on_removed(void *context, struct thread *thread)
 {
     const struct preload_events *events = context;
     const struct task_info *info = thread_info(thread);
+    struct heap *heap = info->flags & TASK_EXITED ? find_heap(events, info->tid) : NULL;
 
-    if (!(info->flags & TASK_EXITED))
-        return;
-    channel_set_counted(events->channel, info->tid, false);
-    struct heap *heap = find_heap(events, info->tid);
     if (heap)
         heap->released = 1;
 }
 
-static void on_report(void *context, struct frame *frame)
+/* A shell exits with 128 plus the signal that killed its command. */
+static bool died_of_seccomp(int pid)
 {
-    regions_report(&((struct preload_events *)context)->regions, frame);
+    siginfo_t info = {0};
+
+    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid &&
+           info.si_status == (info.si_code == CLD_EXITED ? 128 + SIGSYS : SIGSYS);
 }
 
-void preload_events_open(struct preload_events *events, const char *collectors,
-                         bool follows_threads, struct environment *environment)
+static void on_report(void *context, struct frame *frame)
+{
+    struct preload_events *events = context;
+
+    regions_report(&events->regions, frame);
+    if (events->injection != INJECT_PATH_ONLY && died_of_seccomp(events->root))
+        notices_add(thread_table_chain(events->discovery->table)->notices,
+                    "the program died of SIGSYS: its seccomp filter may forbid a system call of "
+                    "libpptop; try --no-preload");
+}
+
+void preload_events_open(struct preload_events *events, enum injection injection,
+                         struct environment *environment)
 {
     struct thread_table *table = events->discovery->table;
     struct error error;
 
-    if (inject_library(environment, events->counts_heaps, &error))
-        events->discovery->channel = events->channel = channel_create(environment, &error);
-    if (!events->channel) {
+    if (inject_library(environment, injection, &error))
+        events->channel = channel_create(environment, &error);
+    if (!events->channel && injection != INJECT_PATH_ONLY)
         notices_add(thread_table_chain(table)->notices,
                     "running without libpptop, so that new threads are counted late: %s",
                     error.text);
+    if (!events->channel)
         return;
-    }
-    channel_set_collectors(events->channel, collectors);
-    events->channel->shared->follows_threads = follows_threads;
-    events->channel->shared->follows_children = events->discovery->children;
+    events->injection = injection;
+    events->channel->segment->counts_heaps = injection == INJECT_WITH_ALLOC;
+    events->channel->segment->follows_children = events->discovery->children;
     channel_publish(events->channel, thread_table_chain(table));
     events->regions = (struct regions){.table = table, .channel = events->channel};
     events->listener = (struct thread_listener){.context = events,
                                                 .data_size = sizeof(struct preloaded_thread),
-                                                .added = on_added,
                                                 .executed = on_exec,
                                                 .before_read = on_read,
                                                 .removed = on_removed,
                                                 .report = on_report,
-                                                .readable = serve_turn,
-                                                .fd = events->channel->epoll_fd};
+                                                .readable = on_readable,
+                                                .fd = events->channel->event_fd};
     thread_table_listen(table, &events->listener);
+}
+
+void preload_events_set_root(struct preload_events *events, int pid, bool every_exit)
+{
+    /* A thread that lives for less would spend most of its life waiting for pptop to read /proc. */
+    enum { BRIEF_NS = 500000 };
+
+    if (!events->channel)
+        return;
+    events->channel->segment->root = events->root = pid;
+    events->channel->segment->brief_ns = every_exit ? 0 : BRIEF_NS;
+}
+
+void preload_events_follow_threads(struct preload_events *events)
+{
+    if (events->channel)
+        __atomic_store_n(&events->channel->segment->follows_threads, 1, __ATOMIC_SEQ_CST);
 }
 
 void preload_events_free(struct preload_events *events)

@@ -8,24 +8,30 @@
 /* Start from all zeroes, and set the first four. */
 struct preload_events {
     struct discovery *discovery;
-    bool counts_heaps;
-    /* Called before each message, which needs the threads to be followed one by one. */
+    /* Asks that the threads be followed one by one, since a marker has been called. */
     void (*needs_threads)(void *context);
+    /* Called after the messages have been served, and now and then until threads are followed. */
+    void (*poll)(void *context);
     void *context;
+    enum injection injection;
+    int root;
     struct channel *channel; /* NULL without the library */
     struct regions regions;
     struct thread_listener listener;
-    bool in_burst; /* threads are being made in quick succession */
-    uint64_t last_birth_ns;
 };
 
 /* Adds the library to a launch's environment. If that fails, the launch goes on with a notice. */
-void preload_events_open(struct preload_events *events, const char *collectors,
-                         bool follows_threads, struct environment *environment);
+void preload_events_open(struct preload_events *events, enum injection injection,
+                         struct environment *environment);
+/*
+ * Names the held child. With `every_exit`, even the briefest thread waits at its exit for what only
+ * /proc has.
+ */
+void preload_events_set_root(struct preload_events *events, int pid, bool every_exit);
+/* From now on, starting threads wait for their counters. */
+void preload_events_follow_threads(struct preload_events *events);
 /* Serves the messages that are waiting. */
 void preload_events_serve(struct preload_events *events);
-/* Call it when nothing is left to serve. */
-void preload_events_end_burst(struct preload_events *events);
 /* After the thread table has been freed. */
 void preload_events_free(struct preload_events *events);
 

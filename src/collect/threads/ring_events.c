@@ -1,6 +1,5 @@
 #include "collect/threads/ring_events.h"
 
-#include "collect/launch/channel.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -11,13 +10,10 @@ static bool is_known(struct thread_table *table, const struct birth *birth)
            thread_table_has_ended(table, birth->tid, birth->born_ns);
 }
 
-/* Unless it has counters of its own, in which case its message is on the way. */
 static void follow_newborn(struct discovery *discovery, struct process *process,
                            const struct birth *birth)
 {
-    if (!channel_is_counted(discovery->channel, birth->tid) &&
-        !discover_newborn(discovery, process, birth->tid, birth->name, birth->born_ns) &&
-        !channel_is_counted(discovery->channel, birth->tid))
+    if (!discover_newborn(discovery, process, birth->tid, birth->name, birth->born_ns))
         discover_missed(discovery, process, birth->tid, birth->name, birth->born_ns);
 }
 
@@ -130,15 +126,6 @@ static void take_hang_up(const struct thread_table *table, struct thread *thread
         take_detachment(table, thread, stat.name);
 }
 
-/* Its message, which would complete its row, may be in the queue. The hang-up will come again. */
-static bool put_off_hang_up(const struct channel *channel, const struct thread *thread)
-{
-    enum { FULL_QUEUE = 2048 };
-
-    return (thread_info(thread)->flags & TASK_PARTIAL) && channel && channel->streak > 0 &&
-           channel->streak % (2 * FULL_QUEUE) < FULL_QUEUE;
-}
-
 void ring_events_serve(struct discovery *discovery, struct thread *thread, bool hung_up)
 {
     struct counters *counters = thread_counters(thread, CAN_WATCH);
@@ -147,6 +134,6 @@ void ring_events_serve(struct discovery *discovery, struct thread *thread, bool 
     while (counters->plan->backend->next_record(counters, &record))
         if (!take_record(discovery, thread, &record))
             return;
-    if (hung_up && !put_off_hang_up(discovery->channel, thread))
+    if (hung_up)
         take_hang_up(discovery->table, thread);
 }

@@ -439,11 +439,6 @@ enum thread_state thread_open(struct thread *thread, unsigned open_flags, struct
     return thread->state;
 }
 
-void thread_adopt(struct thread *thread, struct counters *counters)
-{
-    thread->set.counters[counters->plan->backend->source] = counters;
-}
-
 void thread_count_from_birth(struct thread *thread, const struct accounts *before)
 {
     counter_set_start_at_birth(&thread->set, thread->table->chain->schema, thread->process->pid,
@@ -517,20 +512,24 @@ size_t thread_lend(struct thread *thread, int *fds)
     return counters ? counters->plan->backend->lend(counters, fds) : 0;
 }
 
+bool thread_name_is_collector(const char *collectors, const char *name)
+{
+    for (const char *pattern = collectors; pattern && *pattern; pattern += strlen(pattern) + 1)
+        if (fnmatch(pattern, name, 0) == 0)
+            return true;
+    return false;
+}
+
 void thread_rename(struct thread *thread, const char *name)
 {
     char clean[TASK_NAME_MAX];
-    bool is_collector = false;
 
     text_copy(clean, sizeof clean, name);
     text_clean(clean);
     if (strcmp(clean, thread->info.name) == 0)
         return;
     text_copy(thread->info.name, sizeof thread->info.name, clean);
-    for (const char *pattern = thread->table->collectors; pattern && *pattern;
-         pattern += strlen(pattern) + 1)
-        is_collector |= fnmatch(pattern, clean, 0) == 0;
-    set_flag(thread, TASK_COLLECTOR, is_collector);
+    set_flag(thread, TASK_COLLECTOR, thread_name_is_collector(thread->table->collectors, clean));
     add_news(thread, NEWS_INFO);
 }
 

@@ -115,8 +115,6 @@ struct reading thread_counter_reading(const struct thread *thread, size_t event)
 
 /* Opens a new or closed thread's counters, with a notice if it cannot. Returns its new state. */
 enum thread_state thread_open(struct thread *thread, unsigned open_flags, struct error *error);
-/* Gives a closed thread counters that were opened elsewhere; thread_open adds the rest. */
-void thread_adopt(struct thread *thread, struct counters *counters);
 /* After thread_open: counts from its birth. `before` is as for counter_set_start_at_birth. */
 void thread_count_from_birth(struct thread *thread, const struct accounts *before);
 /* Says that it ran none of its own code before its counters were open, so its row is not partial.
@@ -132,6 +130,8 @@ void thread_fall_back(struct thread *thread, enum thread_state state);
 /* Descriptors for its markers to read, at most LENT_MAX. Returns their number. */
 size_t thread_lend(struct thread *thread, int *fds);
 
+/* `collectors` is as in `struct follow`. */
+bool thread_name_is_collector(const char *collectors, const char *name);
 void thread_rename(struct thread *thread, const char *name);
 /* Takes its name from /proc: now, or when it is next read. */
 void thread_refresh_name(struct thread *thread);

@@ -1,12 +1,8 @@
-#include "collectors.h"
+#include "boehm.h"
 
 #include "interpose.h"
-#include "post.h"
 #include "pptop.h"
-
-#include <errno.h>
-#include <fnmatch.h>
-#include <string.h>
+#include "regions.h"
 
 /* Of the Boehm collector's GC_EventType. */
 enum { BOEHM_START = 0, BOEHM_MARK_START = 1, BOEHM_RECLAIM_END = 4, BOEHM_END = 5 };
@@ -33,7 +29,7 @@ static void on_boehm_event(int event)
     if (event == BOEHM_START || (event == BOEHM_MARK_START && !closing_event)) {
         /* One that was abandoned has no end; it counts as part of the next. */
         if (!closing_event)
-            pptop_gc_begin();
+            regions_begin_hooked_gc();
         closing_event = event == BOEHM_START ? BOEHM_END : BOEHM_RECLAIM_END;
     }
     if (hook)
@@ -44,7 +40,7 @@ static void on_boehm_event(int event)
     }
 }
 
-void collectors_hook(void)
+void boehm_install_hook(void)
 {
     if (!GC_get_version || !NEXT(GC_set_on_collection_event) || !NEXT(GC_get_on_collection_event))
         return;
@@ -82,28 +78,4 @@ boehm_hook *GC_get_on_collection_event(void)
         NEXT(GC_get_on_collection_event) == GC_get_on_collection_event)
         return LOAD(programs_hook);
     return NEXT(GC_get_on_collection_event)();
-}
-
-static bool names_a_collector(const struct shared *shared, const char *name)
-{
-    char patterns[sizeof shared->collectors + 2] = "";
-
-    memcpy(patterns, shared->collectors, sizeof shared->collectors);
-    for (const char *pattern = patterns; *pattern; pattern += strlen(pattern) + 1)
-        if (fnmatch(pattern, name, 0) == 0)
-            return true;
-    return false;
-}
-
-/* While inherited counters do the counting, pptop sees no names: it is told of a collector's. */
-void collectors_note_name(const char *name)
-{
-    int saved = errno;
-    struct shared *shared = LOAD(link_shared);
-
-    if (shared && !LOAD(shared->follows_threads) && names_a_collector(shared, name) &&
-        link_usable())
-        post_send(shared, &(struct message){.kind = MESSAGE_COLLECTOR, .waits = 1}, NULL, 0, NULL,
-                  0);
-    errno = saved;
 }
