@@ -18,7 +18,7 @@ libprogram_a_SOURCES += \
 	backends/proc/procfs.c backends/proc/procfs.h
 
 if WITH_PAPI
-libprogram_a_SOURCES += backends/papi/papi.c backends/papi/papi_library.c backends/papi/papi_library.h \
+libprogram_a_SOURCES += backends/papi/papi_backend.c backends/papi/papi_library.c backends/papi/papi_library.h \
 	backends/papi/papi_plan.c
 else
 libprogram_a_SOURCES += backends/papi/papi_absent.c

@@ -88,6 +88,7 @@ bool encode_event(const struct event *event, const struct pmu *core, struct enco
         attr->exclude_user = !(event->modes & MODE_USER);
         attr->exclude_kernel = !(event->modes & MODE_KERNEL);
         attr->exclude_hv = !(event->modes & MODE_HYPERVISOR);
+        attr->exclude_guest = (event->modes & MODE_HOST) != 0;
     }
     if (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK &&
         encoding->class == ENCODING_SOFTWARE)

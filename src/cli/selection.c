@@ -9,8 +9,7 @@
 
 static bool take_backend(void *field, const char *value, struct error *error)
 {
-    int choice =
-        option_choose(value, (const char *const[]){"auto", "perf", "papi", "proc", NULL}, error);
+    int choice = option_choose(value, backend_choices, error);
 
     *(enum backend_choice *)field = (enum backend_choice)choice;
     return choice >= 0;

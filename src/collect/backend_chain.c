@@ -1,6 +1,6 @@
 #include "collect/backend_chain.h"
 
-#include "backends/papi/papi.h"
+#include "backends/proc/procfs.h"
 #include "core/buffer.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -8,25 +8,39 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const backend_choices[] = {"auto", EACH_SOURCE(SOURCE_WORD) NULL};
+
+static bool is_chosen(const struct backend_chain *chain, size_t source)
+{
+    return chain->choice == source + 1;
+}
+
+static bool has_counters(const struct backend_chain *chain)
+{
+    for (size_t source = 0; source < SOURCES; source++)
+        if (chain->backends[source] && !source_can(source, CAN_READ_ACCOUNTS))
+            return true;
+    return false;
+}
+
 bool chain_init(struct backend_chain *chain, enum backend_choice choice, struct schema *schema,
                 struct notices *notices, struct error *error)
 {
     *chain = (struct backend_chain){.choice = choice, .schema = schema, .notices = notices};
-    if (!proc_backend.probe(error))
-        return false;
-    chain->backends[SOURCE_PROC] = &proc_backend;
-    if (choice == BACKEND_PROC)
-        return true;
-    if (choice == BACKEND_PAPI && !papi_backend.probe(error))
-        return false;
-    if (choice == BACKEND_PAPI)
-        chain->backends[SOURCE_PAPI] = &papi_backend;
-    if (perf_backend.probe(error))
-        chain->backends[SOURCE_PERF] = &perf_backend;
-    else if (choice == BACKEND_AUTO)
-        notices_add(notices, "using /proc, as %s", error->text);
-    else
-        return false;
+    for (size_t source = choice == BACKEND_AUTO ? 0 : choice - 1; source < SOURCES; source++) {
+        if (backends[source]->owns && !is_chosen(chain, source))
+            continue;
+        if (backends[source]->probe(error))
+            chain->backends[source] = backends[source];
+        else if (choice == BACKEND_AUTO && !source_can(source, CAN_READ_ACCOUNTS))
+            notices_add(notices, "using /proc, as %s", error->text);
+        else
+            return false;
+    }
+    if (procfs_problem() && !has_counters(chain))
+        return error_set(error, ERROR_SYSTEM, "%s", procfs_problem());
+    if (procfs_problem())
+        notices_add(notices, "%s", procfs_problem());
     return true;
 }
 
@@ -39,13 +53,18 @@ bool chain_resolve(struct schema *schema, size_t first, const struct catalog *ca
     return true;
 }
 
+static void free_plans(struct backend_chain *chain, size_t first)
+{
+    for (size_t i = first; i < PLANS; i++) {
+        if (chain->plans[i])
+            chain->plans[i]->backend->free_plan(chain->plans[i]);
+        chain->plans[i] = NULL;
+    }
+}
+
 void chain_free(struct backend_chain *chain)
 {
-    for (size_t source = 0; source < SOURCES; source++) {
-        if (chain->plans[source])
-            chain->backends[source]->free_plan(chain->plans[source]);
-        chain->plans[source] = NULL;
-    }
+    free_plans(chain, 0);
 }
 
 static void forget_plan(struct event_plan *planned)
@@ -53,13 +72,13 @@ static void forget_plan(struct event_plan *planned)
     planned->source = SOURCE_NONE;
     planned->state = VALUE_NOT_COUNTED;
     planned->group = 0;
-    planned->narrowed = planned->running_hidden = false;
+    planned->is_extra = planned->narrowed = planned->running_hidden = false;
     planned->cause[0] = '\0';
 }
 
 static void conclude(const struct backend_chain *chain, struct event_plan *planned)
 {
-    bool refused = chain->choice != BACKEND_PROC;
+    bool refused = chain->choice != BACKEND_LAST;
 
     if (planned->source != SOURCE_NONE) {
         planned->state = VALUE_EXACT;
@@ -71,42 +90,46 @@ static void conclude(const struct backend_chain *chain, struct event_plan *plann
     }
 }
 
-/* Under `auto`, PAPI is in the chain while one of its presets is wanted. */
-static void choose_papi(struct backend_chain *chain)
+/* Under `auto`, a backend with events of its own is in the chain while one of them is wanted. */
+static void choose_on_demand(struct backend_chain *chain, struct schema *schema, size_t source)
 {
-    struct error error = {.text = "it is a PAPI preset; use '--backend papi'"};
+    const struct backend *backend = backends[source];
+    struct error error;
 
-    if (chain->choice == BACKEND_PAPI)
-        return;
-    chain->backends[SOURCE_PAPI] = NULL;
-    for (size_t i = 0; i < chain->schema->count; i++) {
-        const struct event *event = &chain->schema->events[i];
-        struct event_plan *planned = &chain->schema->plans[i];
-        if (!planned->wanted || !papi_is_preset(event->name))
+    error_set(&error, ERROR_USAGE, "it is %s; use '--backend %s'", backend->own_events,
+              backend_choices[source + 1]);
+    chain->backends[source] = NULL;
+    for (size_t i = 0; i < schema->count; i++) {
+        if (!schema->plans[i].wanted || !backend->owns(schema->events[i].name))
             continue;
-        if (chain->choice == BACKEND_AUTO && papi_backend.probe(&error)) {
-            chain->backends[SOURCE_PAPI] = chain->backends[SOURCE_PERF] ? &papi_backend : NULL;
+        if (chain->choice == BACKEND_AUTO && backend->probe(&error)) {
+            chain->backends[source] = has_counters(chain) ? backend : NULL;
             return;
         }
-        event_plan_refuse(planned, VALUE_UNSUPPORTED, error.text);
+        event_plan_refuse(&schema->plans[i], VALUE_UNSUPPORTED, error.text);
     }
+}
+
+static void offer_events(struct backend_chain *chain, struct schema *schema, struct plan **plans,
+                         const struct columns *const *columns, size_t count)
+{
+    for (size_t source = 0; source < SOURCES; source++)
+        if (backends[source]->owns && !is_chosen(chain, source))
+            choose_on_demand(chain, schema, source);
+    for (size_t source = 0; source < SOURCES; source++)
+        if (chain->backends[source])
+            plans[source] = chain->backends[source]->plan(schema, columns, count, chain->notices);
+    for (size_t i = 0; i < schema->count; i++)
+        conclude(chain, &schema->plans[i]);
 }
 
 static void make_plans(struct backend_chain *chain, const struct columns *const *columns,
                        size_t count)
 {
-    struct schema *schema = chain->schema;
-
     chain_free(chain);
-    for (size_t i = 0; i < schema->count; i++)
-        forget_plan(&schema->plans[i]);
-    choose_papi(chain);
-    for (size_t source = 0; source < SOURCES; source++)
-        if (chain->backends[source])
-            chain->plans[source] =
-                chain->backends[source]->plan(schema, columns, count, chain->notices);
-    for (size_t i = 0; i < schema->count; i++)
-        conclude(chain, &schema->plans[i]);
+    for (size_t i = 0; i < chain->schema->count; i++)
+        forget_plan(&chain->schema->plans[i]);
+    offer_events(chain, chain->schema, chain->plans, columns, count);
 }
 
 /* What is to be said about an event, or NULL. */
@@ -123,19 +146,24 @@ static const char *remark(const struct schema *schema, size_t index, const char 
         *verdict = "counting user mode only for";
         return "the kernel's part needs root, or 'sudo sysctl kernel.perf_event_paranoid=1'";
     }
+    if (!planned->wanted || !event->modes)
+        return NULL;
     *verdict = "ignoring the modifier of";
-    return planned->wanted && event->modes && event->generic && event->generic->ignores_mode
-               ? "the kernel does not split it by mode"
-               : NULL;
+    if (event->generic && event->generic->ignores_mode)
+        return "the kernel does not split it by mode";
+    *verdict = "counting hypervisor mode only for";
+    return event->modes == MODE_HYPERVISOR ? "on most machines that reads 0; ':H' is the host"
+                                           : NULL;
 }
 
 /* One notice for all the events with the same cause. */
 static void report_events(const struct backend_chain *chain)
 {
     const struct schema *schema = chain->schema;
-    bool said[EVENTS_MAX] = {false};
+    bool said[schema->count];
     struct buffer names = {0};
 
+    memset(said, 0, sizeof said);
     for (size_t first = 0; first < schema->count; first++) {
         const char *verdict, *ignored, *cause = remark(schema, first, &verdict);
         if (!cause || said[first])
@@ -153,10 +181,9 @@ static void report_events(const struct backend_chain *chain)
     buffer_free(&names);
 }
 
-void chain_plan(struct backend_chain *chain, const struct columns *const *columns,
-                size_t columns_count)
+static void report_plans(const struct backend_chain *chain, const struct columns *const *columns,
+                         size_t columns_count)
 {
-    make_plans(chain, columns, columns_count);
     report_events(chain);
     for (size_t set = 0; set < columns_count; set++)
         for (size_t i = 0; i < columns[set]->count; i++)
@@ -165,6 +192,43 @@ void chain_plan(struct backend_chain *chain, const struct columns *const *column
                             "the operands of %s are in different groups, so that multiplexing "
                             "counts them at different times",
                             columns[set]->items[i].name);
+}
+
+void chain_plan(struct backend_chain *chain, const struct columns *const *columns,
+                size_t columns_count)
+{
+    make_plans(chain, columns, columns_count);
+    report_plans(chain, columns, columns_count);
+}
+
+static bool is_in_first_plan(const struct event_plan *planned)
+{
+    return planned->source != SOURCE_NONE && !planned->is_extra;
+}
+
+void chain_plan_extra(struct backend_chain *chain, const struct columns *const *columns,
+                      size_t columns_count)
+{
+    struct schema *schema = chain->schema, *rest = mem_alloc(1, sizeof *rest);
+
+    free_plans(chain, SOURCES);
+    *rest = *schema;
+    /* The first plans' events keep only their groups, so that new groups get other numbers. */
+    for (size_t i = 0; i < schema->count; i++)
+        if (is_in_first_plan(&schema->plans[i]))
+            rest->plans[i] =
+                (struct event_plan){.source = SOURCE_NONE, .group = schema->plans[i].group};
+        else
+            forget_plan(&rest->plans[i]);
+    offer_events(chain, rest, chain->plans + SOURCES, columns, columns_count);
+    for (size_t i = 0; i < schema->count; i++) {
+        if (is_in_first_plan(&schema->plans[i]))
+            continue;
+        schema->plans[i] = rest->plans[i];
+        schema->plans[i].is_extra = true;
+    }
+    free(rest);
+    report_plans(chain, columns, columns_count);
 }
 
 /* A chain with the same backends that plans for a schema of its own. */

@@ -4,12 +4,18 @@
 
 #include "backends/backend.h"
 
-enum backend_choice { BACKEND_AUTO, BACKEND_PERF, BACKEND_PAPI, BACKEND_PROC };
+/* An index of backend_choices: 0, or one more than the source that the chain starts with. */
+enum backend_choice { BACKEND_AUTO, BACKEND_LAST = SOURCES };
+
+extern const char *const backend_choices[]; /* ends with NULL */
+
+/* A plan's index is its source, plus SOURCES for an extra plan. */
+enum { PLANS = 2 * SOURCES };
 
 struct backend_chain {
     enum backend_choice choice;
     const struct backend *backends[SOURCES]; /* NULL where one is not used */
-    struct plan *plans[SOURCES];
+    struct plan *plans[PLANS];
     struct schema *schema;
     struct notices *notices;
 };
@@ -26,6 +32,12 @@ bool chain_resolve(struct schema *schema, size_t first, const struct catalog *ca
  */
 void chain_plan(struct backend_chain *chain, const struct columns *const *columns,
                 size_t columns_count);
+/*
+ * Keeps what chain_plan made, whose counters may stay open, and makes extra plans for the wanted
+ * events that it lacks. No counters of earlier extra plans may be open.
+ */
+void chain_plan_extra(struct backend_chain *chain, const struct columns *const *columns,
+                      size_t columns_count);
 /*
  * Makes the columns of a request and a view, which may be NULL, as they suit this machine: the
  * view's fallback where none of its hardware events counts, and without what cannot be counted.

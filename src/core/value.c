@@ -57,6 +57,9 @@ struct value value_between(const struct reading *before, const struct reading *a
     return value;
 }
 
+/* Fifty of the steps of 10 ms in which /proc reports user and system time. */
+static const double ENOUGH_TICKS_NS = 500e6;
+
 static enum value_state state_of_sum(const struct value *sum, enum value_state worst)
 {
     /* Idle threads beside an event that cannot be counted do not make it a zero. */
@@ -64,7 +67,7 @@ static enum value_state state_of_sum(const struct value *sum, enum value_state w
         return worst;
     if (sum->missed > 0.01 * sum->enabled)
         return sum->amount == 0 && sum->running == 0 ? VALUE_NOT_COUNTED : VALUE_PARTIAL;
-    if (sum->sampled)
+    if (sum->sampled || (sum->by_ticks && sum->enabled < ENOUGH_TICKS_NS))
         return VALUE_SAMPLED;
     return sum->running_hidden || sum->running < sum->enabled ? VALUE_SCALED : VALUE_EXACT;
 }
@@ -76,8 +79,16 @@ void value_add(struct value *sum, const struct value *value)
     sum->running += value->running;
     sum->missed += value->missed;
     sum->running_hidden |= value->running_hidden;
-    sum->sampled |= value->sampled || value->state == VALUE_SAMPLED;
+    sum->sampled |= value->sampled || (value->state == VALUE_SAMPLED && !value->by_ticks);
+    sum->by_ticks |= value->by_ticks;
     sum->state = state_of_sum(sum, sum->state > value->state ? sum->state : value->state);
+}
+
+void value_set_by_ticks(struct value *value)
+{
+    value->by_ticks = value->enabled > 0;
+    if (value->by_ticks && value->state == VALUE_EXACT && value->enabled < ENOUGH_TICKS_NS)
+        value->state = VALUE_SAMPLED;
 }
 
 bool value_running_pct(const struct value *value, double *pct)

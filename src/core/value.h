@@ -36,6 +36,7 @@ struct value {
     enum value_state state;
     bool running_hidden;
     bool sampled;   /* so is a part of it, whatever the state */
+    bool by_ticks;  /* the kernel divides it from CPU time by what the scheduler's ticks hit */
     bool unbounded; /* if partial, it may be too high as well as too low */
 };
 
@@ -61,6 +62,8 @@ struct value value_between(const struct reading *before, const struct reading *a
                            double cpu_ns);
 /* A sum is partial once more than 1% of its CPU time went uncounted. */
 void value_add(struct value *sum, const struct value *value);
+/* For user or system time: it is sampled, not exact, until it covers half a second of CPU time. */
+void value_set_by_ticks(struct value *value);
 /* The share of its enabled time that a value was counted; false if that is not known. */
 bool value_running_pct(const struct value *value, double *pct);
 

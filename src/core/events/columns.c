@@ -68,7 +68,7 @@ static bool bind_to_columns(const struct columns *columns, const struct metric *
 {
     struct error ignored;
 
-    for (unsigned modes = 0; modes <= (MODE_USER | MODE_KERNEL | MODE_HYPERVISOR); modes++) {
+    for (unsigned modes = 0; modes <= (MODE_ALL | MODE_HOST); modes++) {
         struct binding binding = {.columns = columns, .modes = modes, .existing = true};
         if (formula_compile(formula, metric->formula, bind_operand, &binding, &ignored))
             return true;
@@ -230,9 +230,10 @@ void columns_write_list(const struct columns *columns, struct buffer *list)
         const char *name = !event || (event->generic && !event->modes) ? column->name : event->name;
         buffer_bytes(list, name, strcspn(name, "#"));
         if (event && event->modes)
-            buffer_format(list, ":%s%s%s", event->modes & MODE_USER ? "u" : "",
+            buffer_format(list, ":%s%s%s%s", event->modes & MODE_USER ? "u" : "",
                           event->modes & MODE_KERNEL ? "k" : "",
-                          event->modes & MODE_HYPERVISOR ? "h" : "");
+                          event->modes & MODE_HYPERVISOR ? "h" : "",
+                          event->modes & MODE_HOST ? "H" : "");
         buffer_text(list, group && group != typed_group_of(columns, i + 1) ? "}" : "");
     }
 }

@@ -3,6 +3,7 @@
 #define PPTOP_CORE_EVENTS_EVENT_H
 
 #include "core/error.h"
+#include "core/events/sources.h"
 #include "core/value.h"
 
 enum {
@@ -11,7 +12,13 @@ enum {
     EVENT_TASK_CLOCK = 0, /* every schema starts with it */
 };
 
-enum event_mode { MODE_USER = 1, MODE_KERNEL = 2, MODE_HYPERVISOR = 4 };
+enum event_mode {
+    MODE_USER = 1,
+    MODE_KERNEL = 2,
+    MODE_HYPERVISOR = 4,
+    MODE_ALL = 7,
+    MODE_HOST = 8, /* with any of those: not while the thread runs a virtual machine */
+};
 
 /* What the kernel keeps for every thread, with or without perf_event. */
 enum account {
@@ -62,9 +69,6 @@ extern const struct generic_event generic_events[];
 /* By name or alias, in any letter case; NULL if there is none. */
 const struct generic_event *generic_find(const char *name);
 
-/* In the order in which the backends are offered an event. */
-enum event_source { SOURCE_PAPI, SOURCE_PERF, SOURCE_PROC, SOURCES, SOURCE_NONE = SOURCES };
-
 /* What the user asked for, and what that name means. Planning never changes it. */
 struct event {
     char label[EVENT_TEXT_MAX]; /* as typed, or its name= term; unique in a schema */
@@ -86,6 +90,7 @@ struct event_plan {
 
     /* What the backends made of it. */
     enum event_source source;
+    bool is_extra;          /* in a second plan, which leaves the counters of the first open */
     enum value_state state; /* of an idle thread: exact, or why there is never a value */
     bool running_hidden;    /* the backend multiplexes it, and does not say how much */
     int group;              /* events that take turns on the PMU together; 0 if it never does */

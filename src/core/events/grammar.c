@@ -34,9 +34,18 @@ static unsigned parse_modes(const char *text, size_t length)
         int letter = tolower((unsigned char)text[i]);
         if (letter != 'u' && letter != 'k' && letter != 'h')
             return 0;
-        modes |= letter == 'u' ? MODE_USER : letter == 'k' ? MODE_KERNEL : MODE_HYPERVISOR;
+        /* As in perf, H is the host and h the hypervisor. */
+        modes |= letter == 'u'    ? MODE_USER
+                 : letter == 'k'  ? MODE_KERNEL
+                 : text[i] == 'h' ? MODE_HYPERVISOR
+                                  : MODE_HOST;
     }
     return modes;
+}
+
+static unsigned complete_modes(unsigned modes)
+{
+    return modes == MODE_HOST ? MODE_HOST | MODE_ALL : modes;
 }
 
 static bool is_word(char c)
@@ -136,7 +145,7 @@ static bool parse_event(struct parser *parser, int group)
     if (!scan_event(parser, typed))
         return false;
     text_copy(name, sizeof name, typed);
-    unsigned modes = cut_modes(name);
+    unsigned modes = complete_modes(cut_modes(name));
     if (!check_suffix(parser, start, name))
         return false;
     if (parser->list->count == EVENTS_MAX - 1)
@@ -157,7 +166,7 @@ static bool parse_group_modes(struct parser *parser, size_t first)
     parser->at++;
     skip_spaces(parser);
     size_t length = strcspn(parser->at, ", \t\r\n");
-    unsigned modes = parse_modes(parser->at, length);
+    unsigned modes = complete_modes(parse_modes(parser->at, length));
     if (!modes)
         return fail(parser, parser->at, "expected any of the modifiers u, k and h");
     parser->at += length;

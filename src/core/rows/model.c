@@ -267,6 +267,9 @@ static void take_readings(const struct model *model, struct task *task,
         values[i] = value_between(&task->readings[i], &readings[i], cpu_ns);
         values[i].amount *= model->schema->events[i].scale;
         values[i].running_hidden |= model->schema->plans[i].running_hidden;
+        enum account account = event_account(&model->schema->events[i]);
+        if (account == ACCOUNT_USER_TIME || account == ACCOUNT_SYSTEM_TIME)
+            value_set_by_ticks(&values[i]);
         if (event_is_of(&model->schema->events[i], GENERIC_LEVEL))
             values[i] = (struct value){(double)readings[i].value, .state = readings[i].state};
         event_accumulate(&model->schema->events[i], &task->totals[i], &values[i]);
@@ -310,17 +313,22 @@ static int compare_samples(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* The CPU time of the threads that were missed is in the unattributed row, if there is one. */
-static void complete_clock(struct interval *interval)
+/* What the threads' rows lack of the kernel's accounts is in the unattributed row, if it is known.
+ */
+static void complete_totals(const struct schema *schema, struct interval *interval)
 {
-    struct value *clock = &interval->total[EVENT_TASK_CLOCK];
-
-    for (size_t i = 0; clock->missed > 0 && i < interval->sample_count; i++) {
-        const struct sample *sample = &interval->samples[i];
-        if (sample->task->info.kind == TASK_UNATTRIBUTED && sample->values &&
-            value_known(&sample->values[EVENT_TASK_CLOCK])) {
-            clock->missed = 0;
-            value_add(clock, &(struct value){0});
+    for (size_t at = 0; at < interval->sample_count; at++) {
+        const struct sample *sample = &interval->samples[at];
+        if (sample->task->info.kind != TASK_UNATTRIBUTED || !sample->values)
+            continue;
+        for (size_t i = 0; i < interval->event_count; i++) {
+            struct value *total = &interval->total[i];
+            if (!event_account(&schema->events[i]) ||
+                event_is_of(&schema->events[i], GENERIC_HEAP) ||
+                sample->values[i].state >= VALUE_PARTIAL || total->missed == 0)
+                continue;
+            total->missed = 0;
+            value_add(total, &(struct value){0});
         }
     }
 }
@@ -376,7 +384,7 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
         interval->active += ran && task->info.kind == TASK_THREAD;
         values += frame->event_count;
     }
-    complete_clock(interval);
+    complete_totals(model->schema, interval);
     if (model->gc.seen) {
         interval->gc = parts;
         interval->mutator = parts + frame->event_count;

@@ -13,8 +13,7 @@ const char *const recording_fields[FIELDS + 1] = {"record",  "time_ns", "id",   
                                                   "enabled", "running", "state",   "pid", "tid",
                                                   "ppid",    "born_ns", "exit_ns", "text"};
 
-const char *const recording_sources[SOURCES + 2] = {
-    [SOURCE_PAPI] = "papi", [SOURCE_PERF] = "perf", [SOURCE_PROC] = "proc", [SOURCE_NONE] = "none"};
+const char *const recording_sources[] = {EACH_SOURCE(SOURCE_WORD) "none", NULL};
 
 const char *const recording_betters[] = {
     [BETTER_LOWER] = "lower", [BETTER_HIGHER] = "higher", [BETTER_NEITHER] = "neither", NULL};
