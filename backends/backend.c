@@ -1,3 +1,5 @@
 #include "backends/backend.h"
 
-const struct backend *backends[SOURCES] = {&papi_backend, &perf_backend, &proc_backend};
+#define ADDRESS(constant, word) &word##_backend,
+
+const struct backend *backends[SOURCES] = {EACH_SOURCE(ADDRESS)};

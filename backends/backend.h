@@ -93,7 +93,8 @@ struct backend {
     size_t (*lend)(struct counters *counters, int *fds);
 };
 
-extern const struct backend papi_backend, perf_backend, proc_backend;
+#define DECLARE_BACKEND(constant, word) extern const struct backend word##_backend;
+EACH_SOURCE(DECLARE_BACKEND)
 
 /* By source. A test may replace one. */
 extern const struct backend *backends[SOURCES];

@@ -55,9 +55,7 @@ def main() -> int:
             ]
             if layer == "src/core" and IMPURE.search(path.read_text()):
                 problems.append(f"{path.relative_to(ROOT)} may do no I/O and read no clock")
-    if "--circles" in sys.argv:
-        problems += circles(graph)
-    graphlib.TopologicalSorter(graph).prepare()
+    problems += circles(graph)
     for problem in problems:
         print(problem, file=sys.stderr)
     return 1 if problems else 0

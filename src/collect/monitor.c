@@ -287,13 +287,15 @@ void monitor_replan(struct monitor *monitor, const struct columns *const *column
                     size_t columns_count)
 {
     struct thread_table *table = monitor->table;
+    bool keeps_first = columns_count > 1;
 
     for (size_t i = 0; i < thread_table_count(table); i++)
-        thread_close(thread_table_at(table, i));
-    chain_plan(monitor->chain, columns, columns_count);
+        (keeps_first ? thread_close_extra : thread_close)(thread_table_at(table, i));
+    (keeps_first ? chain_plan_extra : chain_plan)(monitor->chain, columns, columns_count);
+    frame_reset(thread_table_frame(table), monitor->chain->schema->count);
     if (monitor->preload.channel)
         channel_publish(monitor->preload.channel, monitor->chain);
     for (size_t i = 0; i < thread_table_count(table); i++)
-        thread_reopen(thread_table_at(table, i));
-    unattributed_replan(&monitor->unattributed);
+        (keeps_first ? thread_open_extra : thread_reopen)(thread_table_at(table, i));
+    unattributed_replan(&monitor->unattributed, keeps_first);
 }

@@ -51,7 +51,10 @@ struct frame *monitor_tick(struct monitor *monitor);
 bool monitor_ended(const struct monitor *monitor);
 /* The threads and processes born since measuring began; false if that is not known. */
 bool monitor_spawned(const struct monitor *monitor, uint64_t *count);
-/* Plans anew for the schema's wanted events, and reopens every thread. Call it after a tick. */
+/*
+ * After a tick: plans anew for the schema's wanted events, and reopens every thread. A second set
+ * of columns is that of a running output: the counters that it began with then stay open.
+ */
 void monitor_replan(struct monitor *monitor, const struct columns *const *columns,
                     size_t columns_count);
 

@@ -57,8 +57,11 @@ struct value value_between(const struct reading *before, const struct reading *a
     return value;
 }
 
-/* Fifty of the steps of 10 ms in which /proc reports user and system time. */
-static const double ENOUGH_TICKS_NS = 500e6;
+/* Fewer than fifty of the steps of 10 ms in which /proc reports user and system time. */
+static bool has_few_ticks(const struct value *value)
+{
+    return value->by_ticks && value->enabled < 500e6;
+}
 
 static enum value_state state_of_sum(const struct value *sum, enum value_state worst)
 {
@@ -67,8 +70,10 @@ static enum value_state state_of_sum(const struct value *sum, enum value_state w
         return worst;
     if (sum->missed > 0.01 * sum->enabled)
         return sum->amount == 0 && sum->running == 0 ? VALUE_NOT_COUNTED : VALUE_PARTIAL;
-    if (sum->sampled || (sum->by_ticks && sum->enabled < ENOUGH_TICKS_NS))
+    if (sum->sampled)
         return VALUE_SAMPLED;
+    if (has_few_ticks(sum))
+        return VALUE_SCALED;
     return sum->running_hidden || sum->running < sum->enabled ? VALUE_SCALED : VALUE_EXACT;
 }
 
@@ -79,7 +84,7 @@ void value_add(struct value *sum, const struct value *value)
     sum->running += value->running;
     sum->missed += value->missed;
     sum->running_hidden |= value->running_hidden;
-    sum->sampled |= value->sampled || (value->state == VALUE_SAMPLED && !value->by_ticks);
+    sum->sampled |= value->sampled || value->state == VALUE_SAMPLED;
     sum->by_ticks |= value->by_ticks;
     sum->state = state_of_sum(sum, sum->state > value->state ? sum->state : value->state);
 }
@@ -87,8 +92,8 @@ void value_add(struct value *sum, const struct value *value)
 void value_set_by_ticks(struct value *value)
 {
     value->by_ticks = value->enabled > 0;
-    if (value->by_ticks && value->state == VALUE_EXACT && value->enabled < ENOUGH_TICKS_NS)
-        value->state = VALUE_SAMPLED;
+    if (value->state == VALUE_EXACT && has_few_ticks(value))
+        value->state = VALUE_SCALED;
 }
 
 bool value_running_pct(const struct value *value, double *pct)

@@ -62,7 +62,7 @@ struct value value_between(const struct reading *before, const struct reading *a
                            double cpu_ns);
 /* A sum is partial once more than 1% of its CPU time went uncounted. */
 void value_add(struct value *sum, const struct value *value);
-/* For user or system time: it is sampled, not exact, until it covers half a second of CPU time. */
+/* For user or system time: it is scaled, not exact, until it covers half a second of CPU time. */
 void value_set_by_ticks(struct value *value);
 /* The share of its enabled time that a value was counted; false if that is not known. */
 bool value_running_pct(const struct value *value, double *pct);

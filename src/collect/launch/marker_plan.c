@@ -48,7 +48,7 @@ static int source_of(const struct schema *schema, size_t index)
 #endif
 
     if (!source_can(planned->source, CAN_READ_ACCOUNTS))
-        return source_can(planned->source, CAN_LEND) ? MEASURE_COUNTER : -1;
+        return source_can(planned->source, CAN_LEND) && !planned->is_extra ? MEASURE_COUNTER : -1;
     if (account == ACCOUNT_ALLOCATIONS || account == ACCOUNT_ALLOCATED)
         return account == ACCOUNT_ALLOCATIONS ? MEASURE_ALLOCATIONS : MEASURE_ALLOCATED;
     if (field_of(account) < USAGE_FIELDS)

@@ -38,6 +38,8 @@ static void report_unserved(const struct regions *regions)
                     !source_can(planned->source, CAN_LEND) &&
                             !source_can(planned->source, CAN_READ_ACCOUNTS)
                         ? "a thread cannot read PAPI's counters; use '--backend perf'"
+                    : planned->is_extra
+                        ? "it was added while an output was running; name it with -e"
                     : i >= REGION_EVENTS ? "they have only the first 48 events of a run"
                                          : "it would cost a file of /proc at every call");
     }

@@ -14,6 +14,20 @@ static void widen(struct counter_set *set, size_t event_count)
         set->readings[set->event_count] = set->offsets[set->event_count] = (struct reading){0};
 }
 
+static bool plan_can(size_t plan, unsigned capabilities)
+{
+    return source_can(plan % SOURCES, capabilities);
+}
+
+/* PLANS if it is in none. */
+static size_t plan_of(const struct schema *schema, size_t event)
+{
+    const struct event_plan *planned = &schema->plans[event];
+
+    return planned->source == SOURCE_NONE ? PLANS
+                                          : planned->source + (planned->is_extra ? SOURCES : 0);
+}
+
 bool counter_set_open(struct counter_set *set, const struct backend_chain *chain, int pid, int tid,
                       unsigned flags, struct error *error)
 {
@@ -22,33 +36,32 @@ bool counter_set_open(struct counter_set *set, const struct backend_chain *chain
     bool whole = true;
 
     widen(set, chain->schema->count);
-    for (size_t source = 0; source < SOURCES; source++) {
-        const struct plan *plan = chain->plans[source];
-        bool has_accounts = source_can(source, CAN_READ_ACCOUNTS);
-        bool is_fallback = has_accounts && clock < source && !set->counters[clock];
-        if (!plan || set->counters[source] || (plan->claimed == 0 && !is_fallback) ||
+    for (size_t i = 0; i < PLANS; i++) {
+        const struct plan *plan = chain->plans[i];
+        bool has_accounts = plan_can(i, CAN_READ_ACCOUNTS);
+        bool is_fallback = has_accounts && clock < i % SOURCES && !set->counters[clock];
+        if (!plan || set->counters[i] || (plan->claimed == 0 && !is_fallback) ||
             ((flags & OPEN_FALLBACK) && !has_accounts))
             continue;
-        unsigned own_flags = is_fallback ? flags | OPEN_FALLBACK : flags & ~OPEN_FALLBACK;
-        set->counters[source] =
-            plan->backend->open(plan, pid, tid, own_flags, whole ? error : &later);
-        whole &= set->counters[source] != NULL;
+        unsigned own_flags =
+            (i < SOURCES ? flags & ~OPEN_FALLBACK : 0) | (is_fallback ? OPEN_FALLBACK : 0);
+        set->counters[i] = plan->backend->open(plan, pid, tid, own_flags, whole ? error : &later);
+        whole &= set->counters[i] != NULL;
     }
     return whole;
 }
 
 struct counters *counter_set_find(const struct counter_set *set, enum capability capability)
 {
-    for (size_t source = 0; source < SOURCES; source++)
-        if (set->counters[source] && source_can(source, capability))
-            return set->counters[source];
+    for (size_t plan = 0; plan < SOURCES; plan++)
+        if (set->counters[plan] && plan_can(plan, capability))
+            return set->counters[plan];
     return NULL;
 }
 
-static void read_source(const struct counter_set *set, enum event_source source,
-                        struct reading *raw)
+static void read_plan(const struct counter_set *set, size_t plan, struct reading *raw)
 {
-    struct counters *counters = set->counters[source];
+    struct counters *counters = set->counters[plan];
 
     if (counters)
         counters->plan->backend->read(counters, raw);
@@ -60,17 +73,17 @@ static void clear(const struct counter_set *set, const struct schema *schema, st
         raw[i] = chain_blank_reading(schema, i);
 }
 
-void counter_set_start_now(struct counter_set *set, const struct schema *schema)
+void counter_set_start_now(struct counter_set *set, const struct schema *schema, size_t first_plan)
 {
     struct reading raw[set->event_count];
 
     clear(set, schema, raw);
-    for (size_t source = 0; source < SOURCES; source++)
-        read_source(set, source, raw);
+    for (size_t plan = first_plan; plan < PLANS; plan++)
+        read_plan(set, plan, raw);
     for (size_t i = 0; i < set->event_count; i++) {
         const struct reading *last = &set->readings[i];
-        /* These run on from the thread's birth, whatever is reopened. */
-        if (event_is_of(&schema->events[i], GENERIC_HEAP))
+        /* Allocations run on from the thread's birth, whatever is reopened. */
+        if (event_is_of(&schema->events[i], GENERIC_HEAP) || plan_of(schema, i) < first_plan)
             continue;
         /* Without a starting point, a later total would be mistaken for an increase. */
         set->offsets[i] = (struct reading){
@@ -82,9 +95,9 @@ void counter_set_start_now(struct counter_set *set, const struct schema *schema)
 /* Whether the event has an open counter, which unlike an account began only when it was opened. */
 static bool has_counter(const struct counter_set *set, const struct schema *schema, size_t event)
 {
-    enum event_source source = schema->plans[event].source;
+    size_t plan = plan_of(schema, event);
 
-    return source != SOURCE_NONE && set->counters[source] && !source_can(source, CAN_READ_ACCOUNTS);
+    return plan < PLANS && set->counters[plan] && !plan_can(plan, CAN_READ_ACCOUNTS);
 }
 
 /*
@@ -96,18 +109,18 @@ static void read_head_start(const struct counter_set *set, const struct schema *
 {
     enum { ATTEMPTS = 4, CLOSE_ENOUGH = 16 };
     struct reading early[set->event_count], late[set->event_count];
-    enum event_source source = schema->plans[event].source;
+    size_t plan = plan_of(schema, event);
     bool close_enough = false;
 
     for (int attempt = 0; attempt < ATTEMPTS && !close_enough; attempt++) {
         struct accounts now = {0};
-        read_source(set, source, early);
+        read_plan(set, plan, early);
         accounts_read(&now, pid, tid, ACCOUNT_BIT(event_account(&schema->events[event])));
-        read_source(set, source, late);
+        read_plan(set, plan, late);
         close_enough = true;
         for (size_t i = 0; i < set->event_count; i++) {
             enum account account = event_account(&schema->events[i]);
-            if (schema->plans[i].source != source || !(now.known & ACCOUNT_BIT(account)))
+            if (plan_of(schema, i) != plan || !(now.known & ACCOUNT_BIT(account)))
                 continue;
             uint64_t counted = (early[i].value + late[i].value) / 2;
             accounts_set(before, account,
@@ -164,21 +177,21 @@ bool counter_set_read(struct counter_set *set, const struct schema *schema,
 {
     struct reading raw[set->event_count];
     const struct reading *clock = &raw[EVENT_TASK_CLOCK];
-    enum event_source first = SOURCE_NONE;
+    size_t first = PLANS;
     bool skips_accounts = ended && (known->known & ACCOUNT_BIT(ACCOUNT_CPU_TIME)), ran = false;
 
     clear(set, schema, raw);
     /* If the clock stands still, nothing else needs reading. */
     if (has_counter(set, schema, EVENT_TASK_CLOCK)) {
-        first = schema->plans[EVENT_TASK_CLOCK].source;
-        read_source(set, first, raw);
+        first = plan_of(schema, EVENT_TASK_CLOCK);
+        read_plan(set, first, raw);
         if (reading_known(clock) && clock->value + set->offsets[EVENT_TASK_CLOCK].value ==
                                         set->readings[EVENT_TASK_CLOCK].value)
             return false;
     }
-    for (size_t source = 0; source < SOURCES; source++)
-        if (source != first && !(skips_accounts && source_can(source, CAN_READ_ACCOUNTS)))
-            read_source(set, source, raw);
+    for (size_t plan = 0; plan < PLANS; plan++)
+        if (plan != first && !(skips_accounts && plan_can(plan, CAN_READ_ACCOUNTS)))
+            read_plan(set, plan, raw);
     /* Backwards, so that of two events with one account the first decides what it has gained. */
     for (size_t i = set->event_count; i-- > 0;) {
         enum account account = event_account(&schema->events[i]);
@@ -196,19 +209,19 @@ bool counter_set_read(struct counter_set *set, const struct schema *schema,
     return ran || !reading_known(clock);
 }
 
-void counter_set_close(struct counter_set *set, unsigned capabilities)
+void counter_set_close(struct counter_set *set, size_t first_plan, unsigned capabilities)
 {
-    for (size_t source = 0; source < SOURCES; source++) {
-        if (!set->counters[source] || !source_can(source, capabilities))
+    for (size_t plan = first_plan; plan < PLANS; plan++) {
+        if (!set->counters[plan] || !plan_can(plan, capabilities))
             continue;
-        set->counters[source]->plan->backend->close(set->counters[source]);
-        set->counters[source] = NULL;
+        set->counters[plan]->plan->backend->close(set->counters[plan]);
+        set->counters[plan] = NULL;
     }
 }
 
 void counter_set_free(struct counter_set *set)
 {
-    counter_set_close(set, 0);
+    counter_set_close(set, 0, 0);
     free(set->readings);
     free(set->offsets);
 }

@@ -10,7 +10,7 @@
 
 /* Start from all zeroes. */
 struct counter_set {
-    struct counters *counters[SOURCES];
+    struct counters *counters[PLANS]; /* by the index of the plan */
     size_t event_count;
     struct reading *readings; /* the latest, by event */
     struct reading *offsets;  /* from the counters' own totals to `readings`, modulo 2^64 */
@@ -24,8 +24,8 @@ bool counter_set_open(struct counter_set *set, const struct backend_chain *chain
                       unsigned flags, struct error *error);
 /* The open counters of a backend with that capability, or NULL. */
 struct counters *counter_set_find(const struct counter_set *set, enum capability capability);
-/* Counts on from here. */
-void counter_set_start_now(struct counter_set *set, const struct schema *schema);
+/* Counts on from here, for the events of the plans from that index on. */
+void counter_set_start_now(struct counter_set *set, const struct schema *schema, size_t first_plan);
 /*
  * Counts a new thread from its birth. The time before its counters were open is filled in from the
  * kernel's accounts: `before`, as of that moment, or with NULL those in /proc.
@@ -41,8 +41,8 @@ void counter_set_complete(struct counter_set *set);
  */
 bool counter_set_read(struct counter_set *set, const struct schema *schema,
                       const struct accounts *known, bool ended, struct accounts *gained);
-/* Closes the counters of the backends with those capabilities; with 0, all. Keeps the readings. */
-void counter_set_close(struct counter_set *set, unsigned capabilities);
+/* Closes those from that plan on whose backends have the capabilities, if any. Keeps readings. */
+void counter_set_close(struct counter_set *set, size_t first_plan, unsigned capabilities);
 void counter_set_free(struct counter_set *set);
 
 #endif

@@ -262,9 +262,6 @@ uint64_t thread_table_spawned(const struct thread_table *table)
 
 struct frame *thread_table_frame(struct thread_table *table)
 {
-    /* The schema grows only right after a tick. */
-    if (table->next.count == 0)
-        table->next.event_count = table->chain->schema->count;
     return &table->next;
 }
 
@@ -459,7 +456,7 @@ void thread_set_inherited(struct thread *thread)
 
 void thread_skip_to_now(struct thread *thread)
 {
-    counter_set_start_now(&thread->set, thread->table->chain->schema);
+    counter_set_start_now(&thread->set, thread->table->chain->schema, 0);
 }
 
 void thread_close(struct thread *thread)
@@ -471,7 +468,7 @@ void thread_close(struct thread *thread)
     }
     thread->watch_fd = -1;
     slot_of(thread)->run_word = NULL;
-    counter_set_close(&thread->set, 0);
+    counter_set_close(&thread->set, 0, 0);
     if (thread->state != THREAD_NEW && thread->state != THREAD_DENIED)
         set_state(thread, THREAD_CLOSED);
 }
@@ -518,6 +515,22 @@ bool thread_name_is_collector(const char *collectors, const char *name)
         if (fnmatch(pattern, name, 0) == 0)
             return true;
     return false;
+}
+
+void thread_close_extra(struct thread *thread)
+{
+    counter_set_close(&thread->set, SOURCES, 0);
+}
+
+void thread_open_extra(struct thread *thread)
+{
+    bool is_counted = thread->state == THREAD_COUNTED || thread->state == THREAD_LENT;
+    struct error error;
+
+    if (!open_counters(thread, is_counted ? 0 : OPEN_FALLBACK, &error) && error.code != ESRCH)
+        notices_add(thread->table->chain->notices, "not every thread has the added events: %s",
+                    error.text);
+    counter_set_start_now(&thread->set, thread->table->chain->schema, SOURCES);
 }
 
 void thread_rename(struct thread *thread, const char *name)
@@ -625,7 +638,7 @@ void thread_end(struct thread *thread, enum thread_end how)
         open_counters(thread, OPEN_FALLBACK, &error);
     if (how == END_REPLACED) {
         thread->news &= ~NEWS_STALE_NAME;
-        counter_set_close(&thread->set, CAN_READ_ACCOUNTS);
+        counter_set_close(&thread->set, 0, CAN_READ_ACCOUNTS);
     }
     if (how != END_AS_READ)
         read_counters(thread, true);

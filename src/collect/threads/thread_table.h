@@ -125,6 +125,9 @@ void thread_set_inherited(struct thread *thread);
 void thread_close(struct thread *thread);
 /* Goes on counting with new counters. */
 void thread_reopen(struct thread *thread);
+/* Around chain_plan_extra. Its other counters count on. */
+void thread_close_extra(struct thread *thread);
+void thread_open_extra(struct thread *thread);
 /* Goes on with /proc alone; `state` is THREAD_WAITING or THREAD_DENIED. */
 void thread_fall_back(struct thread *thread, enum thread_state state);
 /* Descriptors for its markers to read, at most LENT_MAX. Returns their number. */

@@ -17,12 +17,17 @@ void unattributed_begin(const struct unattributed *unattributed)
     }
 }
 
-void unattributed_replan(const struct unattributed *unattributed)
+void unattributed_replan(const struct unattributed *unattributed, bool keeps_first)
 {
     const struct process_list *processes = thread_table_processes(unattributed->table);
+    const struct schema *schema = thread_table_chain(unattributed->table)->schema;
+    unsigned kept = ACCOUNT_BIT(ACCOUNT_CPU_TIME);
 
+    for (size_t i = 0; keeps_first && i < schema->count; i++)
+        if (!schema->plans[i].is_extra)
+            kept |= ACCOUNT_BIT(event_account(&schema->events[i]));
     for (size_t i = 0; i < processes->count; i++)
-        balance_skip_to_now(&processes->items[i]->balance, ~ACCOUNT_BIT(ACCOUNT_CPU_TIME));
+        balance_skip_to_now(&processes->items[i]->balance, ~kept);
 }
 
 static bool is_reaped(const struct process *process)

@@ -16,7 +16,7 @@ void unattributed_begin(const struct unattributed *unattributed);
 /* After it: adds the row to the frame, and forgets the processes that have been reaped. */
 void unattributed_finish(struct unattributed *unattributed);
 /* After a new plan, whose events have no rows for the time so far. */
-void unattributed_replan(const struct unattributed *unattributed);
+void unattributed_replan(const struct unattributed *unattributed, bool keeps_first);
 /* Adds an entry for the row to the table's frame. */
 void unattributed_report(struct unattributed *unattributed, const struct reading *readings);
 
