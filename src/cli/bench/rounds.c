@@ -94,6 +94,13 @@ static void add_outcome(struct rounds *rounds, const struct outcome *outcome)
     add_measure(rounds, MEASURE_PASSES, (int64_t)bench->pass_count);
 }
 
+static bool begin_run(void *context, struct error *error)
+{
+    struct recorder *recorder = &((struct rounds *)context)->bench->session.outputs.recorder;
+
+    return !sink_is_file(&recorder->sink) || recorder_write_header(recorder, error);
+}
+
 static bool take_tick(void *context, const struct tick *tick, struct error *error)
 {
     struct rounds *rounds = context;
@@ -255,7 +262,7 @@ int rounds_run(struct benchmark *bench, struct trial *const *trials, size_t coun
             return print_error(&error);
     struct trial **order = mem_alloc(count, sizeof(struct trial *));
     memcpy(order, trials, count * sizeof(struct trial *));
-    session_listen(session, (struct listener){&rounds, .take = take_tick});
+    session_listen(session, (struct listener){&rounds, .begin = begin_run, .take = take_tick});
     if (!bench->show_output)
         rounds.discard_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
     session->streams[STDOUT_FILENO] = session->streams[STDERR_FILENO] = rounds.discard_fd;

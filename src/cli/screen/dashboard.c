@@ -10,7 +10,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/timerfd.h>
 #include <unistd.h>
 
 #define FRAME_NS (40 * NS_PER_MS)
@@ -27,8 +26,7 @@ struct dashboard {
     struct tabs tabs;
 
     /* A drawing that was put off. */
-    int timer_fd;
-    struct loop_handler timer;
+    struct loop_timer timer;
     uint64_t due_ns; /* 0 if there is none */
     uint64_t drawn_ns, input_ns;
     uint64_t self_since_ns, self_cpu_ns;
@@ -64,8 +62,8 @@ static void draw_at(struct dashboard *dashboard, uint64_t due_ns)
     if (dashboard->due_ns && dashboard->due_ns <= due_ns)
         return;
     dashboard->due_ns = due_ns;
-    timerfd_settime(dashboard->timer_fd, TFD_TIMER_ABSTIME,
-                    &(struct itimerspec){.it_value = clock_timespec(due_ns)}, NULL);
+    uint64_t now_ns = clock_now();
+    loop_timer_set(&dashboard->timer, due_ns > now_ns ? due_ns - now_ns : 1, 0);
 }
 
 static void draw(void *context)
@@ -89,15 +87,6 @@ static void draw(void *context)
     tabs_check_picker(&dashboard->tabs);
     panes_draw(dash);
     screen_show(&dashboard->terminal.display);
-}
-
-static void timer_ready(void *context)
-{
-    struct dashboard *dashboard = context;
-    uint64_t expirations;
-
-    if (read(dashboard->timer_fd, &expirations, sizeof expirations) > 0)
-        draw(dashboard);
 }
 
 void dashboard_draw(struct dashboard *dashboard)
@@ -267,7 +256,9 @@ struct dashboard *dashboard_open(const struct dashboard_request *request, struct
     set_up_state(dashboard, request);
     *terminal = (struct terminal){
         .on_input = on_input, .on_change = draw, .on_loss = on_loss, .context = dashboard};
+    dashboard->timer.expired = (struct loop_handler){draw, dashboard};
     if (!terminal_open(terminal, request->loop, request->mouse, error) ||
+        !loop_timer_open(request->loop, &dashboard->timer, error) ||
         (launches && !capture_open(&dashboard->capture, request->loop, &dashboard->dash.output,
                                    terminal->backup.fd, error))) {
         dashboard_close(dashboard);
@@ -276,9 +267,6 @@ struct dashboard *dashboard_open(const struct dashboard_request *request, struct
     dashboard->capture.on_output = on_output;
     dashboard->capture.context = dashboard;
     terminal_guard_start(&terminal->backup, launches ? dashboard->capture.master : -1);
-    dashboard->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-    dashboard->timer = (struct loop_handler){timer_ready, dashboard};
-    loop_watch(request->loop, dashboard->timer_fd, &dashboard->timer);
     return dashboard;
 }
 
@@ -321,10 +309,7 @@ struct interval *dashboard_close(struct dashboard *dashboard)
     if (!dashboard)
         return NULL;
     struct interval *newest = dash_reset(&dashboard->dash);
-    if (dashboard->timer_fd > 0) {
-        loop_unwatch(dashboard->terminal.loop, dashboard->timer_fd);
-        close(dashboard->timer_fd);
-    }
+    loop_timer_close(dashboard->terminal.loop, &dashboard->timer);
     terminal_leave(&dashboard->terminal);
     capture_close(&dashboard->capture, dashboard->terminal.file);
     terminal_close(&dashboard->terminal);

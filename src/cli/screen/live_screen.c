@@ -1,11 +1,14 @@
 #include "cli/screen/live_screen.h"
 
-#include "cli/messages.h"
 #include "core/memory.h"
+#include "core/rows/frame_merge.h"
 #include "core/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+/* How soon the screen gets its first figures, and those of a new view. */
+#define PREVIEW_NS (100 * NS_PER_MS)
 
 static struct session *session_of(void *context)
 {
@@ -62,60 +65,117 @@ static bool can_count(void *context, const char *name, struct error *error)
     return ok;
 }
 
+static void add_interval(struct live_screen *screen, struct frame frame)
+{
+    if (screen->has_preview) {
+        dashboard_reset(screen->dashboard, &screen->model);
+        model_free(&screen->model);
+        model_init(&screen->model, &screen->session->selection->schema);
+    }
+    frame.marked = screen->marked;
+    screen->marked = screen->has_preview = false;
+    dashboard_add(screen->dashboard, model_apply(&screen->model, &frame));
+    frame_free(&screen->held);
+}
+
+/* Figures that change faster cannot be read, and drawing costs more than sampling does. */
+static void show_interval(struct live_screen *screen, const struct frame *frame)
+{
+    uint64_t per_draw = (250 * NS_PER_MS + screen->interval_ns - 1) / screen->interval_ns;
+
+    add_interval(screen, *frame);
+    if (screen->model.intervals == 1 || screen->model.intervals % per_draw == 0)
+        dashboard_draw(screen->dashboard);
+}
+
+static void take_reading(void *context, const struct frame *frame, bool ends_interval)
+{
+    struct live_screen *screen = context;
+    bool shows = ends_interval && !screen->has_own_pace;
+
+    if (!shows || screen->held.event_count > 0) {
+        frame_merge(&screen->held, frame);
+        frame = &screen->held;
+    }
+    if (shows)
+        show_interval(screen, frame);
+}
+
+/* The preview's readings stay held, so that the first interval is as long as the others. */
+static void on_timer(void *context)
+{
+    struct live_screen *screen = context;
+
+    session_read(screen->session);
+    if (screen->has_own_pace) {
+        show_interval(screen, &screen->held);
+    } else if (screen->model.intervals == 0) {
+        screen->has_preview = true;
+        dashboard_add(screen->dashboard, model_apply(&screen->model, &screen->held));
+        dashboard_draw(screen->dashboard);
+    }
+}
+
+/* What happens on the screen changes no output, and uses up no interval of -n. */
+static void set_pace(struct live_screen *screen, uint64_t first_ns)
+{
+    struct session *session = screen->session;
+
+    screen->has_own_pace =
+        session->outputs.count > 0 || session->outputs.record_path || session->count;
+    loop_timer_set(screen->has_own_pace ? &screen->timer : &session->loop.timer, first_ns,
+                   screen->interval_ns);
+}
+
 static void count_columns(void *context, const struct columns *columns)
 {
     struct live_screen *screen = context;
     struct error error;
 
+    if (!screen->session->monitor)
+        return;
+    /* Counters are about to be closed, so what they hold is shown first. */
+    session_read(screen->session);
+    add_interval(screen, screen->held);
     if (!session_count_columns(screen->session, columns, &error))
         dashboard_alert(screen->dashboard, error.text);
+    set_pace(screen, screen->interval_ns < PREVIEW_NS ? screen->interval_ns : PREVIEW_NS);
 }
 
 static void set_interval(void *context, uint64_t interval_ns)
 {
-    session_set_interval(session_of(context), interval_ns);
+    ((struct live_screen *)context)->interval_ns = interval_ns;
+    set_pace(context, interval_ns);
 }
 
 static void mark(void *context)
 {
-    session_of(context)->marked = true;
+    struct live_screen *screen = context;
+
+    screen->marked = screen->session->marked = true;
 }
 
 static bool begin(void *context, struct error *error)
 {
+    struct live_screen *screen = context;
+
     (void)error;
-    dashboard_draw(((struct live_screen *)context)->dashboard);
+    if (screen->interval_ns > PREVIEW_NS * 3 / 2)
+        loop_timer_set(&screen->timer, PREVIEW_NS, 0);
+    dashboard_draw(screen->dashboard);
     return true;
 }
 
-static void show_preview(void *context, const struct frame *frame)
+static bool end(void *context, struct error *error)
 {
     struct live_screen *screen = context;
-
-    screen->has_preview = true;
-    model_init(&screen->preview, &screen->session->selection->schema);
-    dashboard_reset(screen->dashboard, &screen->preview);
-    dashboard_add(screen->dashboard, model_apply(&screen->preview, frame));
-    dashboard_draw(screen->dashboard);
-}
-
-static bool show_tick(void *context, const struct tick *tick, struct error *error)
-{
-    /* Figures that change faster cannot be read, and drawing costs more than sampling does. */
-    const uint64_t redraw_ns = 250 * NS_PER_MS;
-    struct live_screen *screen = context;
-    uint64_t interval_ns = screen->session->interval_ns, intervals = tick->model->intervals;
+    const struct session *session = screen->session;
 
     (void)error;
-    if (!screen->dashboard)
-        return true;
-    if (screen->has_preview)
-        dashboard_reset(screen->dashboard, tick->model);
-    screen->has_preview = false;
-    dashboard_add(screen->dashboard, tick->interval);
-    screen->leaving |= intervals == screen->session->count;
-    if (intervals <= 1 || intervals % ((redraw_ns + interval_ns - 1) / interval_ns) == 0)
-        dashboard_draw(screen->dashboard);
+    loop_timer_set(&screen->timer, 0, 0);
+    if (screen->held.event_count > 0)
+        add_interval(screen, screen->held);
+    screen->leaving |= session->count && session->model->intervals == session->count;
     return true;
 }
 
@@ -173,7 +233,7 @@ bool live_screen_open(struct live_screen *screen, struct session *session, bool 
                  .end_program = session->target.program ? end_program : NULL},
         .loop = &session->loop,
         .selection = session->selection,
-        .model = session->model,
+        .model = &screen->model,
         .source = chain_name(session->chain),
         .interval_ns = session->interval_ns,
         .by = session->outputs.by,
@@ -181,15 +241,20 @@ bool live_screen_open(struct live_screen *screen, struct session *session, bool 
         .mouse = mouse,
     };
 
-    screen->session = session;
+    *screen = (struct live_screen){.session = session,
+                                   .hooks = {screen, take_reading, update},
+                                   .timer.expired = {on_timer, screen},
+                                   .interval_ns = session->interval_ns};
+    model_init(&screen->model, &session->selection->schema);
+    if (!loop_timer_open(&session->loop, &screen->timer, error))
+        return false;
     screen->dashboard = dashboard_open(&request, error);
     if (!screen->dashboard)
         return false;
-    screen->hooks = (struct session_screen){screen, show_preview, update};
     session->screen = &screen->hooks;
     session->outputs.loop = &session->loop;
     dashboard_streams(screen->dashboard, session->streams);
-    session_listen(session, (struct listener){screen, .begin = begin, .take = show_tick});
+    session_listen(session, (struct listener){screen, .begin = begin, .end = end});
     return true;
 }
 
@@ -199,10 +264,10 @@ void live_screen_close(struct live_screen *screen)
 
     if (!screen->dashboard)
         return;
-    struct interval *newest = dashboard_close(screen->dashboard);
-    interval_free(screen->has_preview ? newest : NULL);
-    session->latest = screen->has_preview ? NULL : newest;
-    model_free(&screen->preview);
+    interval_free(dashboard_close(screen->dashboard));
+    loop_timer_close(&session->loop, &screen->timer);
+    frame_free(&screen->held);
+    model_free(&screen->model);
     screen->dashboard = NULL;
     session->screen = NULL;
     session_print_messages(session);

@@ -5,13 +5,18 @@
 #include "cli/screen/dashboard.h"
 #include "cli/session/session.h"
 
-/* Start from all zeroes. It must stay in place. */
+/* It must stay in place. */
 struct live_screen {
     struct session *session;
     struct session_screen hooks;
     struct dashboard *dashboard;
-    struct model preview; /* the dashboard's model before the first interval */
-    bool has_preview, failure_shown, end_shown, program_ran;
+    struct model model;
+    struct frame held;       /* the readings since the screen's last interval */
+    struct loop_timer timer; /* for the preview, and for intervals that are not the session's */
+    uint64_t interval_ns;
+    bool has_own_pace; /* the timer ends its intervals, as the session's must not change */
+    bool has_preview;  /* the model has only an early look at the first interval */
+    bool marked, failure_shown, end_shown, program_ran;
     bool ending;  /* the user has asked for the end, so the totals need not stay up */
     bool leaving; /* the dashboard is to be closed */
 };

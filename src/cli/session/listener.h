@@ -8,7 +8,7 @@
 struct tick {
     const struct frame *frame;
     const struct model *model; /* with the frame applied */
-    struct interval *interval;
+    const struct interval *interval;
     bool is_last; /* never set for a recording, whose end is not known in advance */
 };
 

@@ -10,22 +10,19 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-static bool has_expired(int timer_fd)
+static bool no_descriptor(struct error *error)
 {
-    uint64_t expirations;
-
-    return read(timer_fd, &expirations, sizeof expirations) == sizeof expirations;
+    return error_set(error, ERROR_SYSTEM, "cannot wait for events: %s; see 'ulimit -n'",
+                     strerror(errno));
 }
 
-/* A deadline that falls on a tick comes first, so that no empty interval follows the tick. */
 static void timer_ready(void *context)
 {
-    struct loop *loop = context;
+    const struct loop_timer *timer = context;
+    uint64_t expirations;
 
-    if (loop->on_deadline && has_expired(loop->deadline_fd))
-        loop->on_deadline(loop->context);
-    else if (has_expired(loop->timer_fd))
-        loop->on_tick(loop->context);
+    if (read(timer->fd, &expirations, sizeof expirations) == sizeof expirations)
+        timer->expired.ready(timer->expired.context);
 }
 
 static bool take_signal(struct loop *loop)
@@ -63,18 +60,13 @@ bool loop_open(struct loop *loop, struct error *error)
         sigaddset(&set, SIGHUP);
     sigprocmask(SIG_BLOCK, &set, NULL);
     loop->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-    loop->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-    loop->deadline_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     loop->signal_fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-    if (loop->epoll_fd < 0 || loop->timer_fd < 0 || loop->deadline_fd < 0 || loop->signal_fd < 0)
-        return error_set(error, ERROR_SYSTEM, "cannot wait for events: %s; see 'ulimit -n'",
-                         strerror(errno));
-    loop->timer = (struct loop_handler){timer_ready, loop};
+    if (loop->epoll_fd < 0 || loop->signal_fd < 0)
+        return no_descriptor(error);
     loop->signals = (struct loop_handler){signal_ready, loop};
-    loop_watch(loop, loop->timer_fd, &loop->timer);
-    loop_watch(loop, loop->deadline_fd, &loop->timer);
     loop_watch(loop, loop->signal_fd, &loop->signals);
-    return true;
+    loop->timer.expired = (struct loop_handler){loop->on_tick, loop->context};
+    return loop_timer_open(loop, &loop->timer, error);
 }
 
 void loop_watch(struct loop *loop, int fd, struct loop_handler *handler)
@@ -95,17 +87,36 @@ void loop_await_writable(struct loop *loop, int fd, struct loop_handler *handler
         epoll_ctl(loop->epoll_fd, EPOLL_CTL_ADD, fd, &event);
 }
 
-void loop_set_deadline(struct loop *loop, uint64_t after_ns)
+bool loop_timer_open(struct loop *loop, struct loop_timer *timer, struct error *error)
 {
-    timerfd_settime(loop->deadline_fd, 0, &(struct itimerspec){{0}, clock_timespec(after_ns)},
-                    NULL);
+    timer->fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (timer->fd < 0)
+        return no_descriptor(error);
+    timer->readable = (struct loop_handler){timer_ready, timer};
+    loop_watch(loop, timer->fd, &timer->readable);
+    return true;
+}
+
+void loop_timer_set(struct loop_timer *timer, uint64_t first_ns, uint64_t interval_ns)
+{
+    const struct itimerspec times = {clock_timespec(interval_ns), clock_timespec(first_ns)};
+
+    if (timer->readable.ready)
+        timerfd_settime(timer->fd, 0, &times, NULL);
+}
+
+void loop_timer_close(struct loop *loop, struct loop_timer *timer)
+{
+    if (!timer->readable.ready)
+        return;
+    loop_unwatch(loop, timer->fd);
+    close(timer->fd);
+    *timer = (struct loop_timer){0};
 }
 
 void loop_set_timer(struct loop *loop, uint64_t first_ns, uint64_t interval_ns)
 {
-    const struct itimerspec times = {clock_timespec(interval_ns), clock_timespec(first_ns)};
-
-    timerfd_settime(loop->timer_fd, 0, &times, NULL);
+    loop_timer_set(&loop->timer, first_ns, interval_ns);
 }
 
 /* The kernel takes ready descriptors in turn, so that a busy one starves no other. */
@@ -121,8 +132,9 @@ void loop_step(struct loop *loop)
 
 void loop_close(struct loop *loop)
 {
-    const int fds[] = {loop->epoll_fd, loop->timer_fd, loop->deadline_fd, loop->signal_fd};
+    const int fds[] = {loop->epoll_fd, loop->signal_fd};
 
+    loop_timer_close(loop, &loop->timer);
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         if (fds[i] > 0)
             close(fds[i]);

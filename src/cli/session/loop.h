@@ -1,4 +1,4 @@
-/* The one event loop: a timer, a deadline, signals, and any other descriptors. */
+/* The one event loop: timers, signals, and any other descriptors. */
 #ifndef PPTOP_CLI_SESSION_LOOP_H
 #define PPTOP_CLI_SESSION_LOOP_H
 
@@ -12,17 +12,23 @@ struct loop_handler {
     void *context;
 };
 
+/* Set `expired` first. It must stay in place while it is open. */
+struct loop_timer {
+    struct loop_handler expired, readable;
+    int fd;
+};
+
 struct loop {
-    int epoll_fd, timer_fd, deadline_fd, signal_fd;
-    struct loop_handler timer, signals;
+    int epoll_fd, signal_fd;
+    struct loop_timer timer;
+    struct loop_handler signals;
     void (*on_tick)(void *context);
-    void (*on_deadline)(void *context); /* NULL if no deadline is ever set */
     void (*on_signal)(void *context, const struct signalfd_siginfo *signal);
     void *context;
 };
 
 /*
- * Set the last four fields first. From here on SIGINT, SIGTERM, SIGHUP, SIGQUIT and SIGCHLD
+ * Set the last three fields first. From here on SIGINT, SIGTERM, SIGHUP, SIGQUIT and SIGCHLD
  * arrive at `on_signal`, and no longer interrupt.
  */
 bool loop_open(struct loop *loop, struct error *error);
@@ -31,10 +37,14 @@ void loop_watch(struct loop *loop, int fd, struct loop_handler *handler);
 void loop_unwatch(struct loop *loop, int fd);
 /* Calls the handler once, when `fd` can be written to. */
 void loop_await_writable(struct loop *loop, int fd, struct loop_handler *handler);
-/* Ticks after `first_ns` and then every `interval_ns`; a `first_ns` of 0 stops it. */
+bool loop_timer_open(struct loop *loop, struct loop_timer *timer, struct error *error);
+/* Expires after `first_ns`, and then every `interval_ns` unless that is 0; `first_ns` 0 stops it.
+ */
+void loop_timer_set(struct loop_timer *timer, uint64_t first_ns, uint64_t interval_ns);
+/* Takes one that was never opened. */
+void loop_timer_close(struct loop *loop, struct loop_timer *timer);
+/* Sets the loop's own timer, which calls `on_tick`. */
 void loop_set_timer(struct loop *loop, uint64_t first_ns, uint64_t interval_ns);
-/* Calls `on_deadline` once, after that time; 0 cancels it. */
-void loop_set_deadline(struct loop *loop, uint64_t after_ns);
 /* Handles the signals that are pending, without waiting. */
 void loop_take_signals(struct loop *loop);
 /* Waits for one event, and handles it. */

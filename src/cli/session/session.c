@@ -12,9 +12,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* How soon a screen gets its first figures. */
-#define PREVIEW_NS (100 * NS_PER_MS)
-
 void session_print_messages(struct session *session)
 {
     if (session->screen || session->is_benchmark)
@@ -86,18 +83,22 @@ static void stop_measuring(struct session *session)
     session_print_messages(session);
 }
 
-/* Reads the counters without ending the interval. */
-static void hold_frame(struct session *session)
+static struct frame *take_reading(struct session *session, bool ends_interval)
 {
-    frame_merge(&session->held, monitor_tick(session->monitor));
+    struct frame *frame = monitor_tick(session->monitor);
+
+    if (session->screen)
+        session->screen->take_reading(session->screen->context, frame, ends_interval);
+    if (ends_interval && session->held.event_count == 0)
+        return frame;
+    frame_merge(&session->held, frame);
+    return &session->held;
 }
 
-static struct frame *read_frame(struct session *session)
+void session_read(struct session *session)
 {
-    if (session->held.event_count == 0)
-        return monitor_tick(session->monitor);
-    hold_frame(session);
-    return &session->held;
+    if (session->monitor)
+        take_reading(session, false);
 }
 
 static void end_interval(struct session *session, struct frame *frame, bool is_last)
@@ -105,9 +106,8 @@ static void end_interval(struct session *session, struct frame *frame, bool is_l
     struct outcome *outcome = &session->outcome;
 
     frame->marked = session->marked;
-    session->marked = session->wants_preview = false;
-    if (!session->screen)
-        interval_free(session->latest);
+    session->marked = false;
+    interval_free(session->latest);
     session->latest = model_apply(session->model, frame);
     bool has_ended = !session->target.program && monitor_ended(session->monitor);
     is_last |= has_ended || session->model->intervals == session->count;
@@ -128,15 +128,14 @@ void session_stop(struct session *session)
     if (!session->monitor)
         return;
     monitor_serve(session->monitor);
-    end_interval(session, read_frame(session), true);
+    end_interval(session, take_reading(session, true), true);
 }
 
 void session_signal_program(struct session *session, int signal)
 {
-    if (session->monitor && !session->is_benchmark) {
-        hold_frame(session);
-        session->read_before_signal = true;
-    }
+    session->read_before_signal = !session->is_benchmark;
+    if (session->read_before_signal)
+        session_read(session);
     if (session->launch.pid)
         kill(session->launch.pid, signal);
 }
@@ -151,7 +150,7 @@ static struct frame *read_frame_after_signal(struct session *session)
     struct frame early = {0};
 
     frame_merge(&early, &session->held);
-    struct frame *frame = read_frame(session);
+    struct frame *frame = take_reading(session, true);
     for (size_t entry = 0; entry < frame->count; entry++) {
         const struct task *task = model_find(session->model, frame->items[entry].info.id);
         const struct reading *before = entry < early.count ? frame_readings(&early, entry) : NULL;
@@ -180,7 +179,7 @@ static void finish_program(struct session *session, uint64_t end_ns)
 
     struct frame *frame = !session->monitor             ? NULL
                           : session->read_before_signal ? read_frame_after_signal(session)
-                                                        : read_frame(session);
+                                                        : take_reading(session, true);
     int status = launch_reap(&session->launch, &usage);
     /* A Ctrl-C that ended the program must be known before its run is judged. */
     loop_take_signals(&session->loop);
@@ -195,18 +194,9 @@ static void finish_program(struct session *session, uint64_t end_ns)
     end_interval(session, frame, true);
 }
 
-static void on_tick(void *context)
+static void on_tick(void *session)
 {
-    struct session *session = context;
-
-    if (session->wants_preview && session->screen) {
-        session->wants_preview = false;
-        loop_set_timer(&session->loop, session->interval_ns - PREVIEW_NS, session->interval_ns);
-        hold_frame(session);
-        session->screen->preview(session->screen->context, &session->held);
-    } else {
-        end_interval(session, read_frame(session), false);
-    }
+    end_interval(session, take_reading(session, true), false);
 }
 
 static void on_deadline(void *context)
@@ -219,7 +209,7 @@ static void on_deadline(void *context)
     }
     session_signal_program(session, session->outcome.timed_out ? SIGKILL : SIGTERM);
     session->outcome.timed_out = session->launch.ends_descendants = true;
-    loop_set_deadline(&session->loop, KILL_AFTER_NS);
+    loop_timer_set(&session->deadline, KILL_AFTER_NS, 0);
 }
 
 /* A terminal sends its signals to the program too, but its hang-up only to a session's leader. */
@@ -305,9 +295,10 @@ bool session_open(struct session *session, struct error *error)
     outputs_begin_recording(outputs, selection->columns, &origin);
     session->model = &session->live_model;
     model_init(session->model, &selection->schema);
-    session->loop = (struct loop){
-        .on_tick = on_tick, .on_deadline = on_deadline, .on_signal = on_signal, .context = session};
-    return loop_open(&session->loop, error);
+    session->loop = (struct loop){.on_tick = on_tick, .on_signal = on_signal, .context = session};
+    session->deadline.expired = (struct loop_handler){on_deadline, session};
+    return loop_open(&session->loop, error) &&
+           (!target->timeout_ns || loop_timer_open(&session->loop, &session->deadline, error));
 }
 
 void session_listen(struct session *session, struct listener listener)
@@ -367,7 +358,7 @@ static void run_loop(struct session *session)
         if (session->screen)
             session->screen->update(session->screen->context);
     }
-    loop_set_deadline(&session->loop, 0);
+    loop_timer_set(&session->deadline, 0, 0);
 }
 
 static void measure(struct session *session)
@@ -384,10 +375,9 @@ static void measure(struct session *session)
         fail(session, &error);
         return;
     }
-    session->wants_preview = session->screen && session->interval_ns > PREVIEW_NS * 3 / 2;
-    loop_set_deadline(&session->loop, session->target.timeout_ns);
-    loop_set_timer(&session->loop, session->wants_preview ? PREVIEW_NS : session->interval_ns,
-                   session->interval_ns);
+    /* It is set first, so that where it falls on a tick no empty interval follows that. */
+    loop_timer_set(&session->deadline, session->target.timeout_ns, 0);
+    loop_set_timer(&session->loop, session->interval_ns, session->interval_ns);
     outputs_send_queued(&session->outputs);
     if (!notify(session, STAGE_BEGIN, NULL))
         stop_measuring(session);
@@ -459,49 +449,25 @@ int session_run_unmeasured(struct session *session, const struct launch_request 
     return exit_status(session);
 }
 
-bool session_interval_is_fixed(const struct session *session)
-{
-    return session->outputs.count > 0;
-}
-
-void session_set_interval(struct session *session, uint64_t interval_ns)
-{
-    session->interval_ns = interval_ns;
-    session->wants_preview = false;
-    loop_set_timer(&session->loop, interval_ns, interval_ns);
-}
-
 bool session_count_columns(struct session *session, const struct columns *columns,
                            struct error *error)
 {
     struct schema *schema = &session->selection->schema;
     const struct columns *const needed[] = {columns, session->selection->columns};
-    bool has_outputs = session->outputs.count > 0 || session->outputs.record_path;
-    bool keeps_pace = has_outputs || session->count;
-    size_t count = has_outputs ? 2 : 1;
+    size_t count = session->outputs.count > 0 || session->outputs.record_path ? 2 : 1;
 
-    /* Counters are about to be closed, so what they hold is read first. */
-    if (session->monitor && keeps_pace)
-        hold_frame(session);
-    else if (session->monitor)
-        end_interval(session, read_frame(session), false);
-    if (!session->monitor)
-        return true;
     for (size_t i = 0; i < schema->count; i++)
         schema->plans[i].wanted = i == EVENT_TASK_CLOCK;
     for (size_t i = 0; i < count; i++)
         columns_want(needed[i]);
     bool ok = want_unseen(session, error);
     monitor_replan(session->monitor, needed, count);
-    if (!keeps_pace)
-        loop_set_timer(&session->loop,
-                       session->interval_ns < PREVIEW_NS ? session->interval_ns : PREVIEW_NS,
-                       session->interval_ns);
     return ok;
 }
 
 void session_close(struct session *session)
 {
+    loop_timer_close(&session->loop, &session->deadline);
     loop_close(&session->loop);
     outputs_close(&session->outputs);
     interval_free(session->latest);

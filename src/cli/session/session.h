@@ -22,11 +22,11 @@ struct outcome {
     bool spawned_known;
 };
 
-/* What a screen does besides listening. While it is set, it frees the intervals. */
+/* What a screen does besides listening. It makes intervals of its own from the readings. */
 struct session_screen {
     void *context;
-    /* An early reading, which is also part of the first interval. */
-    void (*preview)(void *context, const struct frame *frame);
+    /* Gets each reading: what has happened since the one before. */
+    void (*take_reading)(void *context, const struct frame *frame, bool ends_interval);
     /* Called after each event. It may close the screen, and then clears `session.screen`. */
     void (*update)(void *context);
 };
@@ -64,11 +64,12 @@ struct session {
     size_t notices_printed;
 
     struct listeners listeners;
+    struct loop_timer deadline;
     struct model live_model;
     struct frame held; /* readings taken in the middle of the current interval */
     uint64_t start_ns, peak_floor;
     int terminations;
-    bool wants_preview, read_before_signal, stopped_early;
+    bool read_before_signal, stopped_early;
 };
 
 /* Makes the selection's columns, or reads a recording's. */
@@ -93,10 +94,9 @@ void session_print_messages(struct session *session);
 void session_stop(struct session *session);
 /* Takes a reading, in case the signal is fatal, and sends it to the launched program. */
 void session_signal_program(struct session *session, int signal);
-/* Whether an output or a count depends on the length of the intervals. */
-bool session_interval_is_fixed(const struct session *session);
-void session_set_interval(struct session *session, uint64_t interval_ns);
-/* Counts what these columns need from now on, and whatever the outputs need. */
+/* Takes a reading without ending the interval, so that the listeners see no difference. */
+void session_read(struct session *session);
+/* Call it after a reading. Counts what these columns need from now on, and what the outputs do. */
 bool session_count_columns(struct session *session, const struct columns *columns,
                            struct error *error);
 

@@ -404,6 +404,8 @@ bool recorder_finish_short(struct recorder *recorder, const char *why, struct er
 
 void recorder_close(struct recorder *recorder)
 {
+    /* A new file with only the header is removed. */
+    recorder->sink.begun &= recorder->has_frames;
     sink_close(&recorder->sink);
     buffer_free(&recorder->text);
     for (size_t i = 0; recorder->written && i < recorder->written->count; i++)

@@ -1,0 +1,39 @@
+"""The dashboard and the outputs do not disturb each other."""
+
+import fcntl
+import os
+
+from harness import of_kind, parse_csv, wait_until
+from tmux_harness import ScreenCase
+
+
+class ScreenAndOutputs(ScreenCase):
+    def test_keys_change_no_interval_of_an_export(self):
+        target = self.target("threads=2 [ name=busy repeat=0 [ spin=1 sleep=2 ] ] say=ready park")
+        self.open("-I", "60s", "-o", self.export, "-p", target.pid)
+        self.see("busy")
+        self.keys(*["-"] * 9, "5")
+        self.see("50 ms", "VCSW/s")
+        self.keys("4")
+        self.see(without=["VCSW/s"])
+        self.keys("1")
+        self.see("VCSW/s")
+        self.quit()
+        self.assertEqual(len(of_kind(self.rows(), "total")), 1)
+        self.assertEqual(len(of_kind(self.rows(), "thread")), 3)
+
+    def test_a_stalled_reader_stops_neither_the_screen_nor_the_recording(self):
+        target = self.target("threads=100 [ park ] say=ready park")
+        os.mkfifo(self.export)
+        reader = os.open(self.export, os.O_RDONLY | os.O_NONBLOCK)
+        fcntl.fcntl(reader, fcntl.F_SETPIPE_SZ, 4096)
+        self.open("-I", "10", "-o", self.export, "--record", "rec", "-p", target.pid)
+        wait_until(lambda: self.text("rec").count("\nframe,") > 10, "intervals")
+        self.keys("Space")
+        self.see("PAUSED")
+        self.keys("q")
+        os.set_blocking(reader, True)
+        with open(reader) as pipe:
+            rows = parse_csv(pipe.read())
+        self.ends()
+        self.assertEqual(len(of_kind(rows, "thread")), 101 * self.text("rec").count("\nframe,"))
