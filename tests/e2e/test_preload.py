@@ -10,10 +10,12 @@ from collections import Counter
 
 from harness import (
     AS_USER,
+    IS_ROOT,
     ONE_PROCESSOR,
     PPTOP,
     ROOT,
     Case,
+    known_sum,
     of_kind,
     stage,
     thread_totals,
@@ -65,6 +67,41 @@ class EveryThread(Case):
 
     def test_without_perf_event(self):
         self.check_brief("serial", "--backend", "proc")
+
+    def test_more_exits_between_two_ticks_than_there_are_exit_records(self):
+        script = "serial=1500 [ name=brief-% touch=10 ]"
+        rows = self.launch(script, "-e", "page-faults", "--backend", "proc", "-I", "60s")
+        totals = thread_totals(rows, "page-faults")
+        for number in range(1, 1500):
+            self.assert_near(totals[f"brief-{number}"], 14, 4)
+
+    def test_a_thread_cannot_stop_its_own_counters(self):
+        rows = self.launch("disable-counters", "-e", "task-clock,page-faults", program="awkward")
+        self.assertGreater(thread_totals(rows, "task-clock")["disabler"], 45e6)
+        self.assert_near(thread_totals(rows, "page-faults")["disabler"], 1000, 20)
+
+    def in_namespace(self, *options):
+        unshare = ["unshare", *([] if IS_ROOT else ["-r"]), *options, "-f"]
+        if self.finish(self.start([*unshare, "true"]), None).returncode:
+            self.skipTest("this user may not make the namespace")
+        script = "serial=3 [ name=inner-% touch=500 spin=30 ]"
+        arguments = ["-b", "-I", "60s", "-e", "page-faults", "-o", self.export]
+        self.done = self.pptop(*arguments, "--", *unshare, *workload(script))
+        return self.rows()
+
+    def test_in_a_time_namespace(self):
+        for offset in ("100000", "-5"):
+            self.in_namespace("-T", f"--monotonic={offset}")
+            lines = [line.split() for line in self.done.err.splitlines() if " inner-" in line]
+            self.assertEqual(len(lines), 3)
+            for _, _, real, cpu_pct, *_ in lines:
+                self.assertRegex(real, r"^\d[\d.]*m?s$")
+                self.assertTrue(1 < float(cpu_pct) <= 101, cpu_pct)
+
+    def test_in_a_pid_namespace_the_rings_find_them(self):
+        totals = thread_totals(self.in_namespace("-p"), "page-faults", known_sum)
+        self.assertIn("another PID namespace", self.done.err)
+        self.assert_near(totals["inner-2"], 500, 30)
 
     def test_forked_and_executed_children(self):
         child = " ".join(workload("name=run-% touch=3000"))
@@ -225,6 +262,13 @@ class NoHarm(Case):
 
     def test_a_program_that_sandboxes_itself(self):
         self.assertIn("sandbox itself", self.same_as_alone(*workload("sandbox exit=6")).err)
+
+    def test_a_death_by_seccomp_names_the_way_out(self):
+        command = ["--", *workload("forbid-prctl", "awkward")]
+        for arguments in (["-b"], ["stat", "--per-thread"]):
+            done = self.pptop(*arguments, *command, status=128 + signal.SIGSYS)
+            self.assertIn("try --no-preload", done.err)
+            self.assertIn("threads done", self.pptop(*arguments, "--no-preload", *command).out)
 
     def test_address_sanitizer(self):
         source = ROOT / "tests/workloads/workload.c"

@@ -2,11 +2,14 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 from harness import (
     AS_USER,
+    PPTOP,
     ROOT,
     Case,
     column_sum,
@@ -14,6 +17,7 @@ from harness import (
     parse_csv,
     stage,
     thread_totals,
+    wait_until,
     workload,
 )
 
@@ -77,6 +81,13 @@ class Regions(Marked):
 
     def test_without_perf_event(self):
         self.check_nested(self.launch("nested", *FAULTS, "--backend", "proc", program="marked"))
+
+    def test_in_a_program_that_restricts_itself(self):
+        limit = ["prlimit", f"--memlock={8 << 20}"]
+        rows = self.launch("restricted", *FAULTS, "-I", "60s", program="marked", before=limit)
+        self.assertEqual(self.done.out, "mlockall 0\n")
+        self.check_nested(rows)
+        self.assertEqual(self.region_sum(rows, "locked", "calls"), 1)
 
     def test_in_a_replay(self):
         self.launch("nested", *FAULTS, "-I", "10", "--record", "r.csv", program="marked")
@@ -204,7 +215,10 @@ class Languages(Marked):
 
     def test_boehm_counts_and_keeps_the_programs_hook(self):
         report = self.stat(self.compile("cc", ROOT / "tests/workloads/boehm.c", "-x", "c", "-lgc"))
-        own, hooked, kept = map(int, self.done.out.split())
+        own, hooked, kept, descriptors = map(int, self.done.out.split())
+        self.assertEqual(descriptors, 3)
+        gc, total = (self.means(report, kind)["task-clock"] for kind in ("gc", "total"))
+        self.assertTrue(0.02 * total < gc < total, (gc, total))
         self.assertGreater(own, 5)
         self.assertEqual((self.means(report, "gc")["calls"], hooked, kept), (own, own, 1))
 
@@ -244,6 +258,70 @@ gc.disable(); print(count() - before, flush=True); os._exit(0)"""
             shares.append(gc["task-clock"] / self.means(report, "total")["task-clock"])
         self.assertLess(shares[0], 0.05)
         self.assertGreater(shares[1], 0.15)
+
+
+class LoadedOnlyWhereNeeded(Marked):
+    """stat looks at the command to decide whether to preload libpptop."""
+
+    def script(self, name, text):
+        (self.folder / name).write_text(f"#!/bin/sh\n{text}\n")
+        (self.folder / name).chmod(0o755)
+        return [f"./{name}"]
+
+    def hidden(self, command):
+        """The command, in a form that no look at it can see through."""
+        encoded = shlex.join(map(str, command)).encode().hex().upper()
+        return ["sh", "-c", f'eval "$(echo {encoded} | basenc --base16 -d)"']
+
+    def test_totals_are_as_without_the_library(self):
+        loop = self.script("loop", "for i in $(seq 30); do /bin/true; done; echo ${LD_PRELOAD:-no}")
+        for command, spawned in ((["true"], 0), (loop, 31)):
+            plain, default = (
+                self.means(self.stat(command, *FAULTS, "-r", "5", *more), "total")
+                for more in (["--no-preload"], [])
+            )
+            self.assert_near(default["page-faults"], plain["page-faults"], 3 + spawned)
+            self.assertEqual(default["threads-spawned"], spawned)
+        self.assertEqual(self.done.out, "no\n" * 5)
+
+    def test_a_program_that_is_linked_with_another_libpptop(self):
+        stub = self.folder / "stub.c"
+        names = ("region_begin", "region_end", "region_units", "gc_begin", "gc_end")
+        stub.write_text("".join(f"void pptop_{name}(void) {{}}" for name in names))
+        library = self.folder / "libpptop.so.0"
+        subprocess.run(
+            ["cc", "-shared", "-Wl,-soname,libpptop.so.0", "-o", library, stub], check=True
+        )
+        self.compile("cc", Languages.EXAMPLE, "-x", "c", LINK[0], "-x", "none", library)
+        self.script("inner", 'LD_LIBRARY_PATH=. "$(dirname "$0")/program"')
+        runtime = [sys.executable, "-c", "import subprocess; subprocess.run(['./outer'])"]
+        for command in (self.script("outer", "nice ./inner"), runtime):
+            self.assertEqual(self.means(self.stat(command), "gc")["calls"], 10)
+
+    def test_a_marked_program_needs_no_preload(self):
+        report = self.stat(self.hidden(workload("nested", "marked")), *FAULTS)
+        self.assert_near(self.means(report, "region", "outer/inner")["page-faults"], 3000, 30)
+        self.assert_near(self.means(report, "gc")["page-faults"], 3000, 9)
+
+    def test_nor_does_the_python_example(self):
+        code = (
+            "import os, pptop\nwith pptop.region('r', units=7): print('LD_PRELOAD' in os.environ)"
+        )
+        command = ["env", f"PYTHONPATH={ROOT}/examples", sys.executable, "-Bc", code]
+        self.assertEqual(self.means(self.stat(self.hidden(command)), "region", "r")["units"], 7)
+        self.assertEqual(self.done.out, "False\n")
+
+    def test_collector_threads_are_found_from_outside(self):
+        script = "threads=1 [ name=ZDirector touch=600 say=ready wait ] join"
+        command = self.hidden(workload(script))
+        pptop = self.start([PPTOP, "stat", *FAULTS, "-o", self.export, "--", *command])
+        self.assertEqual(pptop.stdout.readline(), "ready\n")
+        maps = Path(f"/proc/{pptop.pid}/maps")
+        rings = os.sysconf("SC_NPROCESSORS_CONF") + 2  # those that count births, and two threads'
+        wait_until(lambda: maps.read_text().count("[perf_event]") >= rings, "a ring for it")
+        self.finish(pptop, feed="\n")
+        (gc,) = (row for row in of_kind(self.rows(), "gc") if row["measure"] == "page-faults")
+        self.assert_near(gc["mean"], 600, 30)
 
 
 class CollectorThreads(Marked):

@@ -1,4 +1,6 @@
-/* Allocates on the Boehm collector, and prints its own count of collections and its hook's. */
+/* Allocates on the Boehm collector, and prints its own count of collections its hook's,
+ * whether that is still installed, and its open descriptors. */
+#include <fcntl.h>
 #include <gc.h>
 #include <stdio.h>
 
@@ -17,7 +19,10 @@ int main(void)
         if (!GC_MALLOC(200))
             return 1;
     GC_gcollect();
-    printf("%lu %lu %d\n", (unsigned long)GC_get_gc_no(), hooked,
-           GC_get_on_collection_event() == on_event);
+    int descriptors = 0;
+    for (int fd = 0; fd < 8192; fd++)
+        descriptors += fcntl(fd, F_GETFD) >= 0;
+    printf("%lu %lu %d %d\n", (unsigned long)GC_get_gc_no(), hooked,
+           GC_get_on_collection_event() == on_event, descriptors);
     return 0;
 }

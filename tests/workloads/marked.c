@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "known.h"
@@ -183,6 +184,17 @@ static void scribble(void)
     puts("survived");
 }
 
+/* Regions after all that a daemon may give up. They are mapped only as they are first used. */
+static void restricted(void)
+{
+    if (geteuid() == 0 && setuid(65534) != 0)
+        fail("setuid");
+    prctl(PR_SET_TSC, PR_TSC_SIGSEGV);
+    nested();
+    printf("mlockall %d\n", mlockall(MCL_CURRENT | MCL_FUTURE));
+    in_region("locked", 0);
+}
+
 static void *volatile kept;
 
 /* 1000 allocations of 100 bytes, and three more of 5000 in all. */
@@ -252,6 +264,7 @@ int main(int argc, char **argv)
                     {"misuse", misuse},
                     {"reuse", reuse_descriptors},
                     {"scribble", scribble},
+                    {"restricted", restricted},
                     {"heap", heap},
                     {"cost", cost}};
 

@@ -123,12 +123,21 @@ static bool scan_in(struct scan *scan, const char *folders, const char *name, in
     return false;
 }
 
+/* The file that a word may stand for without naming it, or NULL. */
+static const char *implied_file(const char *word)
+{
+    if (strcmp(word, "make") == 0)
+        return "Makefile";
+    /* Any module of a Python program may be the one that imports the copied example. */
+    return strcmp(word, "import") == 0 ? "pptop.py" : getenv(word);
+}
+
 /* Any word may name a file: as it is, beside the script ("$DIR/app"), or in PATH. */
 static bool scan_word(struct scan *scan, const char *word, const char *folder, int depth)
 {
-    const char *slash = strchr(word, '/');
+    const char *slash = word ? strchr(word, '/') : NULL;
 
-    return scan->word_count++ < WORDS_MAX &&
+    return word && scan->word_count++ < WORDS_MAX &&
            (scan_file(scan, word, depth) || scan_in(scan, folder, slash ? slash : word, depth) ||
             (!slash && scan_in(scan, getenv("PATH"), word, depth)));
 }
@@ -141,7 +150,8 @@ static bool scan_text(struct scan *scan, char *text, const char *folder, int dep
         return true;
     for (char *word = strtok_r(text, SEPARATORS, &rest); word;
          word = strtok_r(NULL, SEPARATORS, &rest))
-        if (scan_word(scan, word, folder, depth))
+        if (scan_word(scan, word, folder, depth) ||
+            scan_word(scan, implied_file(word), folder, depth))
             return true;
     return false;
 }
