@@ -68,7 +68,8 @@ bool client_send(struct segment *segment, struct message *message)
     segment->messages[index] = *message;
     STORE(*word, waiting);
     __atomic_add_fetch(&segment->posted, 1, __ATOMIC_SEQ_CST);
-    futex_wake(&segment->posted);
+    bool expected = __atomic_exchange_n(&segment->expecting, 0, __ATOMIC_SEQ_CST);
+    futex_wake(expected ? &segment->expecting : &segment->posted);
     while (LOAD(*word) == waiting && client_wait(segment, &wait, word, waiting))
         continue;
     if (REPLACE(*word, waiting, use | STATE_ABANDONED))

@@ -192,6 +192,7 @@ struct segment {
     uint32_t brief_ns;  /* a thread that lives for less does not wait for the files */
     uint32_t stalled;   /* set by a thread that waited in vain, cleared by pptop */
     uint32_t posted;    /* counts the messages; pptop waits on it */
+    uint32_t expecting; /* 1 while pptop waits on this instead, for a thread that it knows of */
     uint32_t warnings;  /* a bit for each */
     uint64_t served_ns; /* when pptop last answered */
     uint32_t message_states[MESSAGES_MAX];

@@ -218,7 +218,13 @@ bool monitor_wait(struct monitor *monitor, int fd)
     if (!monitor->has_callers_fd)
         epoll_ctl(monitor->epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN, {0}});
     monitor->has_callers_fd = true;
-    return serve_one(monitor, -1) == SERVED_CALLER;
+    size_t expected = monitor->discovery.expected.count;
+    enum served served = serve_one(monitor, -1);
+    if (monitor->discovery.expected.count > expected) {
+        channel_expect(monitor->preload.channel);
+        preload_events_serve(&monitor->preload);
+    }
+    return served == SERVED_CALLER;
 }
 
 void monitor_serve(struct monitor *monitor)

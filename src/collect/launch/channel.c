@@ -121,12 +121,24 @@ void channel_publish(struct channel *channel, const struct backend_chain *chain)
     segment->wants_files = (wanted & ACCOUNTS_ONLY_IN_PROC) != 0;
 }
 
+void channel_expect(struct channel *channel)
+{
+    enum { WAIT_NS = 500000 };
+    struct segment *segment = channel->segment;
+
+    __atomic_store_n(&segment->expecting, 1, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&segment->posted, __ATOMIC_SEQ_CST) == channel->posted)
+        futex_wait(&segment->expecting, 1, WAIT_NS);
+    __atomic_store_n(&segment->expecting, 0, __ATOMIC_SEQ_CST);
+}
+
 void channel_serve(struct channel *channel, void (*serve)(void *, const struct message *),
                    void *context)
 {
     struct segment *segment = channel->segment;
 
     eventfd_read(channel->event_fd, &(eventfd_t){0});
+    channel->posted = __atomic_load_n(&segment->posted, __ATOMIC_SEQ_CST);
     __atomic_store_n(&segment->stalled, 0, __ATOMIC_RELAXED);
     for (channel->served = 0; channel->served < MESSAGES_MAX; channel->served++) {
         uint32_t *word = &segment->message_states[channel->served];

@@ -18,6 +18,7 @@ struct channel {
     bool has_relay, closing;
     uint64_t secret;
     uint32_t generation; /* of the marker plan */
+    uint32_t posted;     /* as of the last serving */
     size_t served;       /* the index of the message being served */
 };
 
@@ -28,6 +29,8 @@ void channel_free(struct channel *channel);
 /* Tells the threads what is being counted from now on. */
 void channel_publish(struct channel *channel, const struct backend_chain *chain);
 
+/* Waits briefly for a message, which is quicker than through `event_fd`. Serve right after it. */
+void channel_expect(struct channel *channel);
 /* Calls `serve` for each message, and then lets its sender go on. Its ids are only claims. */
 void channel_serve(struct channel *channel, void (*serve)(void *, const struct message *),
                    void *context);
