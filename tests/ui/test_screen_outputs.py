@@ -3,7 +3,7 @@
 import fcntl
 import os
 
-from harness import of_kind, parse_csv, wait_until
+from harness import await_rest, of_kind, parse_csv, wait_until, workload
 from tmux_harness import ScreenCase
 
 
@@ -21,6 +21,21 @@ class ScreenAndOutputs(ScreenCase):
         self.quit()
         self.assertEqual(len(of_kind(self.rows(), "total")), 1)
         self.assertEqual(len(of_kind(self.rows(), "thread")), 3)
+
+    def test_ending_a_program_takes_a_last_reading(self):
+        script = "threads=3 [ name=w touch=300 say=ready park ] park"
+        program = ["sh", "-c", 'echo $$ >target; exec "$@"', "sh", *workload(script)]
+        for keys, status in ((["C-c"], 130), (["q", "k"], 137)):
+            self.open("-I", "60s", "--", *program, size=(120, 40), redirect=">said")
+            wait_until(lambda: self.text("said").count("ready") == 3, "the threads")
+            await_rest(int(self.text("target")))
+            self.keys(*keys)
+            rows = [line for line in self.ends(status).splitlines() if " w " in line]
+            self.assertEqual(len(rows), 3)
+            self.assertNotRegex("".join(rows), "[>?]")
+            self.tmux("kill-session")
+            for name in ("pid", "said"):
+                (self.folder / name).unlink()
 
     def test_a_stalled_reader_stops_neither_the_screen_nor_the_recording(self):
         target = self.target("threads=100 [ park ] say=ready park")

@@ -214,6 +214,14 @@ static void on_input(void *context, struct input input)
     run_command(dashboard, panes_input(&dashboard->dash, input));
 }
 
+/* Signal 0 has the host take its last reading, while the program's threads are still there. */
+static void before_interrupt(void *context)
+{
+    const struct dashboard *dashboard = context;
+
+    dashboard->host.end_program(dashboard->host.context, 0);
+}
+
 static void on_loss(void *context)
 {
     const struct dashboard *dashboard = context;
@@ -256,6 +264,7 @@ struct dashboard *dashboard_open(const struct dashboard_request *request, struct
     set_up_state(dashboard, request);
     *terminal = (struct terminal){
         .on_input = on_input, .on_change = draw, .on_loss = on_loss, .context = dashboard};
+    terminal->before_interrupt = launches ? before_interrupt : NULL;
     dashboard->timer.expired = (struct loop_handler){draw, dashboard};
     if (!terminal_open(terminal, request->loop, request->mouse, error) ||
         !loop_timer_open(request->loop, &dashboard->timer, error) ||

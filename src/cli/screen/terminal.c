@@ -82,6 +82,18 @@ static void fit_size(struct terminal *terminal)
     screen_resize(&terminal->display, size.ws_col, size.ws_row);
 }
 
+/* Later ones are the terminal's own, which also reach a program that pptop may not signal. */
+static void interrupt(struct terminal *terminal)
+{
+    struct terminal_backup *backup = &terminal->backup;
+
+    terminal->before_interrupt(terminal->context);
+    kill(0, SIGINT);
+    backup->during.c_cc[VINTR] = backup->before.c_cc[VINTR];
+    tcsetattr(backup->fd, TCSANOW, &backup->during);
+    screen_keep_modes();
+}
+
 static void keys_ready(void *context)
 {
     enum { KEYS_MAX = 256 };
@@ -98,6 +110,8 @@ static void keys_ready(void *context)
     for (int keys = 0; keys < KEYS_MAX && (input = screen_read()).key; keys++) {
         if (input.key == INPUT_REPAINT)
             fit_size(terminal);
+        else if (terminal->before_interrupt && input.key == terminal->backup.before.c_cc[VINTR])
+            interrupt(terminal);
         else
             terminal->on_input(terminal->context, input);
     }
@@ -189,6 +203,8 @@ bool terminal_open(struct terminal *terminal, struct loop *loop, bool mouse, str
     /* A stray Ctrl-S would block the drawing, and with it the sampling. */
     tcgetattr(backup->fd, &modes);
     modes.c_iflag &= ~IXON;
+    if (terminal->before_interrupt)
+        modes.c_cc[VINTR] = _POSIX_VDISABLE;
     tcsetattr(backup->fd, TCSANOW, &modes);
     screen_keep_modes();
     backup->during = modes;

@@ -21,6 +21,8 @@ struct terminal {
     void (*on_input)(void *context, struct input input);
     void (*on_change)(void *context); /* after input or a resize: time to draw */
     void (*on_loss)(void *context);
+    /* If set, the first Ctrl-C is read as a key, and this is called before SIGINT is sent. */
+    void (*before_interrupt)(void *context);
     void *context;
 
     struct loop *loop;

@@ -212,10 +212,14 @@ static void on_deadline(void *context)
     loop_timer_set(&session->deadline, KILL_AFTER_NS, 0);
 }
 
-/* A terminal sends its signals to the program too, but its hang-up only to a session's leader. */
+/*
+ * A terminal sends its signals to the program too, but its hang-up only to a session's leader. The
+ * screen sends its Ctrl-C to the whole process group.
+ */
 static bool reached_program(const struct signalfd_siginfo *signal)
 {
-    return signal->ssi_code == SI_KERNEL && !(signal->ssi_signo == SIGHUP && getsid(0) == getpid());
+    return signal->ssi_code == SI_KERNEL ? signal->ssi_signo != SIGHUP || getsid(0) != getpid()
+                                         : (int)signal->ssi_pid == getpid();
 }
 
 /* At the third signal a benchmark kills its program, and any other session leaves it running. */
