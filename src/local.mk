@@ -92,6 +92,9 @@ libprogram_a_SOURCES += \
 	src/core/statistics.c src/core/statistics.h \
 	src/core/text.c src/core/text.h \
 	src/core/value.c src/core/value.h \
+	src/core/why/evidence.c src/core/why/evidence.h \
+	src/core/why/findings.h \
+	src/core/why/host_facts.c src/core/why/host_facts.h \
 	src/core/why/profile.c src/core/why/profile.h \
 	src/core/why/stack_samples.c src/core/why/stack_samples.h \
 	src/core/why/stack_table.c src/core/why/stack_table.h \

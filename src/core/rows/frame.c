@@ -14,6 +14,7 @@ void frame_reset(struct frame *frame, size_t event_count)
     frame->event_count = event_count;
     frame->count = frame->spreads.count = frame->waits.count = frame->residents.count = 0;
     stack_samples_clear(&frame->stacks);
+    frame->host = (struct host_facts){0};
 }
 
 void frame_add(struct frame *frame, const struct task_info *info, const struct reading *readings)

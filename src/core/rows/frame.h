@@ -3,6 +3,7 @@
 #define PPTOP_CORE_ROWS_FRAME_H
 
 #include "core/value.h"
+#include "core/why/host_facts.h"
 #include "core/why/stack_samples.h"
 #include "core/why/wait_shares.h"
 
@@ -83,6 +84,7 @@ struct frame {
         struct resident *items;
         size_t count, capacity;
     } residents;
+    struct host_facts host;
 };
 
 /* Empties the frame and keeps its memory. */

@@ -37,6 +37,7 @@ static void append_extras(struct frame *to, const struct frame *from)
         *LIST_PUSH(&to->residents) = from->residents.items[i];
     stack_samples_merge(&to->stacks, &from->stacks);
     wait_shares_append(&to->waits, &from->waits);
+    host_facts_merge(&to->host, &from->host);
 }
 
 void frame_merge(struct frame *frame, const struct frame *next)

@@ -298,6 +298,11 @@ static struct interval *start_interval(struct model *model, const struct frame *
     };
     interval->stacks = stack_samples_copy(&frame->stacks);
     interval->size += frame->stacks.count * sizeof *frame->stacks.items;
+    if (frame->host.numbers[HOST_SPAN_NS]) {
+        interval->host = mem_alloc(1, sizeof *interval->host);
+        *interval->host = frame->host;
+        interval->size += sizeof *interval->host;
+    }
     interval->total = (struct value *)(interval->samples + entries->count);
     interval->idle = interval->total + events;
     for (size_t i = 0; i < events; i++)
@@ -429,6 +434,7 @@ void interval_free(struct interval *interval)
     if (interval) {
         stack_samples_free(&interval->stacks);
         wait_shares_free(&interval->waits);
+        free(interval->host);
     }
     free(interval);
 }

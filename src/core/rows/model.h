@@ -46,6 +46,7 @@ struct interval {
     size_t sample_count;
     struct stack_samples stacks; /* read only; with the blocked stacks of `waits` */
     struct wait_shares waits;
+    struct host_facts *host; /* NULL if the host was not read */
     struct value *total;
     struct value *gc, *mutator; /* the parts of the total; NULL until a collector has been seen */
     struct value *idle; /* of a task that did not run: zeroes, or why an event has no value */
