@@ -86,9 +86,9 @@ libprogram_a_SOURCES += \
 	src/core/rows/present.c src/core/rows/present.h \
 	src/core/rows/row.c src/core/rows/row.h \
 	src/core/rows/row_stats.c src/core/rows/row_stats.h \
-	src/core/rows/summary_report.c src/core/rows/summary_report.h \
 	src/core/rows/table.c src/core/rows/table.h \
 	src/core/rows/thread_group.c src/core/rows/thread_group.h \
+	src/core/series.c src/core/series.h \
 	src/core/statistics.c src/core/statistics.h \
 	src/core/text.c src/core/text.h \
 	src/core/value.c src/core/value.h \
@@ -100,25 +100,19 @@ libprogram_a_SOURCES += \
 	src/core/why/stack_table.c src/core/why/stack_table.h \
 	src/core/why/wait_shares.c src/core/why/wait_shares.h \
 	src/core/why/wait_table.c src/core/why/wait_table.h \
+	src/io/bench/bench_cells.c src/io/bench/bench_cells.h \
 	src/io/bench/compare_report.c src/io/bench/compare_report.h \
-	src/io/bench/figure.c src/io/bench/figure.h \
 	src/io/bench/fit_report.c src/io/bench/fit_report.h \
-	src/io/bench/gate_text.c \
 	src/io/bench/parts_text.c \
 	src/io/bench/results_builder.c src/io/bench/results_builder.h \
-	src/io/bench/rowset.c src/io/bench/rowset.h \
-	src/io/bench/stat_report.h \
-	src/io/bench/stat_rowset.c \
+	src/io/bench/stat_report.c src/io/bench/stat_report.h \
 	src/io/bench/stat_text.c \
 	src/io/config.c src/io/config.h \
 	src/io/export/exit_summary.c src/io/export/exit_summary.h \
 	src/io/export/export.c src/io/export/export.h \
-	src/io/export/interval_csv.c src/io/export/interval_csv.h \
-	src/io/export/interval_json.c src/io/export/interval_json.h \
-	src/io/export/interval_text.c src/io/export/interval_text.h \
+	src/io/export/interval_report.c src/io/export/interval_report.h \
 	src/io/export/prometheus.c src/io/export/prometheus.h \
-	src/io/export/summary_print.c src/io/export/summary_print.h \
-	src/io/grid.c src/io/grid.h \
+	src/io/export/summary_report.c src/io/export/summary_report.h \
 	src/io/output_name.c src/io/output_name.h \
 	src/io/recording/csv_reader.c src/io/recording/csv_reader.h \
 	src/io/recording/player.c src/io/recording/player.h \
@@ -130,4 +124,10 @@ libprogram_a_SOURCES += \
 	src/io/recording/reader_state.h \
 	src/io/recording/recorder.c src/io/recording/recorder.h \
 	src/io/recording/recording.c src/io/recording/recording.h \
+	src/io/report/amount.c src/io/report/amount.h \
+	src/io/report/csv.c \
+	src/io/report/format.c src/io/report/format.h \
+	src/io/report/json.c \
+	src/io/report/report.c src/io/report/report.h \
+	src/io/report/text.c \
 	src/io/sink.c src/io/sink.h

@@ -74,18 +74,24 @@ void buffer_number(struct buffer *buffer, double number)
         buffer_format(buffer, "%.4g", number);
 }
 
-void buffer_format(struct buffer *buffer, const char *format, ...)
+void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments)
 {
-    va_list arguments;
     char *text;
-
-    va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
+
     if (length < 0)
         abort();
     buffer_bytes(buffer, text, (size_t)length);
     free(text);
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    buffer_vformat(buffer, format, arguments);
+    va_end(arguments);
 }
 
 char *buffer_string(struct buffer *buffer)

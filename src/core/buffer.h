@@ -2,6 +2,7 @@
 #ifndef PPTOP_CORE_BUFFER_H
 #define PPTOP_CORE_BUFFER_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -43,6 +44,8 @@ void buffer_fixed(struct buffer *buffer, double number, int decimals);
 void buffer_number(struct buffer *buffer, double number);
 void buffer_format(struct buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 /* The contents as a C string, valid until the next change. */
 char *buffer_string(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);

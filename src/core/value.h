@@ -2,6 +2,7 @@
 #ifndef PPTOP_CORE_VALUE_H
 #define PPTOP_CORE_VALUE_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -48,6 +49,12 @@ static inline bool reading_known(const struct reading *reading)
 static inline bool value_known(const struct value *value)
 {
     return value->state <= VALUE_PARTIAL;
+}
+
+/* NAN if it is not known. */
+static inline double value_amount(const struct value *value)
+{
+    return value_known(value) ? value->amount : NAN;
 }
 
 /*

@@ -10,7 +10,8 @@
 
 static void export_all(struct player *player, const struct columns *columns, size_t variant)
 {
-    struct exporter exporter = {.format = (enum format)(FORMAT_TEXT + variant % 4),
+    const struct format *formats[] = {&format_text, &format_csv, &format_json, &format_prometheus};
+    struct exporter exporter = {.format = formats[variant % 4],
                                 .columns = columns,
                                 .options = {.by = (enum row_kind)(variant % 3)},
                                 .at_end = variant % 5 == 0};

@@ -3,7 +3,7 @@
 #include "core/rows/present.h"
 #include "core/statistics.h"
 #include "core/text.h"
-#include "io/export/interval_csv.h"
+#include "io/report/format.h"
 #include "testing.h"
 
 #include <stdlib.h>

@@ -1,7 +1,9 @@
 /* Seeking gives what playing from the start gives, and a cut anywhere loses only its interval. */
 #include "io/recording/player.h"
-#include "io/export/interval_csv.h"
+#include "core/memory.h"
+#include "io/export/interval_report.h"
 #include "io/recording/recorder.h"
+#include "io/report/format.h"
 #include "testing.h"
 
 #include <stdio.h>
@@ -58,10 +60,11 @@ static void record(size_t frames, bool as_runs)
 /* The totals by pool at that time. */
 static char *play_to(struct player *player, uint64_t time_ns)
 {
-    struct columns columns = {.schema = &schema, .count = 2, .items = {{.event = 0}, {.event = 1}}};
+    struct columns columns = {
+        .schema = &schema, .count = 2, .items = {{"a", .event = 0}, {"b", .event = 1}}};
     struct interval *interval = NULL;
     struct table table = {0};
-    struct buffer text = {0};
+    struct report report = {.format = &format_csv};
 
     do {
         interval_free(interval);
@@ -69,10 +72,12 @@ static char *play_to(struct player *player, uint64_t time_ns)
     } while (interval->end_ns < time_ns);
     table_build(&table, &player->model, interval,
                 (struct table_options){.by = ROW_POOL, .cumulative = true});
-    csv_rows(&text, &columns, &table);
+    interval_report(&report, &columns, table.event_count, &table);
     table_free(&table);
     interval_free(interval);
-    return buffer_string(&text);
+    char *text = mem_string(buffer_string(&report.out));
+    report_free(&report);
+    return text;
 }
 
 TEST(a_seek_arrives_where_playing_does)

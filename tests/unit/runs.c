@@ -3,11 +3,11 @@
 #include "core/bench/passes.h"
 #include "core/bench/verdict.h"
 #include "core/memory.h"
-#include "io/bench/figure.h"
 #include "io/bench/fit_report.h"
 #include "io/bench/results_builder.h"
 #include "io/bench/stat_report.h"
 #include "io/config.h"
+#include "io/report/format.h"
 #include "testing.h"
 
 #define SUMMARY(...)                                                                               \
@@ -217,16 +217,17 @@ TEST(passes_keep_groups_together_and_the_anchors_everywhere)
     assert_memory_equal(pass_of, expected, sizeof expected);
 }
 
-TEST(figures)
+TEST(amounts)
 {
     const struct measure count = {.unit = "", .decimals = -1}, time = {.unit = "ns"};
 
-    assert_string_equal(figure_amount(-1234567, &count).text, "-1,234,567");
-    assert_string_equal(figure_short(1234567, &count).text, "1.23M");
-    assert_string_equal(figure_amount(3 << 20, &(struct measure){.unit = "bytes"}).text, "3MiB");
-    assert_string_equal(figure_per_unit(1.0 / 4096, &count, "byte").text, "0.244/kbyte");
-    assert_string_equal(figure_per_unit(0.25, &time, "byte").text, "250ns/kbyte");
-    assert_string_equal(figure_amount(NAN, &count).text, "-");
+    assert_string_equal(measure_amount(-1234567, &count, DIGITS_ALL).text, "-1,234,567");
+    assert_string_equal(measure_amount(1234567, &count, DIGITS_FEW).text, "1.23M");
+    assert_string_equal(
+        measure_amount(3 << 20, &(struct measure){.unit = "bytes"}, DIGITS_ALL).text, "3MiB");
+    assert_string_equal(measure_per_unit(1.0 / 4096, &count, "byte").text, "0.244/kbyte");
+    assert_string_equal(measure_per_unit(0.25, &time, "byte").text, "250ns/kbyte");
+    assert_string_equal(measure_amount(NAN, &count, DIGITS_ALL).text, "-");
 }
 
 /* Results that are made of scripted readings of cycles and instructions, in two groups. */
@@ -235,7 +236,7 @@ static struct {
     struct catalog catalog;
     struct columns *columns;
     struct results results[3];
-    struct buffer text;
+    struct report report;
 } scripted;
 
 static int start_script(void **state __attribute__((unused)))
@@ -263,7 +264,7 @@ static int end_script(void **state __attribute__((unused)))
         results_free(&scripted.results[i]);
     columns_free(scripted.columns);
     catalog_free(&scripted.catalog);
-    buffer_free(&scripted.text);
+    report_free(&scripted.report);
     return 0;
 }
 
@@ -283,9 +284,10 @@ static void run_pass(struct results *results, int pass, int passes, struct readi
 }
 
 /* With each stretch of blanks as one. */
-static const char *squeezed(struct buffer *text)
+static const char *squeezed(struct report *report)
 {
-    char *start = buffer_string(text), *to = start;
+    report_end(report);
+    char *start = buffer_string(&report->out), *to = start;
 
     for (const char *from = start; *from; from++)
         if (from[0] != ' ' || from[1] != ' ')
@@ -299,9 +301,10 @@ static const char *scripted_stat(void)
     struct results *results = scripted.results;
 
     results_finish(results);
-    stat_text(&scripted.text,
-              &(struct stat_report){results, results_total(results), {10, "item"}, NULL});
-    return squeezed(&scripted.text);
+    scripted.report.format = &format_text;
+    stat_report(&scripted.report,
+                &(struct stat_report){results, results_total(results), {10, "item"}, NULL});
+    return squeezed(&scripted.report);
 }
 
 TEST(every_statistic_of_partial_counts_is_marked)
@@ -336,8 +339,9 @@ TEST(a_fit_to_a_partial_count_is_marked)
         results_finish(&scripted.results[i]);
         scaling.results[i] = &scripted.results[i];
     }
-    fit_text(&scripted.text, &scaling);
-    const char *text = squeezed(&scripted.text);
+    scripted.report.format = &format_text;
+    fit_report(&scripted.report, &scaling);
+    const char *text = squeezed(&scripted.report);
     assert_contains(text, "cycles n !2");
     assert_contains(text, "instructions n 2");
 }
@@ -356,7 +360,7 @@ int main(void)
         cmocka_unit_test(every_order_is_found_behind_a_start_up_cost),
         cmocka_unit_test(under_noise_the_true_order_is_named_or_among_the_rivals),
         cmocka_unit_test(passes_keep_groups_together_and_the_anchors_everywhere),
-        cmocka_unit_test(figures),
+        cmocka_unit_test(amounts),
         cmocka_unit_test_setup_teardown(every_statistic_of_partial_counts_is_marked, start_script,
                                         end_script),
         cmocka_unit_test_setup_teardown(a_ratio_of_events_from_two_passes_is_marked, start_script,

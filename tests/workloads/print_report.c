@@ -10,12 +10,13 @@
 #include "io/bench/results_builder.h"
 #include "io/bench/stat_report.h"
 #include "io/export/exit_summary.h"
+#include "io/report/format.h"
 
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static struct buffer out;
+static struct report report;
 static struct notices notices;
 static struct error error;
 static struct results results[GROWTH_SIZES_MAX];
@@ -27,11 +28,10 @@ static const struct results *load(char **paths, size_t index)
     return &results[index];
 }
 
-static void print_stat(const char *format, char **paths)
+static void print_stat(char **paths)
 {
     struct stat_report stat = {.results = load(paths, 0), .units = {1000, "line"}};
     struct gate gate = {.current = stat.results, .thresholds = {20, 5, 5}};
-    struct rowset rowset = {.out = &out, .json = *format == 'j'};
 
     stat.focus = results_total(stat.results);
     if (paths[1]) {
@@ -43,25 +43,18 @@ static void print_stat(const char *format, char **paths)
         stat.gate = &gate;
     }
     notices_add(&notices, "a \"notice\"");
-    if (*format == 't')
-        stat_text(&out, &stat);
-    else
-        stat_rowset(&rowset, &stat, &notices);
+    stat_report(&report, &stat);
 }
 
-static void print_fit(const char *format, char **paths)
+static void print_fit(char **paths)
 {
     struct scaling scaling = {0};
-    struct rowset rowset = {.out = &out, .json = *format == 'j'};
 
     for (; paths[scaling.count]; scaling.count++) {
         scaling.sizes[scaling.count] = 1000 * (double)(scaling.count + 1);
         scaling.results[scaling.count] = load(paths, scaling.count);
     }
-    if (*format == 't')
-        fit_text(&out, &scaling);
-    else
-        fit_rowset(&rowset, &scaling, &notices);
+    fit_report(&report, &scaling);
 }
 
 static void print_exit(const char *path)
@@ -72,18 +65,20 @@ static void print_exit(const char *path)
 
     for (; player_next(&input->player, &next, &error) == READER_FRAME; last = next)
         interval_free(last);
-    exit_summary_write(&out, &input->player.model, last);
+    exit_summary_report(&report, &input->player.model, last);
     interval_free(last);
     replay_input_close(input);
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 4 || !setlocale(LC_CTYPE, ""))
+    if (argc < 4 || !setlocale(LC_CTYPE, "") || !format_parse(argv[2], &report.format, &error))
         return 2;
+    report.notices = &notices;
     if (strcmp(argv[1], "exit") == 0)
         print_exit(argv[3]);
     else
-        (strcmp(argv[1], "stat") == 0 ? print_stat : print_fit)(argv[2], argv + 3);
-    return fputs(buffer_string(&out), stdout) < 0;
+        (strcmp(argv[1], "stat") == 0 ? print_stat : print_fit)(argv + 3);
+    report_end(&report);
+    return fputs(buffer_string(&report.out), stdout) < 0;
 }

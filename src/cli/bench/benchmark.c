@@ -176,12 +176,12 @@ int benchmark_finish(struct benchmark *bench, int status, report_writer *write, 
 
     if (write && !outputs_report(outputs, write, context, &error))
         status = print_error(&error);
-    if (write && outputs->paths.count == 0 && outputs->items[0].format == FORMAT_TEXT &&
+    if (write && outputs->paths.count == 0 && outputs->items[0].format == &format_text &&
         bench->session.notices_printed < notices->count)
         fputc('\n', stderr);
     /* JSON has them inside; CSV has no place for why it failed. */
     if (!outputs_own_stderr(outputs) || !write ||
-        (status && outputs->items[0].format == FORMAT_CSV))
+        (status && outputs->items[0].format == &format_csv))
         print_notices(notices, &bench->session.notices_printed);
     return status;
 }

@@ -5,7 +5,7 @@
 #include "cli/bench/multipass.h"
 #include "cli/bench/words.h"
 #include "cli/session/session.h"
-#include "io/bench/rowset.h"
+#include "core/bench/verdict.h"
 
 /* One command to measure. */
 struct trial {

@@ -1,7 +1,7 @@
 #include "cli/bench/progress.h"
 
 #include "collect/clock.h"
-#include "io/bench/figure.h"
+#include "io/report/amount.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -39,8 +39,8 @@ void progress_step(struct progress *progress, const char *stage)
         return;
     progress->drawn_ns = now_ns;
     for (uint64_t cell = 0; cell < BAR_CELLS; cell++)
-        buffer_text(&text, cell < done * BAR_CELLS / progress->total ? figure_glyph("█", "#")
-                                                                     : figure_glyph("░", "."));
+        buffer_text(&text, cell < done * BAR_CELLS / progress->total ? unicode_or("█", "#")
+                                                                     : unicode_or("░", "."));
     buffer_format(&text, " %s %" PRIu64 "/%" PRIu64, stage, done + 1, progress->total);
     if (done > 0) {
         uint64_t left =

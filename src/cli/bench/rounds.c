@@ -186,7 +186,8 @@ static void warn_of_outliers(struct notices *notices, const struct results *resu
     for (int i = 0; i < (int)results->measures.count; i++) {
         const struct run_series *series =
             watched[i] ? subject_series(results_total(results), i) : NULL;
-        size_t outliers = series ? statistics_outliers(series->items, series->count) : 0;
+        size_t outliers =
+            series ? statistics_outliers(series->samples.items, series->samples.count) : 0;
         if (outliers > 0)
             buffer_format(&list, "%s%zu in %s", list.length ? ", " : "", outliers,
                           results->measures.items[i].name);

@@ -157,18 +157,15 @@ static bool check_results(struct compare *compare)
     return true;
 }
 
-static void write_report(void *context, struct buffer *text, enum format format)
+static void write_report(void *context, struct report *report)
 {
     const struct compare *compare = context;
     struct contender contenders[CONTENDERS_MAX];
-    struct rowset rowset = {.out = text, .json = format == FORMAT_JSON};
 
     for (size_t i = 0; i < compare->count; i++)
         contenders[i] = (struct contender){compare->names[i], &compare->trials[i].results};
-    if (format == FORMAT_TEXT)
-        compare_text(text, contenders, compare->count);
-    else
-        compare_rowset(&rowset, contenders, compare->count, &compare->bench.selection.notices);
+    report->notices = &compare->bench.selection.notices;
+    compare_report(report, contenders, compare->count);
 }
 
 static int run(struct compare *compare)

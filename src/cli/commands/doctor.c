@@ -4,7 +4,7 @@
 #include "cli/options.h"
 #include "cli/print.h"
 #include "collect/host/doctor_checks.h"
-#include "io/grid.h"
+#include "io/report/format.h"
 
 static const struct usage usage = {
     .command = "pptop doctor",
@@ -18,42 +18,36 @@ static const struct usage usage = {
              "  sudo -u www-data pptop doctor\n",
 };
 
-static void add_line(struct grid *grid, const char *mark, const char *subject, const char *prefix,
-                     const char *text)
+static void report_checks(struct report *report, const struct doctor_checks *checks)
 {
-    grid_row(grid);
-    grid_cell(grid, "%s %s", mark, subject);
-    grid_cell(grid, "%s%s", prefix, text);
-}
-
-static void write_findings(const struct doctor_checks *checks, struct buffer *text)
-{
-    struct grid *grid = grid_create();
     size_t problems = 0;
 
-    grid_column(grid, "", false);
-    grid_column(grid, "", false);
-    for (size_t i = 0; i < checks->count; i++) {
-        const struct doctor_check *finding = &checks->items[i];
-        add_line(grid, *finding->remedy ? "!" : " ", finding->subject, "", finding->text);
-        if (*finding->remedy) {
-            add_line(grid, " ", "", "fix: ", finding->remedy);
+    report_table(report, 0);
+    for (const struct doctor_check *check = checks->items; check < checks->items + checks->count;
+         check++) {
+        report_row(report);
+        report_textf(report, "", "%c %s", *check->remedy ? '!' : ' ', check->subject);
+        report_text(report, "", check->text);
+        if (*check->remedy) {
+            report_row(report);
+            report_text(report, "", "");
+            report_textf(report, "", "fix: %s", check->remedy);
             problems++;
         }
     }
-    grid_finish(grid, text);
+    report_empty_line(report);
     if (problems == 0)
-        buffer_text(text, "\nNo problems found.\n");
+        report_line(report, LINE_SENTENCE, "No problems found.");
     else
-        buffer_format(text,
-                      "\n%zu problem%s found. 'pptop list --working' shows what counts now.\n",
-                      problems, problems == 1 ? "" : "s");
+        report_line(report, LINE_SENTENCE,
+                    "%zu problem%s found. 'pptop list --working' shows what counts now.", problems,
+                    plural(problems));
 }
 
 int command_doctor(int argc, char **argv)
 {
     static struct doctor_checks checks;
-    struct buffer text = {0};
+    struct report report = {.format = &format_text};
     struct error error;
 
     if (options_parse(argc, argv, &usage, (const struct option_group[]){{0}}) < argc) {
@@ -61,8 +55,9 @@ int command_doctor(int argc, char **argv)
         return print_error(&error);
     }
     doctor_checks_run(&checks);
-    write_findings(&checks, &text);
-    bool ok = print_text(&text, &error);
-    buffer_free(&text);
+    report_checks(&report, &checks);
+    report_end(&report);
+    bool ok = print_text(&report.out, &error);
+    report_free(&report);
     return ok ? 0 : print_error(&error);
 }

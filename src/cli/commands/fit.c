@@ -156,15 +156,12 @@ static bool pick_finished(struct fit *fit)
     return finished.count >= GROWTH_SIZES_LEAST;
 }
 
-static void write_report(void *context, struct buffer *text, enum format format)
+static void write_report(void *context, struct report *report)
 {
     const struct fit *fit = context;
-    struct rowset rowset = {.out = text, .json = format == FORMAT_JSON};
 
-    if (format == FORMAT_TEXT)
-        fit_text(text, &fit->finished);
-    else
-        fit_rowset(&rowset, &fit->finished, &fit->bench.selection.notices);
+    report->notices = &fit->bench.selection.notices;
+    fit_report(report, &fit->finished);
 }
 
 static int run(struct fit *fit)

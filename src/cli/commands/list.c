@@ -6,7 +6,7 @@
 #include "core/events/grammar.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "io/grid.h"
+#include "io/report/format.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -22,11 +22,10 @@ struct listing {
     const char *pattern; /* "" for all */
     const char *kind;    /* the one that the pattern names, or NULL */
 
-    struct buffer text;
-    struct grid *grid; /* of the kind being listed */
-    const char *grid_kind;
+    struct report report;
+    const char *table_kind; /* of the rows being listed */
     struct notices causes;
-    size_t rows, tracepoints;
+    size_t tracepoints;
     struct nearest nearest;
 };
 
@@ -96,32 +95,6 @@ static bool matches(struct listing *listing, const char *name, const char *kind,
     return strcasestr(name, pattern) || strcasestr(help, pattern);
 }
 
-static void end_grid(struct listing *listing)
-{
-    if (listing->grid) {
-        grid_finish(listing->grid, &listing->text);
-        buffer_char(&listing->text, '\n');
-    }
-    listing->grid = NULL;
-}
-
-static void start_grid(struct listing *listing, const char *kind)
-{
-    char heading[32];
-
-    end_grid(listing);
-    snprintf(heading, sizeof heading,
-             is_event(kind) ? "EVENT (%s)"
-             : *kind == 'm' ? "METRIC"
-                            : "VIEW",
-             kind);
-    listing->grid = grid_create();
-    listing->grid_kind = kind;
-    grid_column(listing->grid, heading, false);
-    grid_column(listing->grid, "WORKS", false);
-    grid_column(listing->grid, "DESCRIPTION", false);
-}
-
 /* The number of the footnote that gives `cause`. */
 static size_t footnote(struct listing *listing, const char *cause)
 {
@@ -136,21 +109,25 @@ static size_t footnote(struct listing *listing, const char *cause)
 static void add_row(struct listing *listing, const char *name, const char *kind,
                     const char *verdict, const char *cause, const char *help)
 {
-    char shown[2048];
+    struct report *report = &listing->report;
+    char shown[2048], heading[32];
 
     if (listing->only_working && strcmp(verdict, "no") == 0)
         return;
-    if (!listing->grid || strcmp(listing->grid_kind, kind) != 0)
-        start_grid(listing, kind);
+    if (!listing->table_kind || strcmp(listing->table_kind, kind) != 0)
+        report_table(report, listing->table_kind ? TABLE_SPACED : 0);
+    listing->table_kind = kind;
+    snprintf(heading, sizeof heading,
+             is_event(kind) ? "EVENT (%s)"
+             : *kind == 'm' ? "METRIC"
+                            : "VIEW",
+             kind);
     text_copy(shown, listing->verbose ? sizeof shown : HELP_SHOWN + 1, help);
-    bool is_cut = strlen(shown) < strlen(help);
-    text_clean(shown);
-    grid_row(listing->grid);
-    grid_cell(listing->grid, "%s", name);
-    grid_cell(listing->grid, *cause ? "%s [%zu]" : "%s", verdict,
-              *cause ? footnote(listing, cause) : 0);
-    grid_cell(listing->grid, "%s%s", shown, is_cut ? "..." : "");
-    listing->rows++;
+    report_row(report);
+    report_text(report, heading, name);
+    report_textf(report, "WORKS", *cause ? "%s [%zu]" : "%s", verdict,
+                 *cause ? footnote(listing, cause) : 0);
+    report_textf(report, "DESCRIPTION", "%s%s", shown, strlen(shown) < strlen(help) ? "..." : "");
 }
 
 static void list_event(void *context, const char *name, const char *kind, const char *help)
@@ -237,9 +214,10 @@ static void list_all(struct listing *listing)
     }
     for (size_t i = 0; i < catalog->views.count; i++)
         list_definition(listing, "view", &catalog->views.items[i], NULL);
-    end_grid(listing);
+    report_empty_line(&listing->report);
     for (size_t i = 0; i < listing->causes.count; i++)
-        buffer_format(&listing->text, "[%zu] %s\n", i + 1, listing->causes.items[i]);
+        report_line(&listing->report, LINE_SENTENCE, "[%zu] %s", i + 1, listing->causes.items[i]);
+    report_end(&listing->report);
 }
 
 static bool run(struct listing *listing, struct error *error)
@@ -255,14 +233,14 @@ static bool run(struct listing *listing, struct error *error)
     listing->kind = kind_named(listing->pattern);
     listing->nearest.wanted = listing->pattern;
     list_all(listing);
-    if (listing->rows == 0)
+    if (!listing->table_kind)
         return error_set(error, ERROR_USAGE, "nothing %smatches '%.200s'%s; %s",
                          listing->only_working ? "that works here " : "", listing->pattern,
                          nearest_hint(&listing->nearest),
                          listing->kind || strchr(listing->pattern, ':')
                              ? "'pptop doctor' shows what this machine offers"
                              : "'pptop list' shows everything");
-    return print_text(&listing->text, error);
+    return print_text(&listing->report.out, error);
 }
 
 int command_list(int argc, char **argv)
@@ -274,11 +252,12 @@ int command_list(int argc, char **argv)
     int first = options_parse(argc, argv, &usage, groups);
     struct error error;
 
+    listing.report.format = &format_text;
     listing.pattern = first < argc ? argv[first] : "";
     bool ok = first + 1 < argc
                   ? error_set(&error, ERROR_USAGE, "list takes one pattern; put a glob in quotes")
                   : run(&listing, &error);
-    buffer_free(&listing.text);
+    report_free(&listing.report);
     notices_free(&listing.causes);
     selection_free(&listing.selection);
     return ok ? 0 : print_error(&error);

@@ -75,11 +75,12 @@ static bool parse(struct live *live, int argc, char **argv, struct error *error)
 
 static void print_exit_summary(const struct session *session)
 {
-    struct buffer text = {0};
+    struct report report = {.format = &format_text};
 
-    exit_summary_write(&text, session->model, session->latest);
-    fputs(buffer_string(&text), stderr);
-    buffer_free(&text);
+    exit_summary_report(&report, session->model, session->latest);
+    report_end(&report);
+    fputs(buffer_string(&report.out), stderr);
+    report_free(&report);
 }
 
 static int run(struct live *live)

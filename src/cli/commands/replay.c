@@ -5,7 +5,7 @@
 #include "cli/screen/dashboard.h"
 #include "cli/session/session.h"
 #include "core/text.h"
-#include "io/export/summary_print.h"
+#include "io/export/summary_report.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -107,49 +107,46 @@ static bool add_tick(void *exporter, const struct tick *tick, struct error *erro
 }
 
 /* Returns the exit status. */
-static int add_recording(struct session *session, struct summary_report *report)
+static int add_recording(struct session *session, struct row_stats *totals)
 {
-    struct exporter exporter = {
-        .columns = session->selection->columns, .options = {.by = ROW_PROCESS}, .at_end = true};
+    struct exporter exporter = {.format = &format_text,
+                                .columns = session->selection->columns,
+                                .options = {.by = ROW_PROCESS},
+                                .at_end = true};
 
     session_listen(session, (struct listener){&exporter, .take = add_tick});
     int status = session_run(session);
-    if (status == 0)
-        summary_report_add_recording(report, &exporter.stats, session->input->player.reader.name);
+    if (status == 0) {
+        row_stats_finish(&exporter.stats, false);
+        row_stats_take_total(totals, &exporter.stats, session->input->player.reader.name);
+    }
     export_close(&exporter);
     return status;
 }
 
-static void write_summary(void *report, struct buffer *text, enum format format)
+static void write_summary(void *totals, struct report *report)
 {
-    if (format == FORMAT_TEXT)
-        summary_print_text(text, report);
-    else if (format == FORMAT_JSON)
-        summary_print_json(text, report);
-    else
-        summary_print_csv(text, report);
+    summary_report_recordings(report, totals);
 }
 
 static int summarize_recordings(struct replay *replay)
 {
-    struct summary_report report = {.columns = replay->session.selection->columns};
+    struct row_stats totals = {.columns = replay->session.selection->columns};
     struct outputs *outputs = &replay->session.outputs;
     struct error error;
-    int status = add_recording(&replay->session, &report);
+    int status = add_recording(&replay->session, &totals);
 
     for (size_t i = 1; status == 0 && i < replay->path_count; i++) {
         struct session session = {.target = replay->session.target, .selection = &replay->options};
         session.target.recording = replay->paths[i];
         status = outputs_spare(outputs, replay->paths[i], &error) && session_load(&session, &error)
-                     ? add_recording(&session, &report)
+                     ? add_recording(&session, &totals)
                      : print_error(&error);
         session_close(&session);
     }
-    if (status == 0) {
-        summary_report_find_spread(&report);
-        status = outputs_report(outputs, write_summary, &report, &error) ? 0 : print_error(&error);
-    }
-    summary_report_free(&report);
+    if (status == 0)
+        status = outputs_report(outputs, write_summary, &totals, &error) ? 0 : print_error(&error);
+    row_stats_free(&totals);
     return status;
 }
 

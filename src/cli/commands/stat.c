@@ -120,28 +120,26 @@ static bool start(struct stat_command *stat, struct error *error)
     return baseline_load(&stat->baseline, bench, &stat->trial.results, error);
 }
 
-static void write_report(void *context, struct buffer *text, enum format format)
+static void write_report(void *context, struct report *report)
 {
     struct stat_command *stat = context;
-    struct rowset rowset = {.out = text, .json = format == FORMAT_JSON};
 
-    if (format == FORMAT_TEXT)
-        stat_text(text, &stat->report);
-    else
-        stat_rowset(&rowset, &stat->report, &stat->bench.selection.notices);
+    report->notices = &stat->bench.selection.notices;
+    stat_report(report, &stat->report);
 }
 
 /* The log of a failed job should say why, also if the report went to files. */
 static void print_verdicts(const struct outputs *outputs, const struct gate *gate)
 {
-    struct buffer verdicts = {0};
+    struct report verdicts = {.format = &format_text};
 
     for (size_t i = 0; i < outputs->count; i++)
         if (!sink_is_file(&outputs->items[i].sink))
             return;
     gate_text(&verdicts, gate);
-    fputs(buffer_string(&verdicts), stderr);
-    buffer_free(&verdicts);
+    report_end(&verdicts);
+    fputs(buffer_string(&verdicts.out), stderr);
+    report_free(&verdicts);
 }
 
 /* By its path, or by its own name if only one has that. */

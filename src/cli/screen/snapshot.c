@@ -1,6 +1,7 @@
 #include "cli/screen/snapshot.h"
 
-#include "io/export/interval_csv.h"
+#include "io/export/interval_report.h"
+#include "io/report/format.h"
 #include "io/sink.h"
 
 #include <errno.h>
@@ -27,7 +28,7 @@ static bool create(struct sink *sink, struct error *error)
 void snapshot_save(struct dashboard_state *dash)
 {
     struct sink sink = {0};
-    struct buffer text = {0};
+    struct report report = {.format = &format_csv};
     struct error error;
 
     if (dash->table.count == 0) {
@@ -35,14 +36,13 @@ void snapshot_save(struct dashboard_state *dash)
         return;
     }
     struct table table = table_view_as_table(&dash->table);
-    csv_header(&text, dash_columns(dash), table.options.by);
-    csv_rows(&text, dash_columns(dash), &table);
-    if (create(&sink, &error) && sink_write(&sink, &text, &error))
+    interval_report(&report, dash_columns(dash), table.event_count, &table);
+    if (create(&sink, &error) && sink_write(&sink, &report.out, &error))
         dash_say(dash, false, "Saved %s (%zu rows)", sink.name, table.count);
     else
         dash_say(dash, true, "Cannot save in the current folder: %s; start pptop in another",
                  strerror(error.code));
     sink_close(&sink);
-    buffer_free(&text);
+    report_free(&report);
     free(table.items);
 }

@@ -101,16 +101,16 @@ static bool open_sink(struct outputs *outputs, struct sink *sink, const char *pa
 static bool open_exporter(struct outputs *outputs, const char *path, struct error *error)
 {
     struct exporter *exporter = &outputs->items[outputs->count++];
-    enum format by_name = format_for(FORMAT_BY_NAME, path);
+    const struct format *by_name = format_for(NULL, path);
 
     /* Among several names, --format is for those whose ending names no format. */
-    exporter->format = outputs->paths.count > 1 && by_name != FORMAT_TEXT
+    exporter->format = outputs->paths.count > 1 && by_name != &format_text
                            ? by_name
                            : format_for(outputs->format, path);
-    if (exporter->format == FORMAT_PROMETHEUS && !outputs->intervals)
+    if (exporter->format->of_counters && !outputs->intervals)
         return error_set(error, ERROR_USAGE,
                          "%s: a report has no Prometheus form; choose text, csv or json",
-                         outputs->format == FORMAT_PROMETHEUS ? "--format" : path);
+                         outputs->format == exporter->format ? "--format" : path);
     if (!path)
         sink_open_stream(&exporter->sink, outputs->stream);
     else if (!open_sink(outputs, &exporter->sink, path, error))
@@ -212,7 +212,7 @@ void outputs_listen(struct outputs *outputs, const struct columns *columns,
         exporter->options =
             (struct table_options){.by = outputs->by, .active_only = outputs->active};
         exporter->at_end = outputs->summary;
-        if (exporter->format == FORMAT_PROMETHEUS) {
+        if (exporter->format->of_counters) {
             /* A stream cannot be replaced, and a series may appear only once in it. */
             exporter->at_end |= !sink_is_file(sink) || outputs->keeps_old;
             exporter->options.by = outputs->by_given ? outputs->by : ROW_POOL;
@@ -228,22 +228,24 @@ void outputs_listen(struct outputs *outputs, const struct columns *columns,
 bool outputs_report(struct outputs *outputs, report_writer *write, void *context,
                     struct error *error)
 {
-    struct buffer text = {0};
     struct error cause;
     bool ok = true;
 
     for (size_t i = 0; i < outputs->count; i++) {
         struct sink *sink = &outputs->items[i].sink;
-        write(context, &text, outputs->items[i].format);
-        if ((sink_write(sink, &text, &cause) && (outputs->is_short || sink_commit(sink, &cause))) ||
-            cause.code == EPIPE)
+        struct report report = {.format = outputs->items[i].format};
+        write(context, &report);
+        report_end(&report);
+        bool written = sink_write(sink, &report.out, &cause) &&
+                       (outputs->is_short || sink_commit(sink, &cause));
+        report_free(&report);
+        if (written || cause.code == EPIPE)
             continue;
         if (!ok)
             print_error(error);
         *error = cause;
         ok = false;
     }
-    buffer_free(&text);
     return ok;
 }
 
@@ -296,7 +298,7 @@ bool outputs_own_stderr(const struct outputs *outputs)
         if (sink->failed && !S_ISREG(sink->status.st_mode) && sink_shares(sink, STDERR_FILENO))
             return true;
         if (sink->fd == STDERR_FILENO &&
-            (outputs->items[i].format != FORMAT_TEXT || outputs->summary))
+            (outputs->items[i].format != &format_text || outputs->summary))
             return true;
     }
     return false;

@@ -12,7 +12,7 @@
 struct outputs {
     struct option_list paths;
     const char *record_path;
-    enum format format;
+    const struct format *format; /* NULL: by the ending of each name */
     bool batch, active, summary;
     bool by_given;
     enum row_kind by;
@@ -51,8 +51,8 @@ void outputs_begin_recording(struct outputs *outputs, const struct columns *colu
 void outputs_listen(struct outputs *outputs, const struct columns *columns,
                     struct listeners *listeners);
 
-/* Appends a command's report in that format. */
-typedef void report_writer(void *context, struct buffer *text, enum format format);
+/* Builds a command's report; set `report->notices` first for a JSON document. */
+typedef void report_writer(void *context, struct report *report);
 /* Writes the report to every -o, even if one fails. A reader that has gone is no failure. */
 bool outputs_report(struct outputs *outputs, report_writer *write, void *context,
                     struct error *error);

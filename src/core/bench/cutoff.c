@@ -46,9 +46,9 @@ static void mark_lower_bounds(struct results *results, int window)
             struct run_series *series = &results->subjects.items[s]->series[i];
             series->cutoff_window = window;
             /* A ratio over the first part of a run does not bound that of the whole run. */
-            series->unbounded |= results->measures.items[i].is_metric;
-            if (series->count > 0)
-                series->state = VALUE_PARTIAL;
+            series->samples.unbounded |= results->measures.items[i].is_metric;
+            if (series->samples.count > 0)
+                series->samples.state = VALUE_PARTIAL;
         }
     }
 }

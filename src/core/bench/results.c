@@ -127,13 +127,11 @@ static struct subject *subject_named(struct results *results, struct subject_lis
                          .name = mem_string(name),
                          .series = mem_alloc(results->measures.count, sizeof(struct run_series)),
                          .series_count = results->measures.count};
-    /* The mutator is a difference, in which the collector's lower bound counts the other way. */
     for (size_t i = 0; i < subject->series_count; i++)
-        subject->series[i] = (struct run_series){.state = absent.state,
-                                                 .crossed = results->measures.items[i].crossed,
-                                                 .unbounded = results->measures.items[i].may_fall ||
-                                                              kind == ROW_MUTATOR,
-                                                 .pending = absent};
+        subject->series[i] = (struct run_series){
+            .samples = {.state = absent.state, .unbounded = results->measures.items[i].may_fall},
+            .crossed = results->measures.items[i].crossed,
+            .pending = absent};
     if (!tsearch(subject, &results->index, compare_subjects))
         abort();
     return subject;
@@ -206,29 +204,6 @@ static struct subject *subject_of_row(struct results *results, const struct row 
     return subject;
 }
 
-static struct value whole_time(const struct row *row)
-{
-    return (struct value){.amount = round(row->seconds * 1e9)};
-}
-
-static bool has_calls(const struct row *row)
-{
-    return row_kinds[row->kind].has_calls;
-}
-
-/* `event` is the regions' real time, or -1. In a table the mutator's row follows the collector's.
- */
-static struct value real_time_of(const struct row *row, int event)
-{
-    const struct value whole = whole_time(row), unknown = {.state = VALUE_NOT_COUNTED};
-
-    if (has_calls(row))
-        return event >= 0 ? row->values[event] : unknown;
-    if (row->kind == ROW_MUTATOR)
-        return gc_mutator(&whole, event >= 0 ? &row[-1].values[event] : &unknown);
-    return row->kind == ROW_UNATTRIBUTED ? absent : whole;
-}
-
 static void take_spread(struct run_series *series, const struct row *row, int event)
 {
     if (value_known(&series->pending) || isnan(model_task_spread(row->task, event, SPREAD_FIRST)))
@@ -244,24 +219,23 @@ static void take_row(struct results *results, const struct columns *columns, con
 {
     struct subject *subject = subject_of_row(results, row);
     int real = results_find_measure(results, MEASURE_REAL_TIME);
-    struct value real_time = real_time_of(row, results->measures.items[real].event);
-    struct row timed = *row;
+    bool has_calls = row_kinds[row->kind].has_calls;
+    /* The mutator's row follows the collector's. */
+    struct value real_time = row_own_time(row, row->kind == ROW_MUTATOR ? row[-1].values : NULL,
+                                          columns->schema, columns->schema->count);
 
-    /* A region's rates are over its own time. */
-    if (value_known(&real_time) && real_time.amount > 0)
-        timed.seconds = real_time.amount / 1e9;
     for (int i = 0; i < (int)results->measures.count; i++) {
         const struct measure *measure = &results->measures.items[i];
         int event = measure->event;
-        if (event >= 0 && has_calls(row))
+        if (event >= 0 && has_calls)
             take_spread(&subject->series[i], row, event);
         if (i == real)
-            offer(subject, i, real_time);
+            offer(subject, i, row->kind == ROW_UNATTRIBUTED ? absent : real_time);
         else if (measure->is_metric)
             offer(subject, i,
-                  row_value(&timed, &columns->items[columns_find(columns, measure->name)]));
+                  row_value(row, &columns->items[columns_find(columns, measure->name)]));
         else if (event >= 0 &&
-                 (has_calls(row) || !event_is_of(&columns->schema->events[event], GENERIC_REGION)))
+                 (has_calls || !event_is_of(&columns->schema->events[event], GENERIC_REGION)))
             offer(subject, i, row->values[event]);
     }
 }
@@ -278,7 +252,8 @@ static void take_pass(struct results *results, const struct schema *schema, cons
         if (event >= 0)
             offer(subject, measure_of_event(results, event), total->values[event]);
     }
-    offer(subject, results_find_measure(results, MEASURE_REAL_TIME), whole_time(total));
+    offer(subject, results_find_measure(results, MEASURE_REAL_TIME),
+          row_own_time(total, NULL, schema, 0));
 }
 
 void results_take_model(struct results *results, const struct columns *columns,
@@ -311,8 +286,9 @@ static void derive_across_passes(const struct results *results, const struct col
 {
     const struct run_series *real =
         &subject->series[results_find_measure(results, MEASURE_REAL_TIME)];
-    struct value events[EVENTS_MAX] = {{0}};
+    struct value events[columns->schema->count];
 
+    memset(events, 0, sizeof events);
     if (!value_known(&real->pending))
         return;
     for (size_t i = 0; i < results->measures.count; i++)
@@ -334,14 +310,11 @@ static void keep_pending(struct run_series *series)
 {
     const struct value *value = &series->pending;
 
-    if (value_known(value)) {
-        if (series->count == 0 || value->state > series->state)
-            series->state = value->state;
-        *LIST_PUSH(series) = value->amount;
+    series_add(&series->samples, value);
+    if (value_known(value))
         value_add(&series->sum, value);
-    } else if (series->count == 0 && value->state < series->state) {
-        series->state = value->state;
-    }
+    else if (series->samples.count == 0 && value->state < series->samples.state)
+        series->samples.state = value->state;
     series->pending = absent;
     if (!series->calls || !series->calls->is_pending)
         return;
@@ -372,14 +345,14 @@ void results_keep_run(struct results *results, const struct columns *columns)
 
 static void summarise(struct run_series *series)
 {
-    series->summary = statistics_summary(series->items, series->count);
-    if (series->at_most == 0 || series->count == 0)
+    series->summary = series_summary(&series->samples);
+    if (series->at_most == 0 || series->samples.count == 0)
         return;
     /* The runs that did give a number are the larger ones, and would mislead by themselves. */
     series->at_most = series->summary.max;
-    series->count = 0;
+    series->samples.count = 0;
     series->summary = statistics_summary(NULL, 0);
-    series->state = VALUE_NOT_COUNTED;
+    series->samples.state = VALUE_NOT_COUNTED;
 }
 
 /* What a run that was never kept has offered stays pending, and so has no part in them. */
@@ -393,7 +366,7 @@ static void free_subject(void *item)
     struct subject *subject = item;
 
     for (size_t i = 0; i < subject->series_count; i++) {
-        free(subject->series[i].items);
+        series_free(&subject->series[i].samples);
         free(subject->series[i].calls);
     }
     free(subject->series);

@@ -4,7 +4,7 @@
 
 #include "core/bench/provenance.h"
 #include "core/rows/table.h"
-#include "core/statistics.h"
+#include "core/series.h"
 
 enum {
     MEASURE_CPU = 0 /* task-clock always comes first */,
@@ -50,13 +50,11 @@ struct call_spread {
 
 /* One measure of one subject. A run in which it was not counted adds no number. */
 struct run_series {
-    double *items;
-    size_t count, capacity;
+    struct series samples;     /* without any, its state says why */
     struct summary summary;    /* from results_finish, which also sorts the numbers */
-    enum value_state state;    /* the worst of the numbers; without any, why there is none */
-    bool crossed, unbounded;   /* for its marks: '*' if it is scaled, and '!' if partial */
-    double at_most;            /* a bound that stands in for the numbers, or 0 */
+    bool crossed;              /* as in its measure */
     int cutoff_window;         /* from cutoff_mark: equal for equal windows; 0 for whole runs */
+    double at_most;            /* a bound that stands in for the numbers, or 0 */
     struct value sum;          /* for its running time */
     struct call_spread *calls; /* or NULL */
     struct value pending;      /* of the run under way */
@@ -142,10 +140,10 @@ double results_per_unit(const struct results *results, const struct subject *sub
                         const struct units *units);
 
 /* What one call of a region took; NAN where that is not known. */
-enum { CALL_FIGURES = SPREAD_FIGURES + 1 };
-extern const char *const call_figure_names[CALL_FIGURES];
+enum { CALL_STATISTICS = SPREAD_FIGURES + 1 };
+extern const char *const call_statistic_names[CALL_STATISTICS];
 void results_per_call(const struct results *results, const struct subject *subject, int measure,
-                      double figures[CALL_FIGURES]);
+                      double numbers[CALL_STATISTICS]);
 const char *subject_kind_name(const struct subject *subject);
 /* How much more a pass had than the first. */
 double results_drift(const struct results *results, size_t pass, int measure);

@@ -6,7 +6,7 @@
 
 const struct run_series *subject_series(const struct subject *subject, int measure)
 {
-    return subject && measure >= 0 && subject->series[measure].state != VALUE_STATES
+    return subject && measure >= 0 && subject->series[measure].samples.state != VALUE_STATES
                ? &subject->series[measure]
                : NULL;
 }
@@ -15,7 +15,7 @@ const struct run_series *subject_counted(const struct subject *subject, int meas
 {
     const struct run_series *series = subject_series(subject, measure);
 
-    return series && series->count > 0 ? series : NULL;
+    return series && series->samples.count > 0 ? series : NULL;
 }
 
 static bool has_total(const struct results *results, const char *measure)
@@ -42,16 +42,16 @@ double series_mean(const struct run_series *series)
 
 enum value_state series_worse_state(const struct run_series *a, const struct run_series *b)
 {
-    enum value_state first = a && a->count > 0 ? a->state : VALUE_EXACT;
+    enum value_state first = a && a->samples.count > 0 ? a->samples.state : VALUE_EXACT;
 
-    return b && b->count > 0 && b->state > first ? b->state : first;
+    return b && b->samples.count > 0 && b->samples.state > first ? b->samples.state : first;
 }
 
 double series_running_pct(const struct run_series *series, const struct measure *measure)
 {
     double pct;
 
-    if (measure->event < 0 || series->count == 0 || !value_running_pct(&series->sum, &pct))
+    if (measure->event < 0 || series->samples.count == 0 || !value_running_pct(&series->sum, &pct))
         return NAN;
     /* Only all of the time reads as 100. */
     return pct < 100 ? fmin(pct, 99.9) : 100;
@@ -76,18 +76,18 @@ double results_per_unit(const struct results *results, const struct subject *sub
                : NAN;
 }
 
-const char *const call_figure_names[CALL_FIGURES] = {"first",  "min",  "best",
-                                                     "median", "mean", "max"};
+const char *const call_statistic_names[CALL_STATISTICS] = {"first",  "min",  "best",
+                                                           "median", "mean", "max"};
 
 void results_per_call(const struct results *results, const struct subject *subject, int measure,
-                      double figures[CALL_FIGURES])
+                      double numbers[CALL_STATISTICS])
 {
     const struct run_series *series = subject_series(subject, measure);
     const struct call_spread none = {0}, *calls = series && series->calls ? series->calls : &none;
     const struct measure *about = &results->measures.items[measure];
     double count = mean_of(results, subject, MEASURE_CALLS);
     bool has_mean = about->additive && count > 0 && strcmp(about->name, MEASURE_CALLS) != 0;
-    const double found[CALL_FIGURES] = {
+    const double found[CALL_STATISTICS] = {
         moments_summary(&calls->figures[SPREAD_FIRST]).mean,
         moments_summary(&calls->figures[SPREAD_MIN]).min,
         moments_summary(&calls->figures[SPREAD_BEST]).mean,
@@ -96,7 +96,7 @@ void results_per_call(const struct results *results, const struct subject *subje
         moments_summary(&calls->figures[SPREAD_MAX]).max,
     };
 
-    memcpy(figures, found, sizeof found);
+    memcpy(numbers, found, sizeof found);
 }
 
 const char *subject_kind_name(const struct subject *subject)

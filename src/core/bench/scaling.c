@@ -3,15 +3,15 @@
 static void gather(const struct scaling *scaling, int measure, struct curve *curve)
 {
     curve->count = 0;
-    curve->state = curve->subject->series[measure].state;
+    curve->state = curve->subject->series[measure].samples.state;
     for (size_t i = 0; i < scaling->count; i++) {
         const struct run_series *series = subject_counted(
             results_find_subject(scaling->results[i], curve->subject->kind, curve->subject->name),
             measure);
         if (!series)
             continue;
-        if (curve->count == 0 || series->state > curve->state)
-            curve->state = series->state;
+        if (curve->count == 0 || series->samples.state > curve->state)
+            curve->state = series->samples.state;
         curve->points[curve->count++] = (struct growth_point){scaling->sizes[i], series->summary};
     }
 }

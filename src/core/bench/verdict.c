@@ -32,7 +32,7 @@ static bool is_cut_off(const struct run_series *a, const struct run_series *b)
 /* Whether the true cost of `higher` is at least, and that of `lower` at most, what was measured. */
 static bool bounds_difference(const struct run_series *lower, const struct run_series *higher)
 {
-    return !lower->cutoff_window && !higher->unbounded;
+    return !lower->cutoff_window && !higher->samples.unbounded;
 }
 
 struct change change_of_series(const struct run_series *reference, const struct run_series *other)
@@ -110,8 +110,8 @@ struct judgement gate_find(const struct gate *gate, const struct subject *subjec
                        results_find_measure(gate->baseline, about->name));
     const struct run_series *now =
         subject_series(results_find_subject(gate->current, subject->kind, subject->name), measure);
-    struct judgement judgement = {.before = before && before->count > 0 ? before : NULL,
-                                  .now = now && now->count > 0 ? now : NULL};
+    struct judgement judgement = {.before = before && before->samples.count > 0 ? before : NULL,
+                                  .now = now && now->samples.count > 0 ? now : NULL};
 
     judgement.change = change_of_series(judgement.before, judgement.now);
     /* The unattributed row depends on when pptop found each thread, not on the program. */

@@ -1,6 +1,5 @@
 #include "core/rows/history.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Behind a held interval its recent past stays too, and a gap opens after it. */
@@ -36,8 +35,7 @@ struct interval *history_drain(struct history *history)
     return newest;
 }
 
-bool track_row(const struct track *track, size_t position, struct row *row,
-               struct value values[EVENTS_MAX])
+bool track_row(const struct track *track, size_t position, struct row *row, struct value *values)
 {
     const struct interval *interval = track->history->items[position];
 
@@ -50,13 +48,13 @@ bool track_row(const struct track *track, size_t position, struct row *row,
 void track_amounts(const struct track *track, const struct column *column, size_t last,
                    double *amounts, size_t count)
 {
-    struct value values[EVENTS_MAX];
+    struct value values[track->model->schema->count];
     struct row row;
 
     for (size_t age = 0; age < count; age++) {
         struct value value = {.state = VALUE_UNDEFINED};
         if (age <= last && track_row(track, last - age, &row, values))
             value = present_value(&row, column, track->model->schema, track->rate);
-        amounts[count - 1 - age] = value_known(&value) ? value.amount : NAN;
+        amounts[count - 1 - age] = value_amount(&value);
     }
 }

@@ -28,9 +28,8 @@ struct track {
     enum rate rate;
 };
 
-/* The row as it was at a position, with `values` as its storage. False if it was not there. */
-bool track_row(const struct track *track, size_t position, struct row *row,
-               struct value values[EVENTS_MAX]);
+/* The row as it was at a position, in `values` for all events. False if it was not there. */
+bool track_row(const struct track *track, size_t position, struct row *row, struct value *values);
 /* A column's `count` amounts up to and with position `last`; NAN where there is none. */
 void track_amounts(const struct track *track, const struct column *column, size_t last,
                    double *amounts, size_t count);

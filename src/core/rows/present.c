@@ -23,8 +23,7 @@ struct value present_value(const struct row *row, const struct column *column,
 {
     struct value value = row_value(row, column);
 
-    if (column->metric || rate == RATE_NONE || !value_known(&value) ||
-        event_is_of(&schema->events[column->event], GENERIC_LEVEL))
+    if (!column_has_rate(column, schema) || rate == RATE_NONE || !value_known(&value))
         return value;
     if (rate_is_total(rate)) {
         int divisor = divisor_of(schema, rate);
@@ -104,30 +103,31 @@ void present_amount(double amount, const struct column *column, const struct sch
         present_si(amount, text);
 }
 
+const char *present_mark(enum value_state state, bool crossed, bool unbounded)
+{
+    static const char *const marks[VALUE_STATES] = {"", "~", "≈", ">", "?", "n/a", "denied", "-"};
+
+    return crossed && state == VALUE_SCALED      ? "*"
+           : unbounded && state == VALUE_PARTIAL ? "!"
+                                                 : marks[state];
+}
+
 const char *present_derived_mark(enum value_state state)
 {
-    return state == VALUE_SCALED    ? "~"
-           : state == VALUE_SAMPLED ? "≈"
-           : state == VALUE_PARTIAL ? "!"
-                                    : "";
+    return state <= VALUE_PARTIAL ? present_mark(state, false, true) : "";
 }
 
 void present_cell(const struct value *value, const struct column *column,
                   const struct schema *schema, enum rate rate, char text[CELL_MAX])
 {
-    static const char *const marks[VALUE_STATES] = {"", "~", "≈", ">", "?", "n/a", "denied", "-"};
     bool crossed = value->state == VALUE_SCALED && column_crosses_groups(column, schema);
+    bool unbounded =
+        value->state == VALUE_PARTIAL && (value->unbounded || formula_may_fall(&column->formula));
     char amount[CELL_MAX] = "";
 
     if (value_known(value))
         present_amount(value->amount, column, schema, rate, amount);
-    bool unbounded =
-        value->state == VALUE_PARTIAL && (value->unbounded || formula_may_fall(&column->formula));
-    snprintf(text, CELL_MAX, "%s%.24s",
-             crossed     ? "*"
-             : unbounded ? "!"
-                         : marks[value->state],
-             amount);
+    snprintf(text, CELL_MAX, "%s%.24s", present_mark(value->state, crossed, unbounded), amount);
 }
 
 /* Not counted if the backend hides it, and undefined if the event was never enabled. */

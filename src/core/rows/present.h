@@ -31,6 +31,7 @@ void present_amount(double amount, const struct column *column, const struct sch
  */
 void present_cell(const struct value *value, const struct column *column,
                   const struct schema *schema, enum rate rate, char text[CELL_MAX]);
+const char *present_mark(enum value_state state, bool crossed, bool unbounded);
 /* The mark of a deviation, change, share or fit of values in that state. */
 const char *present_derived_mark(enum value_state state);
 /* The lowest running percentage among the columns' hardware events: "62", "?" or "-". */

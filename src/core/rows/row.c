@@ -33,6 +33,14 @@ const char *row_flag_name(unsigned flag)
     return names[__builtin_ctz(flag)];
 }
 
+void row_write_flags(struct buffer *out, unsigned flags)
+{
+    for (; flags; flags &= flags - 1) {
+        buffer_text(out, row_flag_name(flags & -flags));
+        buffer_text(out, flags & (flags - 1) ? " " : "");
+    }
+}
+
 const char *row_kind_name(enum row_kind kind)
 {
     return row_kinds[kind].name;

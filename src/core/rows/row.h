@@ -37,6 +37,8 @@ struct row {
     const char *name;
     const struct value *values; /* by event; a row that did not run shares the table's `idle` */
     double seconds;             /* the real time that the values cover */
+    uint64_t start_ns, end_ns;  /* its life, or what has passed of it */
+    bool ran;                   /* for threads and their sets, in an interval */
     const struct task *task;    /* the thread, or a set's first one; NULL for the total */
     size_t members;             /* threads */
     double busiest_pct;         /* the busiest member's share of a set's CPU time, or NAN */
@@ -64,7 +66,15 @@ enum { ROW_CROSSED = TASK_FLAGS_END };
 /* The row's own flags, and those that follow from its values in these columns. */
 unsigned row_flags(const struct row *row, const struct columns *columns);
 const char *row_flag_name(unsigned flag);
+/* Appends their names, separated by spaces. */
+void row_write_flags(struct buffer *out, unsigned flags);
 const char *row_kind_name(enum row_kind kind);
+/* Metrics and levels have none. */
+static inline bool column_has_rate(const struct column *column, const struct schema *schema)
+{
+    return !column->metric && !event_is_of(&schema->events[column->event], GENERIC_LEVEL);
+}
+
 /* An event's count or a metric's value. */
 struct value row_value(const struct row *row, const struct column *column);
 

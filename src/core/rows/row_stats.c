@@ -2,99 +2,49 @@
 
 #include "core/memory.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define OLDER_KEY UINT64_MAX
+static const struct row older_row = {.kind = ROW_POOL, .key = UINT64_MAX, .name = "(older)"};
 
-static double three_digits(double number)
+static int compare_identity(const struct row *a, const struct row *b)
 {
-    if (fabs(number) < FLT_MIN)
-        return 0;
-    double step = pow(10, floor(log10(fabs(number))) - 2);
-    return round(number / step) * step;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a->key > b->key) - (a->key < b->key);
 }
 
-static void series_add(struct series *series, double number)
-{
-    struct histogram *histogram = &series->histogram;
-    float rounded = (float)three_digits(fmax(fmin(number, 1e38), -1e38));
-    size_t low = 0, high = histogram->count;
-
-    moments_add(&series->moments, number, 1);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (histogram->items[middle].number < rounded)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == histogram->count || histogram->items[low].number != rounded) {
-        (void)LIST_PUSH(histogram);
-        memmove(&histogram->items[low + 1], &histogram->items[low],
-                (histogram->count - 1 - low) * sizeof *histogram->items);
-        histogram->items[low] = (struct bucket){rounded, 0};
-    }
-    histogram->items[low].count++;
-}
-
-static double at_rank(const struct histogram *histogram, size_t rank)
-{
-    const struct bucket *bucket = histogram->items;
-
-    for (; rank >= bucket->count && bucket + 1 < histogram->items + histogram->count; bucket++)
-        rank -= bucket->count;
-    return bucket->number;
-}
-
-static double quantile(const struct series *series, double share)
-{
-    double position = share * (double)(series->moments.n - 1);
-    const double pair[] = {at_rank(&series->histogram, (size_t)position),
-                           at_rank(&series->histogram, (size_t)position + 1)};
-    double number = three_digits(statistics_quantile(pair, 2, position - floor(position)));
-
-    return fmin(fmax(number, series->moments.min), series->moments.max);
-}
-
-struct summary series_summary(const struct series *series)
-{
-    struct summary summary = moments_summary(&series->moments);
-
-    if (summary.n > 0) {
-        summary.median = quantile(series, 0.5);
-        summary.p95 = quantile(series, 0.95);
-    }
-    return summary;
-}
-
-/* Lines are kept by kind and key until the end. */
-static struct row_stats_line *line_of(struct row_stats *stats, enum row_kind kind, uint64_t key)
+static struct row_stats_line *find_line(struct row_stats *stats, const struct row *row,
+                                        const char *label, size_t most)
 {
     size_t low = 0, high = stats->count;
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const struct row *row = &stats->items[middle].row;
-        if (row->kind == kind && row->key == key)
-            return &stats->items[middle];
-        if (row->kind < kind || (row->kind == kind && row->key < key))
-            low = middle + 1;
-        else
-            high = middle;
+        struct row_stats_line *line = &stats->items[middle];
+        int order = label ? strcmp(line->label, label) : compare_identity(&line->row, row);
+        if (order == 0)
+            return line;
+        low = order < 0 ? middle + 1 : low;
+        high = order < 0 ? high : middle;
     }
+    if (stats->count >= most)
+        return NULL;
+    /* A thread that was there before brings only this interval's work, to a new name or span. */
+    const struct interval *interval = stats->interval;
+    bool was_there = row->task && row->task->first_interval < interval->index;
     (void)LIST_PUSH(stats);
     struct row_stats_line *line = &stats->items[low];
+    struct value *values = mem_alloc((label ? 2 : 1) * stats->event_count, sizeof *values);
     memmove(line + 1, line, (stats->count - 1 - low) * sizeof *line);
     *line = (struct row_stats_line){
-        .row = {.kind = kind,
-                .key = key,
-                .name = mem_string("(older)"),
-                .values = mem_alloc(stats->event_count, sizeof(struct value)),
-                .busiest_pct = NAN},
-        .series = mem_alloc(stats->columns->count, sizeof(struct series)),
+        .row = {.kind = row->kind,
+                .key = row->key,
+                .name = mem_string(row->name),
+                .values = values,
+                .start_ns = was_there ? interval->end_ns - interval->length_ns : row->start_ns},
+        .label = label ? mem_string(label) : NULL,
+        .latest.values = values + stats->event_count,
+        .samples = label ? NULL : mem_alloc(stats->columns->count, sizeof(struct series)),
     };
     return line;
 }
@@ -102,28 +52,42 @@ static struct row_stats_line *line_of(struct row_stats *stats, enum row_kind kin
 static void add_values(const struct row_stats *stats, struct row *sum, const struct row *row)
 {
     for (size_t i = 0; i < stats->event_count; i++)
-        value_add((struct value *)&sum->values[i], &row->values[i]);
+        event_accumulate(&stats->columns->schema->events[i], (struct value *)&sum->values[i],
+                         &row->values[i]);
 }
 
-/* A thread's time runs from its birth to its exit, also inside an interval. */
-static double seconds_present(const struct row *row, const struct interval *interval)
+static void add_latest(const struct row_stats *stats, struct row_stats_line *line,
+                       const struct row *row)
 {
-    uint64_t start_ns = interval->end_ns - interval->length_ns, end_ns = interval->end_ns;
-
-    if (row->kind != ROW_THREAD)
-        return row->seconds;
-    const struct task_info *info = &row->task->info;
-    if (info->born_ns > start_ns)
-        start_ns = info->born_ns;
-    if ((row->flags & TASK_EXITED) && info->exit_ns < end_ns)
-        end_ns = info->exit_ns;
-    return (double)(end_ns > start_ns ? end_ns - start_ns : 1) / 1e9;
+    if (line->seen_ns != stats->end_ns) {
+        memset((struct value *)line->latest.values, 0, stats->event_count * sizeof(struct value));
+        line->latest.members = 0;
+    }
+    for (size_t i = 0; i < stats->event_count; i++)
+        value_add((struct value *)&line->latest.values[i], &row->values[i]);
+    line->latest.members += row->members;
+    line->latest.seconds = row->seconds;
 }
 
-static void add_row(struct row_stats *stats, const struct table *table, const struct row *row)
+static void add_samples(const struct row_stats *stats, struct row_stats_line *line,
+                        const struct row *row)
 {
-    struct row_stats_line *line = line_of(stats, row->kind, row->key);
+    for (size_t i = 0; i < stats->columns->count; i++) {
+        const struct column *column = &stats->columns->items[i];
+        struct value value = row_value(row, column);
+        value.amount /= column_has_rate(column, stats->columns->schema) ? row->seconds : 1;
+        series_add_rounded(&line->samples[i], &value);
+    }
+    line->sampled_seconds += row->seconds;
+}
 
+struct row_stats_line *row_stats_add_row(struct row_stats *stats, const struct row *row,
+                                         const char *label, size_t most)
+{
+    struct row_stats_line *line = find_line(stats, row, label, most);
+
+    if (!line)
+        return NULL;
     if (strcmp(line->row.name, row->name) != 0) {
         free((char *)line->row.name);
         line->row.name = mem_string(row->name);
@@ -132,99 +96,142 @@ static void add_row(struct row_stats *stats, const struct table *table, const st
     line->row.tid = row->tid;
     line->row.flags = row->flags | (line->row.flags & ~TASK_EXITED);
     line->row.members = row->members > line->row.members ? row->members : line->row.members;
-    line->row.seconds += seconds_present(row, table->interval);
-    line->seen_ns = table->interval->end_ns;
+    line->row.end_ns = row->end_ns;
     add_values(stats, &line->row, row);
-    for (size_t i = 0; i < stats->columns->count; i++) {
-        const struct column *column = &stats->columns->items[i];
-        struct value value = row_value(row, column);
-        if (!value_known(&value))
-            continue;
-        series_add(&line->series[i], value.amount / (column->metric ? 1 : row->seconds));
-        if (value.state > line->series[i].state)
-            line->series[i].state = value.state;
-    }
+    (label ? add_latest : add_samples)(stats, line, row);
+    line->seen_ns = stats->end_ns;
+    if (row->kind == ROW_GC || row->kind == ROW_MUTATOR)
+        *(row->kind == ROW_GC ? &stats->gc : &stats->mutator) = (struct value *)line->row.values;
+    /* The mutator also has the work from before the first collection, when it had no row. */
+    for (size_t i = 0; row->kind == ROW_TOTAL && stats->mutator && i < stats->event_count; i++)
+        stats->mutator[i] = gc_mutator(&line->row.values[i], &stats->gc[i]);
+    return line;
 }
 
 static void free_line(const struct row_stats *stats, struct row_stats_line *line)
 {
-    for (size_t i = 0; i < stats->columns->count; i++)
-        free(line->series[i].histogram.items);
-    free(line->series);
+    for (size_t i = 0; line->samples && i < stats->columns->count; i++)
+        series_free(&line->samples[i]);
+    free(line->samples);
+    free(line->totals);
+    free(line->label);
     free((char *)line->row.name);
     free((struct value *)line->row.values);
 }
 
-static bool has_ended(const struct row_stats *stats, const struct row_stats_line *line)
+void row_stats_remove(struct row_stats *stats,
+                      bool (*goes)(const struct row_stats_line *line, void *context), void *context)
 {
-    return line->seen_ns < stats->end_ns && line->row.key != OLDER_KEY;
-}
-
-static void fold_oldest(struct row_stats *stats, size_t excess)
-{
-    struct row older = line_of(stats, ROW_POOL, OLDER_KEY)->row;
     size_t kept = 0;
 
-    for (struct row_stats_line *line = stats->items; line < stats->items + stats->count; line++) {
-        if (excess == 0 || !has_ended(stats, line)) {
-            stats->items[kept++] = *line;
-            continue;
-        }
-        excess--;
-        add_values(stats, &older, &line->row);
-        older.members += line->row.members;
-        older.flags |= line->row.flags;
-        free_line(stats, line);
+    for (size_t i = 0; i < stats->count; i++) {
+        if (goes(&stats->items[i], context))
+            free_line(stats, &stats->items[i]);
+        else
+            stats->items[kept++] = stats->items[i];
     }
     stats->count = kept;
-    line_of(stats, ROW_POOL, OLDER_KEY)->row = older;
+}
+
+struct merging {
+    const struct row_stats *stats;
+    struct row older;
+    size_t excess;
+};
+
+static bool merge_if_ended(const struct row_stats_line *line, void *context)
+{
+    struct merging *merging = context;
+
+    if (merging->excess == 0 || line->seen_ns == merging->stats->end_ns ||
+        line->row.key == older_row.key)
+        return false;
+    merging->excess--;
+    add_values(merging->stats, &merging->older, &line->row);
+    merging->older.members += line->row.members;
+    merging->older.flags |= line->row.flags;
+    return true;
+}
+
+void row_stats_begin(struct row_stats *stats, const struct table *table)
+{
+    if (stats->intervals++ == 0) {
+        stats->event_count = table->event_count;
+        stats->start_ns = table->interval->end_ns - table->interval->length_ns;
+    }
+    stats->interval = table->interval;
+    stats->end_ns = table->interval->end_ns;
 }
 
 void row_stats_add(struct row_stats *stats, const struct table *table)
 {
-    const struct interval *interval = table->interval;
-
-    if (stats->intervals++ == 0) {
-        stats->event_count = table->event_count;
-        stats->start_ns = interval->end_ns - interval->length_ns;
-    }
-    stats->end_ns = interval->end_ns;
+    row_stats_begin(stats, table);
     for (size_t i = 0; i < table->count; i++)
-        add_row(stats, table, &table->items[i]);
-    if (stats->count > table->count + MODEL_EXITED_MAX + 1)
-        fold_oldest(stats, stats->count - table->count - MODEL_EXITED_MAX);
+        row_stats_add_row(stats, &table->items[i], NULL, SIZE_MAX);
+    if (stats->count <= table->count + MODEL_EXITED_MAX + 1)
+        return;
+    struct merging merging = {stats, .excess = stats->count - table->count - MODEL_EXITED_MAX};
+    merging.older = find_line(stats, &older_row, NULL, SIZE_MAX)->row;
+    row_stats_remove(stats, merge_if_ended, &merging);
+    find_line(stats, &older_row, NULL, SIZE_MAX)->row = merging.older;
 }
 
 static int compare_lines(const void *a, const void *b)
 {
     const struct row *first = a, *second = b;
-    double more = second->values[EVENT_TASK_CLOCK].amount - first->values[EVENT_TASK_CLOCK].amount;
 
     if (first->kind != second->kind)
-        return first->kind < second->kind ? -1 : 1;
-    if (first->kind == ROW_REGION)
-        return strcmp(first->name, second->name);
-    if (more != 0)
-        return more > 0 ? 1 : -1;
-    return (first->key > second->key) - (first->key < second->key);
+        return compare_identity(first, second);
+    return first->kind == ROW_REGION ? strcmp(first->name, second->name) : row_compare_cpu(a, b);
+}
+
+static bool is_idle(const struct row_stats_line *line, void *context)
+{
+    (void)context;
+    return line->row.kind != ROW_TOTAL && line->row.values[EVENT_TASK_CLOCK].amount == 0;
 }
 
 void row_stats_finish(struct row_stats *stats, bool active_only)
 {
-    size_t kept = 0;
+    const struct columns *columns = stats->columns;
 
-    for (struct row_stats_line *line = stats->items; line < stats->items + stats->count; line++) {
-        struct row *row = &line->row;
-        if (!row_kinds[row->kind].groups_threads || row->key == OLDER_KEY)
-            row->seconds = (double)(stats->end_ns - stats->start_ns) / 1e9;
-        if (active_only && row->kind != ROW_TOTAL && row->values[EVENT_TASK_CLOCK].amount == 0)
-            free_line(stats, line);
-        else
-            stats->items[kept++] = *line;
+    for (size_t l = 0; l < stats->count; l++) {
+        struct row *row = &stats->items[l].row;
+        if (!row_kinds[row->kind].groups_threads || row->key == older_row.key) {
+            row->start_ns = stats->start_ns;
+            row->end_ns = stats->end_ns;
+        }
+        row_use_own_time(row, stats->gc, columns->schema, stats->event_count);
+        row->flags = row_flags(row, columns);
+        stats->items[l].totals = mem_alloc(columns->count, sizeof(struct value));
+        for (size_t i = 0; i < columns->count; i++)
+            stats->items[l].totals[i] = row_value(row, &columns->items[i]);
     }
-    stats->count = kept;
-    if (kept > 1)
-        qsort(stats->items, kept, sizeof *stats->items, compare_lines);
+    if (active_only)
+        row_stats_remove(stats, is_idle, NULL);
+    if (stats->count > 1)
+        qsort(stats->items, stats->count, sizeof *stats->items, compare_lines);
+}
+
+void row_stats_take_total(struct row_stats *stats, struct row_stats *from, const char *name)
+{
+    const struct row_stats_line *total = &from->items[from->count - 1];
+    const struct row row = {.kind = ROW_TOTAL, .key = stats->count, .name = name};
+
+    stats->event_count = 1;
+    struct row_stats_line *line = find_line(stats, &row, NULL, SIZE_MAX);
+    line->row.flags = total->row.flags;
+    line->row.seconds = total->row.seconds;
+    line->sampled_seconds = total->sampled_seconds;
+    line->totals = mem_alloc(stats->columns->count, sizeof *line->totals);
+    for (size_t i = 0; i < stats->columns->count; i++) {
+        int own = columns_find(from->columns, stats->columns->items[i].name);
+        line->totals[i] = own < 0 ? (struct value){.state = VALUE_NOT_COUNTED} : total->totals[own];
+        if (own >= 0) {
+            line->samples[i] = total->samples[own];
+            total->samples[own] = (struct series){0};
+        }
+    }
 }
 
 void row_stats_free(struct row_stats *stats)

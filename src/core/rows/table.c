@@ -6,25 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_VALUES = 8 * EVENTS_MAX };
+enum { BLOCK_ROWS = 64 };
 
 /* Blocks never move, so rows can point into them while the table grows. */
 struct value_block {
     struct value_block *next;
     size_t used;
-    struct value values[BLOCK_VALUES];
+    struct value values[];
 };
 
 static struct value *new_values(struct table *table)
 {
-    if (!table->blocks || table->blocks->used + table->event_count > BLOCK_VALUES) {
-        struct value_block *block = mem_resize(NULL, 1, sizeof *block);
+    if (!table->blocks || table->blocks->used == BLOCK_ROWS) {
+        struct value_block *block = mem_resize(
+            NULL, 1, sizeof *block + BLOCK_ROWS * table->event_count * sizeof *block->values);
         block->next = table->blocks;
         block->used = 0;
         table->blocks = block;
     }
-    table->blocks->used += table->event_count;
-    return table->blocks->values + table->blocks->used - table->event_count;
+    return table->blocks->values + table->blocks->used++ * table->event_count;
 }
 
 static void free_blocks(struct table *table)
@@ -62,27 +62,45 @@ static const struct value *task_totals(struct table *table, const struct model *
     return totals;
 }
 
-static uint64_t end_of(const struct table *table, const struct task *task)
+static struct value life_of(const struct row *row)
 {
-    return task->info.flags & TASK_EXITED ? task->info.exit_ns : table->interval->end_ns;
+    return (struct value){
+        .amount = (double)(row->end_ns > row->start_ns ? row->end_ns - row->start_ns : 1)};
 }
 
-static double seconds_between(uint64_t start_ns, uint64_t end_ns)
+struct value row_own_time(const struct row *row, const struct value *gc,
+                          const struct schema *schema, size_t event_count)
 {
-    return (double)(end_ns > start_ns ? end_ns - start_ns : 1) / 1e9;
+    const struct value life = life_of(row);
+
+    if (!row_kinds[row->kind].has_calls && row->kind != ROW_MUTATOR)
+        return life;
+    int inside = schema_find(schema, "real-time", 0);
+    if (inside < 0 || (size_t)inside >= event_count)
+        return (struct value){.state = VALUE_NOT_COUNTED};
+    return row->kind == ROW_MUTATOR ? gc_mutator(&life, &gc[inside]) : row->values[inside];
 }
 
-/* `values` is NULL for a task that did not run. */
-static void add_task_row(struct table *table, const struct task *task, const struct value *values)
+void row_use_own_time(struct row *row, const struct value *gc, const struct schema *schema,
+                      size_t event_count)
+{
+    const struct value own = row_own_time(row, gc, schema, event_count);
+
+    row->seconds = (value_amount(&own) > 0 ? own : life_of(row)).amount / 1e9;
+}
+
+/* `values` is NULL for a task that has none. */
+static void add_task_row(struct table *table, const struct task *task, const struct value *values,
+                         bool ran)
 {
     const struct task_info *info = &task->info;
     const struct interval *interval = table->interval;
 
     if (info->kind == TASK_REGION || info->kind == TASK_GC ||
-        (!values && info->kind == TASK_UNATTRIBUTED))
+        (!values && info->kind == TASK_UNATTRIBUTED && !table->options.with_idle_unattributed))
         return;
     /* A set's size counts its idle members too. */
-    if (!values && table->options.active_only && table->options.by == ROW_THREAD)
+    if (!ran && table->options.active_only && table->options.by == ROW_THREAD)
         return;
     bool folded = info->kind == TASK_FOLDED;
     *LIST_PUSH(table) = (struct row){
@@ -95,8 +113,10 @@ static void add_task_row(struct table *table, const struct task *task, const str
         .tid = info->tid,
         .name = folded ? task->pool->name : info->name,
         .values = values ? values : table->idle,
-        .seconds = table->options.cumulative ? seconds_between(info->born_ns, end_of(table, task))
-                                             : (double)interval->length_ns / 1e9,
+        .seconds = (double)interval->length_ns / 1e9,
+        .start_ns = info->born_ns,
+        .end_ns = info->flags & TASK_EXITED ? info->exit_ns : interval->end_ns,
+        .ran = ran,
         .task = task,
         .members = task->members,
         .busiest_pct = NAN,
@@ -107,7 +127,8 @@ static void add_sample_row(struct table *table, const struct sample *sample)
 {
     size_t known = table->interval->event_count;
 
-    add_task_row(table, sample->task, sample->values ? padded(table, sample->values, known) : NULL);
+    add_task_row(table, sample->task, sample->values ? padded(table, sample->values, known) : NULL,
+                 sample->ran);
 }
 
 /* Merges two lists that are in order of id; a sample's task may have left the model. */
@@ -129,7 +150,7 @@ static void add_interval_rows(struct table *table, const struct model *model)
         }
         if (!sampled && task->first_interval <= interval->index &&
             (task->last_interval >= interval->index || table->options.with_exited))
-            add_task_row(table, task, NULL);
+            add_task_row(table, task, NULL, false);
     }
     for (; sample < end; sample++)
         add_sample_row(table, sample);
@@ -139,7 +160,8 @@ static void add_total_rows(struct table *table, const struct model *model,
                            const struct task_list *tasks)
 {
     for (size_t i = 0; i < tasks->count; i++)
-        add_task_row(table, tasks->items[i], task_totals(table, model, tasks->items[i]));
+        add_task_row(table, tasks->items[i], task_totals(table, model, tasks->items[i]),
+                     tasks->items[i]->totals != NULL);
 }
 
 /* NULL for a row that stays by itself. */
@@ -168,16 +190,16 @@ static struct row merge(struct table *table, const struct row *members, size_t c
     const unsigned of_all = TASK_EXITED | TASK_COLLECTOR;
     struct row set = *members;
     struct value *sum = NULL;
-    uint64_t born_ns = UINT64_MAX, end_ns = 0;
     double busiest_ns = 0;
 
     set.members = 0;
     for (const struct row *member = members; member < members + count; member++) {
         set.members += member->members;
+        set.ran |= member->ran;
         set.pid = member->pid == set.pid ? set.pid : 0;
         set.flags = (set.flags | (member->flags & ~of_all)) & (member->flags | ~of_all);
-        born_ns = member->task->info.born_ns < born_ns ? member->task->info.born_ns : born_ns;
-        end_ns = end_of(table, member->task) > end_ns ? end_of(table, member->task) : end_ns;
+        set.start_ns = member->start_ns < set.start_ns ? member->start_ns : set.start_ns;
+        set.end_ns = member->end_ns > set.end_ns ? member->end_ns : set.end_ns;
         if (member->values == table->idle)
             continue;
         if (!sum)
@@ -193,8 +215,6 @@ static struct row merge(struct table *table, const struct row *members, size_t c
     set.name = group->name;
     set.values = sum ? sum : table->idle;
     set.busiest_pct = sum && busiest_ns > 0 ? 100 * busiest_ns / sum[EVENT_TASK_CLOCK].amount : NAN;
-    if (table->options.cumulative)
-        set.seconds = seconds_between(born_ns, end_ns);
     return set;
 }
 
@@ -210,7 +230,7 @@ static void merge_groups(struct table *table)
             end++;
         struct row row =
             group ? merge(table, &table->items[first], end - first) : table->items[first];
-        if (row.values != table->idle || !table->options.active_only)
+        if (row.ran || !table->options.active_only)
             table->items[kept++] = row;
     }
     table->count = kept;
@@ -236,7 +256,8 @@ static void add_whole_row(struct table *table, enum row_kind kind, const struct 
         .kind = kind,
         .name = row_kind_name(kind),
         .values = values,
-        .seconds = seconds_between(0, cumulative ? interval->end_ns : interval->length_ns),
+        .seconds = (double)interval->length_ns / 1e9,
+        .end_ns = interval->end_ns,
         .members = kind != ROW_TOTAL ? 0 : interval->live + (cumulative ? interval->exited : 0),
         .busiest_pct = NAN,
     };
@@ -319,7 +340,9 @@ void table_build(struct table *table, const struct model *model, const struct in
     table->interval = interval;
     table->count = 0;
     table->event_count = model->schema->count;
-    copy_padded(table->idle, table->event_count, interval->idle, interval->event_count);
+    struct value *idle = new_values(table);
+    copy_padded(idle, table->event_count, interval->idle, interval->event_count);
+    table->idle = idle;
     if (options.cumulative) {
         add_total_rows(table, model, &model->tasks);
         add_total_rows(table, model, &model->folded);
@@ -336,6 +359,11 @@ void table_build(struct table *table, const struct model *model, const struct in
     add_whole_row(table, ROW_TOTAL,
                   options.cumulative ? padded(table, model->totals, model->event_count)
                                      : padded(table, interval->total, interval->event_count));
+    /* The mutator's row follows the collector's. */
+    for (struct row *row = table->items; options.cumulative && row < table->items + table->count;
+         row++)
+        row_use_own_time(row, row->kind == ROW_MUTATOR ? row[-1].values : NULL, model->schema,
+                         table->event_count);
 }
 
 void table_free(struct table *table)
@@ -387,12 +415,11 @@ bool table_row_values(const struct model *model, const struct interval *interval
         idle_region(model, row->task, values);
     if (row->kind == ROW_GC || row->kind == ROW_MUTATOR)
         return found != NULL;
-    return (row->kind != ROW_THREAD && row->kind != ROW_REGION) ||
-           (row->task->first_interval <= interval->index &&
-            interval->index <= row->task->last_interval);
+    return row->kind == ROW_TOTAL || (row->task->first_interval <= interval->index &&
+                                      interval->index <= row->task->last_interval);
 }
 
-static int compare_cpu(const void *a, const void *b)
+int row_compare_cpu(const void *a, const void *b)
 {
     const struct row *first = a, *second = b;
     double more = second->values[EVENT_TASK_CLOCK].amount - first->values[EVENT_TASK_CLOCK].amount;
@@ -408,5 +435,5 @@ void table_sort_by_cpu(struct table *table)
 
     while (count < table->count && row_kinds[table->items[count].kind].groups_threads)
         count++;
-    qsort(table->items, count, sizeof *table->items, compare_cpu);
+    qsort(table->items, count, sizeof *table->items, row_compare_cpu);
 }

@@ -1,5 +1,4 @@
-/* The table that every output shows: rows of event values, for one interval or for the whole run.
- */
+/* The rows of event values that every output shows, for one interval or for the whole run. */
 #ifndef PPTOP_CORE_ROWS_TABLE_H
 #define PPTOP_CORE_ROWS_TABLE_H
 
@@ -10,7 +9,8 @@ struct table_options {
     bool active_only; /* leave out the rows that did not run */
     bool with_exited; /* keep threads that ended in earlier intervals */
     bool cumulative;  /* totals since measuring began, with every exited thread */
-    bool with_parts;  /* add the regions, and the split into gc and mutator */
+    bool with_idle_unattributed;
+    bool with_parts; /* add the regions, and the split into gc and mutator */
 };
 
 /* Start from all zeroes. Valid until the model or the interval changes. */
@@ -19,8 +19,8 @@ struct table {
     const struct interval *interval;
     struct row *items; /* by kind, then in order of first appearance */
     size_t count, capacity;
-    size_t event_count; /* the schema's; events newer than the interval are not counted */
-    struct value idle[EVENTS_MAX];
+    size_t event_count;         /* the schema's; events newer than the interval are not counted */
+    const struct value *idle;   /* shared by the rows that did not run */
     struct value_block *blocks; /* holds the rows' own values */
 };
 
@@ -33,6 +33,18 @@ void table_free(struct table *table);
 bool table_row_values(const struct model *model, const struct interval *interval,
                       const struct row *row, struct value *values);
 
+/*
+ * The time that a row's totals are rates of: its life; for a region or the collections, the time
+ * inside them; for the mutator, the rest. `gc` are the collector's totals, or NULL.
+ */
+struct value row_own_time(const struct row *row, const struct value *gc,
+                          const struct schema *schema, size_t event_count);
+/* Makes that the row's `seconds`, or its life where that is not known. */
+void row_use_own_time(struct row *row, const struct value *gc, const struct schema *schema,
+                      size_t event_count);
+
+/* For qsort: the busier of two rows first. */
+int row_compare_cpu(const void *a, const void *b);
 /* Busiest first; the rows from unattributed on keep their places. */
 void table_sort_by_cpu(struct table *table);
 

@@ -2,15 +2,13 @@
 #ifndef PPTOP_IO_BENCH_COMPARE_REPORT_H
 #define PPTOP_IO_BENCH_COMPARE_REPORT_H
 
-#include "io/bench/rowset.h"
+#include "io/bench/bench_cells.h"
 
 struct contender {
     const char *name; /* the command or file as typed, and clean */
     const struct results *results;
 };
 
-void compare_text(struct buffer *out, const struct contender *contenders, size_t count);
-void compare_rowset(struct rowset *rowset, const struct contender *contenders, size_t count,
-                    const struct notices *notices);
+void compare_report(struct report *report, const struct contender *contenders, size_t count);
 
 #endif

@@ -1,11 +1,7 @@
 #include "io/bench/fit_report.h"
 
-#include "core/rows/present.h"
-#include "io/bench/figure.h"
-#include "io/grid.h"
-
 #include <math.h>
-#include <string.h>
+#include <stdio.h>
 
 enum { PLOT_ROWS = 9, PLOT_COLUMNS = 56 };
 
@@ -17,10 +13,20 @@ static void put_rivals(struct buffer *out, unsigned rivals, const char *separato
                           order_name(order));
 }
 
-static void put_remark(struct grid *grid, const struct growth *growth)
+static void put_curve(struct report *report, const struct curve *curve, bool is_total)
 {
+    const struct growth *growth = &curve->growth;
+    const char *unit = curve->measure->unit;
+    struct report_amount factor = measure_amount(growth->factor, curve->measure, DIGITS_FEW);
+    struct report_amount constant = measure_amount(growth->constant, curve->measure, DIGITS_FEW);
     struct buffer remark = {0};
 
+    /* A factor is often far below one nanosecond or byte. */
+    if (*unit && growth->factor < 10)
+        factor = amount_text(growth->factor, "%.3g%s", growth->factor,
+                             growth->factor <= 0     ? ""
+                             : strcmp(unit, "bytes") ? unit
+                                                     : "B");
     if (__builtin_popcount(growth->rivals) > 3) {
         buffer_text(&remark, "too noisy to tell");
     } else if (growth->rivals) {
@@ -29,33 +35,18 @@ static void put_remark(struct grid *grid, const struct growth *growth)
     } else if (growth->error > 0.1) {
         buffer_text(&remark, "no order fits well");
     }
-    grid_cell(grid, "%s", buffer_string(&remark));
+    report_row(report);
+    report_textf(report, "MEASURE", "%s%s%s", is_total ? "" : subject_title(curve->subject).text,
+                 is_total ? "" : ": ", curve->measure->name);
+    report_text(report, "ORDER", curve->fitted ? order_name(growth->order) : "?");
+    report_amount(report, "FACTOR",
+                  curve->fitted ? amount_derived(curve->state, factor) : AMOUNT_NONE);
+    report_amount(report, "CONSTANT",
+                  curve->fitted ? amount_derived(curve->state, constant) : AMOUNT_NONE);
+    report_amount(report, "ERROR",
+                  curve->fitted ? amount_percent(100 * growth->error) : AMOUNT_NONE);
+    report_text(report, "", curve->fitted ? buffer_string(&remark) : "");
     buffer_free(&remark);
-}
-
-static void put_curve(struct grid *grid, const struct curve *curve, bool is_total)
-{
-    const struct growth *growth = &curve->growth;
-    struct figure factor = figure_short(growth->factor, curve->measure);
-    const char *mark = present_derived_mark(curve->state);
-
-    grid_row(grid);
-    grid_cell(grid, "  %s%s%s", is_total ? "" : figure_subject(curve->subject).text,
-              is_total ? "" : ": ", curve->measure->name);
-    grid_cell(grid, "%s", curve->fitted ? order_name(growth->order) : "?");
-    if (!curve->fitted)
-        return;
-    /* A factor is often far below one nanosecond or byte. */
-    if (*curve->measure->unit && growth->factor < 10)
-        grid_cell(grid, "%s%.3g%s", mark, growth->factor,
-                  growth->factor > 0
-                      ? strcmp(curve->measure->unit, "bytes") ? curve->measure->unit : "B"
-                      : "");
-    else
-        grid_cell(grid, "%s%s", mark, factor.text);
-    grid_cell(grid, "%s%s", mark, figure_short(growth->constant, curve->measure).text);
-    grid_cell(grid, "%s", figure_percent(100 * growth->error, false).text);
-    put_remark(grid, growth);
 }
 
 /* Where `number` lies between `low` and `high`, on a scale of so many steps. */
@@ -64,12 +55,12 @@ static long step_of(double number, double low, double high, int steps)
     return lround((number - low) / (high - low) * (steps - 1));
 }
 
-static void put_plot(struct buffer *out, const struct curve *curve)
+static void put_plot(struct report *report, const struct curve *curve)
 {
     const struct growth_point *points = curve->points;
     const char *marks[PLOT_ROWS][PLOT_COLUMNS] = {{NULL}};
     double first = points[0].size, last = points[curve->count - 1].size, top = 0;
-    char from[CELL_MAX], to[CELL_MAX];
+    struct buffer line = {0};
 
     for (size_t i = 0; i < curve->count; i++)
         top = fmax(top, points[i].cost.median);
@@ -77,84 +68,88 @@ static void put_plot(struct buffer *out, const struct curve *curve)
         double size = first + (last - first) * x / (PLOT_COLUMNS - 1);
         long y = step_of(growth_at(&curve->growth, size), 0, top, PLOT_ROWS);
         if (y >= 0 && y < PLOT_ROWS)
-            marks[y][x] = figure_glyph("·", ".");
+            marks[y][x] = unicode_or("·", ".");
     }
     for (size_t i = 0; top > 0 && i < curve->count; i++)
         marks[step_of(fmax(points[i].cost.median, 0), 0, top, PLOT_ROWS)]
-             [step_of(points[i].size, first, last, PLOT_COLUMNS)] = figure_glyph("●", "o");
-    buffer_format(out, "\n  %s: the medians, and the curve of order %s\n", curve->measure->name,
-                  order_name(curve->growth.order));
+             [step_of(points[i].size, first, last, PLOT_COLUMNS)] = unicode_or("●", "o");
+    report_empty_line(report);
+    report_line(report, LINE_SENTENCE, "  %s: the medians, and the curve of order %s",
+                curve->measure->name, order_name(curve->growth.order));
+    struct report_amount highest =
+        amount_derived(curve->state, measure_amount(top, curve->measure, DIGITS_FEW));
     for (int y = PLOT_ROWS - 1; y >= 0; y--) {
         int width = PLOT_COLUMNS;
         while (width > 0 && !marks[y][width - 1])
             width--;
-        buffer_format(out, "%10s %s",
-                      y == PLOT_ROWS - 1
-                          ? figure_derived(curve->state, figure_short(top, curve->measure)).text
-                      : y == 0 ? "0"
-                               : "",
-                      figure_glyph("│", "|"));
+        line.length = 0;
         for (int x = 0; x < width; x++)
-            buffer_text(out, marks[y][x] ? marks[y][x] : " ");
-        buffer_char(out, '\n');
+            buffer_text(&line, marks[y][x] ? marks[y][x] : " ");
+        report_line(report, LINE_DRAWING, "%10s %s%s",
+                    y == PLOT_ROWS - 1 ? highest.text
+                    : y == 0           ? "0"
+                                       : "",
+                    unicode_or("│", "|"), buffer_string(&line));
     }
-    present_si(first, from);
-    present_si(last, to);
-    buffer_format(out, "%12sn = %-8s%*s\n", "", from, PLOT_COLUMNS - 12, to);
+    report_line(report, LINE_DRAWING, "%12sn = %-8s%*s", "", amount_si(first).text,
+                PLOT_COLUMNS - 12, amount_si(last).text);
+    buffer_free(&line);
 }
 
-void fit_text(struct buffer *out, const struct scaling *scaling)
+static void fit_text(struct report *report, const struct scaling *scaling)
 {
     const struct results *largest = scaling->results[scaling->count - 1];
-    struct grid *grid = grid_create_with("<  MEASURE|<ORDER|>FACTOR|>CONSTANT|>ERROR|<");
     struct curve curve = {0};
-    bool plotted[MEASURES_MAX] = {false};
+    bool plotted[largest->measures.count];
+    char sizes[48];
 
-    buffer_format(out, "%zu run%s at each of %zu sizes of ", largest->runs,
-                  largest->runs == 1 ? "" : "s", scaling->count);
-    figure_title(out, &largest->about);
-    buffer_char(out, '\n');
+    snprintf(sizes, sizeof sizes, " at each of %zu sizes", scaling->count);
+    report_runs(report, "", sizes, largest);
+    report_table(report, BENCH_TABLE);
     for (size_t position = 0; scaling_next(scaling, &position, &curve);)
         if (curve.measure->named ||
             (curve.fitted && (curve.growth.order || curve.growth.constant != 0)))
-            put_curve(grid, &curve, curve.subject == results_total(largest));
-    grid_finish(grid, out);
+            put_curve(report, &curve, curve.subject == results_total(largest));
     results_mark_main(largest, largest, plotted);
     for (size_t position = 0; scaling_next(scaling, &position, &curve);)
         if (curve.fitted && curve.subject == results_total(largest) &&
             plotted[curve.measure - largest->measures.items])
-            put_plot(out, &curve);
+            put_plot(report, &curve);
 }
 
-void fit_rowset(struct rowset *rowset, const struct scaling *scaling, const struct notices *notices)
+void fit_report(struct report *report, const struct scaling *scaling)
 {
     const struct results *largest = scaling->results[scaling->count - 1];
-    json_t *about = rowset_describe(largest), *sizes = json_array();
     struct buffer text = {0};
     struct curve curve;
 
+    if (report->format->for_people) {
+        fit_text(report, scaling);
+        return;
+    }
+    report_facts(report, largest);
+    report_nest(report, CELL_LIST, "sizes");
     for (size_t i = 0; i < scaling->count; i++)
-        json_array_append_new(sizes, json_integer((json_int_t)scaling->sizes[i]));
-    json_object_set_new(about, "sizes", sizes);
-    rowset_begin(rowset, about, notices);
+        report_number(report, NULL, scaling->sizes[i]);
+    report_nest(report, CELL_LIST_END, NULL);
+    report_table(report, 0);
     for (size_t position = 0; scaling_next(scaling, &position, &curve);) {
         const struct growth unknown = {.factor = NAN, .constant = NAN, .error = NAN};
         const struct growth *growth = curve.fitted ? &curve.growth : &unknown;
-        rowset_text(rowset, "measure", curve.measure->name);
-        rowset_text(rowset, "order", curve.fitted ? order_name(growth->order) : NULL);
-        rowset_number(rowset, "factor", growth->factor);
-        rowset_number(rowset, "constant", growth->constant);
-        rowset_number(rowset, "error", growth->error);
+        report_row(report);
+        report_text(report, "measure", curve.measure->name);
+        report_text(report, "order", curve.fitted ? order_name(growth->order) : NULL);
+        report_number(report, "factor", growth->factor);
+        report_number(report, "constant", growth->constant);
+        report_number(report, "error", growth->error);
         text.length = 0;
         put_rivals(&text, growth->rivals, ";");
-        rowset_text(rowset, "rivals", buffer_string(&text));
-        rowset_text(rowset, "kind", subject_kind_name(curve.subject));
-        rowset_text(rowset, "name", curve.subject->name);
-        rowset_text(rowset, "unit", curve.measure->unit);
-        rowset_text(rowset, "state", value_state_name(curve.state));
-        rowset_provenance(rowset, &largest->about);
-        rowset_end_row(rowset);
+        report_text(report, "rivals", buffer_string(&text));
+        report_text(report, "kind", subject_kind_name(curve.subject));
+        report_text(report, "name", curve.subject->name);
+        report_text(report, "unit", curve.measure->unit);
+        report_text(report, "state", value_state_name(curve.state));
+        report_provenance(report, &largest->about);
     }
-    rowset_end(rowset);
     buffer_free(&text);
 }

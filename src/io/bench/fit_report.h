@@ -3,10 +3,8 @@
 #define PPTOP_IO_BENCH_FIT_REPORT_H
 
 #include "core/bench/scaling.h"
-#include "io/bench/rowset.h"
+#include "io/bench/bench_cells.h"
 
-void fit_text(struct buffer *out, const struct scaling *scaling);
-void fit_rowset(struct rowset *rowset, const struct scaling *scaling,
-                const struct notices *notices);
+void fit_report(struct report *report, const struct scaling *scaling);
 
 #endif

@@ -1,8 +1,6 @@
 #include "io/bench/stat_report.h"
 
 #include "core/memory.h"
-#include "io/bench/figure.h"
-#include "io/grid.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,159 +40,140 @@ static bool deserves_column(const struct subject_list *rows, const struct measur
         is_wanted |= strcmp(measure->name, resources[i]) == 0;
     for (size_t s = 0; is_wanted && s < rows->count; s++) {
         const struct run_series *series = subject_counted(rows->items[s], index);
-        if (series && (is_main || !figure_is_zero(series)))
+        if (series && (is_main || !series_is_zero(series)))
             return true;
     }
     return false;
 }
 
-static void put_row(struct grid *grid, const struct results *results, const struct subject *subject,
-                    const bool *shown)
-{
-    grid_row(grid);
-    if (subject->members > 1)
-        grid_cell(grid, "  %s %s%zu", subject->name, figure_glyph("×", "x"), subject->members);
-    else
-        grid_cell(grid, "  %s", subject->name);
-    if (results->runs > 1)
-        grid_cell(grid, "%zu", subject->series[MEASURE_CPU].count);
-    for (int i = 0; i < (int)results->measures.count; i++)
-        if (shown[i])
-            grid_cell(
-                grid, "%s",
-                figure_mean(subject_series(subject, i), &results->measures.items[i], true).text);
-}
-
-static void put_means(struct buffer *out, const struct results *results, const char *heading,
+static void put_means(struct report *report, const struct results *results, const char *heading,
                       enum row_kind kind)
 {
     struct subject_list rows = {0};
-    bool shown[MEASURES_MAX] = {false};
+    bool shown[results->measures.count];
+    size_t left_out = 0;
 
     gather(&rows, results, kind);
     if (kind == ROW_THREAD)
         gather(&rows, results, ROW_UNATTRIBUTED);
-    if (rows.count == 0)
-        return;
-    struct grid *grid = grid_create();
-    grid_column(grid, heading, false);
-    if (results->runs > 1)
-        grid_column(grid, "N", true);
-    for (int i = 0; i < (int)results->measures.count; i++) {
+    for (int i = 0; i < (int)results->measures.count; i++)
         shown[i] = deserves_column(&rows, &results->measures.items[i], i);
-        if (shown[i])
-            grid_column(grid, results->measures.items[i].heading, true);
-    }
-    size_t left_out = 0;
+    report_table(report, BENCH_TABLE);
     for (size_t s = 0; s < rows.count; s++) {
-        if (s < ROWS_SHOWN || rows.items[s]->kind != kind)
-            put_row(grid, results, rows.items[s], shown);
-        else
+        const struct subject *subject = rows.items[s];
+        if (s >= ROWS_SHOWN && subject->kind == kind) {
             left_out++;
+            continue;
+        }
+        report_row(report);
+        report_textf(report, heading, subject->members > 1 ? "%s %s%zu" : "%s", subject->name,
+                     unicode_or("×", "x"), subject->members);
+        if (results->runs > 1)
+            report_number(report, "N", (double)subject->series[MEASURE_CPU].samples.count);
+        for (int i = 0; i < (int)results->measures.count; i++)
+            if (shown[i])
+                report_amount(report, results->measures.items[i].heading,
+                              measure_mean(subject_series(subject, i), &results->measures.items[i],
+                                           DIGITS_FEW));
     }
-    buffer_char(out, '\n');
-    grid_finish(grid, out);
     if (left_out > 0)
-        buffer_format(out, "  and %zu more, which CSV and JSON have\n", left_out);
+        report_line(report, LINE_SENTENCE, "  and %zu more, which CSV and JSON have", left_out);
     free(rows.items);
 }
 
 /* False if no call of the subject had any of it. */
-static bool put_call(struct grid *grid, const struct stat_report *report,
+static bool put_call(struct report *report, const struct stat_report *stat,
                      const struct subject *subject, int index, bool is_first)
 {
-    const struct measure *measure = &report->results->measures.items[index];
+    static const char *const headings[CALL_STATISTICS] = {"FIRST",  "MIN",  "BEST",
+                                                          "MEDIAN", "MEAN", "MAX"};
+    const struct measure *measure = &stat->results->measures.items[index];
     const struct run_series *series = subject_counted(subject, index);
-    double figures[CALL_FIGURES];
+    double numbers[CALL_STATISTICS];
 
-    if (!series || !series->calls || figure_is_zero(series))
+    if (!series || !series->calls || series_is_zero(series))
         return false;
-    results_per_call(report->results, subject, index, figures);
-    grid_row(grid);
-    grid_cell(grid, "  %s", is_first ? subject->name : "");
-    grid_cell(grid, "%s", measure->name);
-    for (size_t i = 0; i < CALL_FIGURES; i++)
-        grid_cell(grid, "%s",
-                  figure_derived(series->state, figure_short(figures[i], measure)).text);
-    double per_unit = results_per_unit(report->results, subject, index, &report->units);
-    grid_cell(grid, "%s",
-              figure_level(series, figure_per_unit(per_unit, measure, report->units.name)).text);
+    results_per_call(stat->results, subject, index, numbers);
+    report_row(report);
+    report_text(report, "ONE CALL OF", is_first ? subject->name : "");
+    report_text(report, "", measure->name);
+    for (size_t i = 0; i < CALL_STATISTICS; i++)
+        report_amount(
+            report, headings[i],
+            amount_derived(series->samples.state, measure_amount(numbers[i], measure, DIGITS_FEW)));
+    double per_unit = results_per_unit(stat->results, subject, index, &stat->units);
+    report_amount(report, "",
+                  series_marked(series, measure_per_unit(per_unit, measure, stat->units.name)));
     return true;
 }
 
 /* Every measure of the one region in focus; or the main ones of them all. */
-static void put_calls(struct buffer *out, const struct stat_report *report)
+static void put_calls(struct report *report, const struct stat_report *stat)
 {
-    const struct results *results = report->results;
+    const struct results *results = stat->results;
     struct subject_list rows = {0};
-    bool shown[MEASURES_MAX] = {false}, is_whole = report->focus->kind == ROW_TOTAL, any = false;
+    bool shown[results->measures.count], is_whole = stat->focus->kind == ROW_TOTAL;
 
     gather(&rows, results, ROW_REGION);
     gather(&rows, results, ROW_GC);
-    if (rows.count == 0)
-        return;
-    struct grid *grid = grid_create_with("<  ONE CALL OF|<|>FIRST|>MIN|>BEST|>MEDIAN|>MEAN|>MAX|>");
     results_mark_main(results, results, shown);
     shown[results_find_measure(results, MEASURE_REAL_TIME)] = true;
+    report_table(report, BENCH_TABLE);
     for (size_t s = 0; s < rows.count; s++) {
         bool has_row = false;
-        if (is_whole ? s >= ROWS_SHOWN : rows.items[s] != report->focus)
+        if (is_whole ? s >= ROWS_SHOWN : rows.items[s] != stat->focus)
             continue;
         for (int i = 0; i < (int)results->measures.count; i++)
             if (shown[i] || !is_whole)
-                has_row |= put_call(grid, report, rows.items[s], i, !has_row);
-        any |= has_row;
+                has_row |= put_call(report, stat, rows.items[s], i, !has_row);
     }
-    buffer_text(out, any ? "\n" : "");
-    grid_finish(grid, out);
     free(rows.items);
 }
 
-static void put_collector(struct buffer *out, const struct results *results)
+static void put_collector(struct report *report, const struct results *results)
 {
+    static const char *const headings[] = {"MUTATOR", "GC", "TOTAL"};
     const struct subject *parts[] = {
         results_find_subject(results, ROW_MUTATOR, row_kind_name(ROW_MUTATOR)),
         results_find_subject(results, ROW_GC, row_kind_name(ROW_GC)),
         results_total(results),
     };
 
-    if (!parts[1])
-        return;
-    struct grid *grid = grid_create_with("<  GARBAGE COLLECTION|>MUTATOR|>GC|>TOTAL|>GC SHARE");
-    for (int i = 0; i < (int)results->measures.count; i++) {
+    report_table(report, BENCH_TABLE);
+    for (int i = 0; parts[1] && i < (int)results->measures.count; i++) {
         const struct measure *measure = &results->measures.items[i];
         const struct run_series *gc = subject_series(parts[1], i),
                                 *total = subject_counted(parts[2], i);
         bool is_calls = strcmp(measure->name, MEASURE_CALLS) == 0;
-        if (!is_calls && (!gc || !total || figure_is_zero(total) || gc->state == VALUE_UNDEFINED))
+        if (!is_calls &&
+            (!gc || !total || series_is_zero(total) || gc->samples.state == VALUE_UNDEFINED))
             continue;
-        grid_row(grid);
-        grid_cell(grid, "  %s", is_calls ? "collections" : measure->name);
+        report_row(report);
+        report_text(report, "GARBAGE COLLECTION", is_calls ? "collections" : measure->name);
         for (size_t part = 0; part < COUNT_OF(parts); part++) {
             const struct run_series *series = subject_series(parts[part], i);
-            grid_cell(grid, "%s", series ? figure_mean(series, measure, false).text : "");
+            report_amount(report, headings[part],
+                          series ? measure_mean(series, measure, DIGITS_ALL) : AMOUNT_NONE);
         }
-        double share = statistics_part_pct(series_mean(gc), series_mean(total));
-        if (measure->additive && !is_calls)
-            grid_cell(
-                grid, "%s",
-                figure_derived(series_worse_state(gc, total), figure_percent(share, false)).text);
+        struct report_amount share =
+            amount_percent(statistics_part_pct(series_mean(gc), series_mean(total)));
+        report_amount(report, "GC SHARE",
+                      measure->additive && !is_calls
+                          ? amount_derived(series_worse_state(gc, total), share)
+                          : AMOUNT_NONE);
     }
-    buffer_char(out, '\n');
-    grid_finish(grid, out);
 }
 
-void parts_text(struct buffer *out, const struct stat_report *report)
+void parts_text(struct report *report, const struct stat_report *stat)
 {
-    const struct results *results = report->results;
-    bool is_whole = report->focus->kind == ROW_TOTAL;
+    bool is_whole = stat->focus->kind == ROW_TOTAL;
 
     if (is_whole) {
-        put_means(out, results, "  THREAD", ROW_THREAD);
-        put_means(out, results, "  POOL", ROW_POOL);
-        put_means(out, results, "  REGION", ROW_REGION);
+        put_means(report, stat->results, "THREAD", ROW_THREAD);
+        put_means(report, stat->results, "POOL", ROW_POOL);
+        put_means(report, stat->results, "REGION", ROW_REGION);
     }
-    put_calls(out, report);
+    put_calls(report, stat);
     if (is_whole)
-        put_collector(out, results);
+        put_collector(report, stat->results);
 }

@@ -2,8 +2,7 @@
 #ifndef PPTOP_IO_BENCH_STAT_REPORT_H
 #define PPTOP_IO_BENCH_STAT_REPORT_H
 
-#include "core/bench/verdict.h"
-#include "io/bench/rowset.h"
+#include "io/bench/bench_cells.h"
 
 struct stat_report {
     const struct results *results; /* finished */
@@ -12,12 +11,10 @@ struct stat_report {
     const struct gate *gate; /* judged; NULL without a baseline */
 };
 
-void stat_text(struct buffer *out, const struct stat_report *report);
-void stat_rowset(struct rowset *rowset, const struct stat_report *report,
-                 const struct notices *notices);
-/* The tables of threads, pools, regions and their calls, and the collector. */
-void parts_text(struct buffer *out, const struct stat_report *report);
-/* The gated rows against the baseline. */
-void gate_text(struct buffer *out, const struct gate *gate);
+void stat_report(struct report *report, const struct stat_report *stat);
+/* Its form for people, and two parts of that: threads, pools, regions and collections; the gate. */
+void stat_text(struct report *report, const struct stat_report *stat);
+void parts_text(struct report *report, const struct stat_report *stat);
+void gate_text(struct report *report, const struct gate *gate);
 
 #endif

@@ -1,64 +1,57 @@
 #include "io/bench/stat_report.h"
 
 #include "core/memory.h"
-#include "core/rows/present.h"
-#include "io/bench/figure.h"
-#include "io/grid.h"
 
 #include <math.h>
-#include <string.h>
 
-/* The table of means, with the columns that this report needs. */
-struct means {
-    const struct stat_report *report;
-    struct grid *grid;
-    bool with_margin, with_running, with_units;
-};
-
-static void put_notes(const struct means *means, int explained)
+static void put_notes(struct report *report, const struct stat_report *stat, int explained)
 {
-    const struct results *results = means->report->results;
+    const struct results *results = stat->results;
     struct buffer notes = {0};
 
     for (int i = 0; i < (int)results->measures.count; i++) {
         const struct measure *metric = &results->measures.items[i];
-        const struct run_series *series = subject_series(means->report->focus, i);
-        if (metric->explains == explained && series && series->count > 0)
+        const struct run_series *series = subject_counted(stat->focus, i);
+        if (metric->explains == explained && series)
             buffer_format(&notes, "%s%s%s%s", notes.length ? ", " : "",
-                          figure_mean(series, metric, true).text, *metric->note == '%' ? "" : " ",
-                          metric->note);
+                          measure_mean(series, metric, DIGITS_FEW).text,
+                          *metric->note == '%' ? "" : " ", metric->note);
     }
-    grid_cell(means->grid, "%s", buffer_string(&notes));
+    report_text(report, "", buffer_string(&notes));
     buffer_free(&notes);
 }
 
-static void put_mean(const struct means *means, int index, const char *bracket)
+static void put_mean(struct report *report, const struct stat_report *stat, int index,
+                     const char *bracket)
 {
-    const struct stat_report *report = means->report;
-    const struct measure *measure = &report->results->measures.items[index];
-    const struct run_series *series = subject_series(report->focus, index);
-    struct grid *grid = means->grid;
+    const struct results *results = stat->results;
+    const struct measure *measure = &results->measures.items[index];
+    const struct run_series *series = subject_series(stat->focus, index);
     double running = series_running_pct(series, measure);
     double margin = statistics_part_pct(statistics_margin(&series->summary), series->summary.mean);
-    double per_unit = results_per_unit(report->results, report->focus, index, &report->units);
+    double per_unit = results_per_unit(results, stat->focus, index, &stat->units);
+    bool uses_pmu = false;
 
-    grid_row(grid);
-    grid_cell(grid, "%s %s", bracket, measure->name);
-    grid_cell(grid, "%s", figure_mean(series, measure, false).text);
-    if (means->with_margin)
-        grid_cell(grid, "%s",
-                  isfinite(margin)
-                      ? figure_derived(series->state, figure_percent(margin, false)).text
-                      : "");
-    if (means->with_running && measure->section == SECTION_EVENTS && !isnan(running))
-        grid_cell(grid, "%.0f", floor(running));
-    else if (means->with_running)
-        grid_cell(grid, "%s", measure->group ? "?" : "");
-    if (means->with_units)
-        grid_cell(
-            grid, "%s",
-            figure_level(series, figure_per_unit(per_unit, measure, report->units.name)).text);
-    put_notes(means, index);
+    for (size_t i = 0; i < results->measures.count; i++)
+        uses_pmu |= results->measures.items[i].group > 0;
+    report_row(report);
+    report_textf(report, "  MEASURE", "%s %s", bracket, measure->name);
+    report_amount(report, results->runs > 1 ? "MEAN" : "VALUE",
+                  measure_mean(series, measure, DIGITS_ALL));
+    if (results->runs > 1)
+        report_amount(report, unicode_or("±95%", "+-95%"),
+                      isfinite(margin)
+                          ? amount_derived(series->samples.state, amount_percent(margin))
+                          : AMOUNT_NONE);
+    if (uses_pmu)
+        report_amount(report, "RUN%",
+                      measure->section == SECTION_EVENTS && !isnan(running)
+                          ? amount_text(running, "%.0f", floor(running))
+                          : amount_text(NAN, "%s", measure->group ? "?" : ""));
+    if (!isnan(results_per_unit(results, stat->focus, MEASURE_CPU, &stat->units)))
+        report_amount(report, "PER UNIT",
+                      series_marked(series, measure_per_unit(per_unit, measure, stat->units.name)));
+    put_notes(report, stat, index);
 }
 
 static bool share_group(const struct results *results, int a, int b)
@@ -69,133 +62,138 @@ static bool share_group(const struct results *results, int a, int b)
 }
 
 /* The whole group, if `first` starts it. */
-static void put_group(const struct means *means, int first)
+static void put_group(struct report *report, const struct stat_report *stat, int first)
 {
-    const struct results *results = means->report->results;
     int last = first;
 
-    for (int i = 0; i < (int)results->measures.count; i++) {
-        if (i < first && share_group(results, first, i))
+    for (int i = 0; i < (int)stat->results->measures.count; i++) {
+        if (i < first && share_group(stat->results, first, i))
             return;
-        last = share_group(results, first, i) ? i : last;
+        last = share_group(stat->results, first, i) ? i : last;
     }
     for (int i = first; i <= last; i++)
-        if (share_group(results, first, i))
-            put_mean(means, i,
+        if (share_group(stat->results, first, i))
+            put_mean(report, stat, i,
                      first == last ? " "
-                     : i == first  ? figure_glyph("┌", "/")
-                     : i == last   ? figure_glyph("└", "\\")
-                                   : figure_glyph("│", "|"));
+                     : i == first  ? unicode_or("┌", "/")
+                     : i == last   ? unicode_or("└", "\\")
+                                   : unicode_or("│", "|"));
 }
 
-static void put_means(struct buffer *out, const struct stat_report *report)
+static void put_means(struct report *report, const struct stat_report *stat)
 {
-    const struct results *results = report->results;
-    struct means means = {
-        report, grid_create(), results->runs > 1, false,
-        !isnan(results_per_unit(results, report->focus, MEASURE_CPU, &report->units))};
-
-    for (size_t i = 0; i < results->measures.count; i++)
-        means.with_running |= results->measures.items[i].group > 0;
-    grid_column(means.grid, "  MEASURE", false);
-    grid_column(means.grid, means.with_margin ? "MEAN" : "VALUE", true);
-    if (means.with_margin)
-        grid_column(means.grid, figure_glyph("±95%", "+-95%"), true);
-    if (means.with_running)
-        grid_column(means.grid, "RUN%", true);
-    if (means.with_units)
-        grid_column(means.grid, "PER UNIT", true);
-    grid_column(means.grid, "", false);
-    for (int i = 0; i < (int)results->measures.count; i++) {
-        const struct measure *measure = &results->measures.items[i];
-        const struct run_series *series = subject_series(report->focus, i);
+    report_table(report, TABLE_SPACED);
+    for (int i = 0; i < (int)stat->results->measures.count; i++) {
+        const struct measure *measure = &stat->results->measures.items[i];
+        const struct run_series *series = subject_series(stat->focus, i);
+        bool is_counted = subject_counted(stat->focus, i);
         if (strcmp(measure->name, MEASURE_REAL_TIME) == 0)
-            grid_row(means.grid);
+            report_row(report);
         /* A region has only some of the resources. */
-        bool is_moot = report->focus->kind != ROW_TOTAL && measure->section == SECTION_RESOURCES &&
-                       series && (series->count == 0 || figure_is_zero(series));
-        if (series && !is_moot && (measure->explains < 0 || series->count == 0))
-            put_group(&means, i);
+        bool is_moot = stat->focus->kind != ROW_TOTAL && measure->section == SECTION_RESOURCES &&
+                       (!is_counted || series_is_zero(series));
+        if (series && !is_moot && (measure->explains < 0 || !is_counted))
+            put_group(report, stat, i);
     }
-    grid_finish(means.grid, out);
 }
 
-static void put_spread(struct buffer *out, const struct stat_report *report)
+static void put_spread(struct report *report, const struct stat_report *stat)
 {
-    static const char *const headings[] = {"N",       "MIN", "BEST",   "MEDIAN", "MEAN",
-                                           "GEOMEAN", "MAX", "STDDEV", "%"};
-    const struct results *results = report->results;
-    struct grid *grid = grid_create();
+    static const char *const headings[] = {"MIN", "BEST", "MEDIAN", "MEAN", "GEOMEAN", "MAX"};
 
-    grid_column(grid, "  OVER THE RUNS", false);
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        grid_column(grid, headings[i], true);
-    for (int i = 0; i < (int)results->measures.count; i++) {
-        const struct run_series *series = subject_series(report->focus, i);
-        if (!series || series->count == 0 || figure_is_zero(series))
+    report_table(report, BENCH_TABLE);
+    for (int i = 0; i < (int)stat->results->measures.count; i++) {
+        const struct run_series *series = subject_counted(stat->focus, i);
+        if (!series || series_is_zero(series))
             continue;
         const struct summary *s = &series->summary;
-        const struct measure *measure = &results->measures.items[i];
+        const struct measure *measure = &stat->results->measures.items[i];
         const double numbers[] = {s->min, s->p10, s->median, s->mean, s->geomean, s->max};
-        double stddev_pct = statistics_part_pct(s->stddev, s->mean);
-        grid_row(grid);
-        grid_cell(grid, "  %s", measure->name);
-        grid_cell(grid, "%zu", s->n);
+        report_row(report);
+        report_text(report, "OVER THE RUNS", measure->name);
+        report_number(report, "N", (double)s->n);
         for (size_t n = 0; n < COUNT_OF(numbers); n++)
-            grid_cell(grid, "%s", figure_level(series, figure_short(numbers[n], measure)).text);
-        grid_cell(grid, "%s", figure_derived(series->state, figure_short(s->stddev, measure)).text);
-        grid_cell(grid, "%s",
-                  figure_derived(series->state, figure_percent(stddev_pct, false)).text);
+            report_amount(report, headings[n],
+                          series_marked(series, measure_amount(numbers[n], measure, DIGITS_FEW)));
+        report_amount(
+            report, "STDDEV",
+            amount_derived(series->samples.state, measure_amount(s->stddev, measure, DIGITS_FEW)));
+        report_amount(report, "%",
+                      amount_derived(series->samples.state,
+                                     amount_percent(statistics_part_pct(s->stddev, s->mean))));
     }
-    buffer_char(out, '\n');
-    grid_finish(grid, out);
 }
 
-static void put_drift(struct buffer *out, const struct results *results)
+static void put_drift(struct report *report, const struct results *results)
 {
-    const struct subject *first = results->passes.items[0];
-    struct grid *grid = grid_create();
-
-    grid_column(grid, "  PASS", false);
-    for (int i = 0; i < (int)results->measures.count; i++)
-        if (subject_series(first, i))
-            grid_column(grid, results->measures.items[i].name, true);
+    report_table(report, BENCH_TABLE);
     for (size_t pass = 0; pass < results->passes.count; pass++) {
-        grid_row(grid);
-        grid_cell(grid, "  %zu", pass + 1);
+        report_row(report);
+        report_textf(report, "PASS", "%zu", pass + 1);
         for (int i = 0; i < (int)results->measures.count; i++) {
             const struct measure *measure = &results->measures.items[i];
-            const struct run_series *series = subject_series(first, i);
-            double drift = results_drift(results, pass, i);
+            const struct run_series *first = subject_series(results->passes.items[0], i);
             enum value_state state =
-                series_worse_state(series, subject_series(results->passes.items[pass], i));
-            if (series && pass == 0)
-                grid_cell(grid, "%s", figure_mean(series, measure, false).text);
-            else if (series)
-                grid_cell(grid, "%s%s%s", isnan(drift) ? "" : present_derived_mark(state),
-                          drift >= 0 ? "+" : "", figure_amount(drift, measure).text);
+                series_worse_state(first, subject_series(results->passes.items[pass], i));
+            struct report_amount drift =
+                measure_amount(results_drift(results, pass, i), measure, DIGITS_ALL);
+            if (first)
+                report_amount(
+                    report, measure->name,
+                    pass == 0
+                        ? measure_mean(first, measure, DIGITS_ALL)
+                        : amount_derived(
+                              state, amount_marked(state, drift.number >= 0 ? "+" : "", drift)));
         }
     }
-    buffer_char(out, '\n');
-    grid_finish(grid, out);
 }
 
-void stat_text(struct buffer *out, const struct stat_report *report)
+void gate_text(struct report *report, const struct gate *gate)
 {
-    const struct results *results = report->results;
+    static const char *const words[GRADES] = {
+        [GRADE_NOISE] = "ok: within the noise",
+        [GRADE_NEW] = "not in the baseline",
+        [GRADE_MISSING] = "not measured now",
+        [GRADE_DEGRADED] = "DEGRADED",
+    };
+    size_t position = 0;
 
-    buffer_char(out, '\n');
-    if (report->focus != results_total(results))
-        buffer_format(out, "%s in ", figure_subject(report->focus).text);
-    buffer_format(out, "%zu run%s of ", results->runs, results->runs == 1 ? "" : "s");
-    figure_title(out, &results->about);
-    buffer_char(out, '\n');
-    put_means(out, report);
-    if (results->runs > 1)
-        put_spread(out, report);
-    if (results->passes.count > 0)
-        put_drift(out, results);
-    parts_text(out, report);
-    if (report->gate)
-        gate_text(out, report->gate);
+    report_empty_line(report);
+    report_runs(report, "Against the baseline, ", "", gate->baseline);
+    report_table(report, BENCH_TABLE);
+    for (const struct subject *subject; (subject = gate_next_subject(gate, &position));) {
+        for (int i = 0; i < (int)gate->current->measures.count; i++) {
+            const struct measure *measure = &gate->current->measures.items[i];
+            struct judgement judgement = gate_find(gate, subject, i);
+            if (judgement.grade == GRADE_UNGATED)
+                continue;
+            report_row(report);
+            report_text(report, "ROW", subject_title(subject).text);
+            report_text(report, "MEASURE", measure->name);
+            report_amount(report, "BASELINE", measure_mean(judgement.before, measure, DIGITS_ALL));
+            report_amount(report, "NOW", measure_mean(judgement.now, measure, DIGITS_ALL));
+            report_change(report, &judgement.change);
+            report_text(report, "",
+                        words[judgement.grade] ? words[judgement.grade]
+                                               : grade_name(judgement.grade));
+        }
+    }
+}
+
+void stat_text(struct report *report, const struct stat_report *stat)
+{
+    struct buffer place = {0};
+
+    if (stat->focus != results_total(stat->results))
+        buffer_format(&place, "%s in ", subject_title(stat->focus).text);
+    report_empty_line(report);
+    report_runs(report, buffer_string(&place), "", stat->results);
+    buffer_free(&place);
+    put_means(report, stat);
+    if (stat->results->runs > 1)
+        put_spread(report, stat);
+    put_drift(report, stat->results);
+    parts_text(report, stat);
+    if (stat->gate)
+        gate_text(report, stat->gate);
 }

@@ -2,12 +2,13 @@
 #ifndef PPTOP_IO_EXPORT_EXIT_SUMMARY_H
 #define PPTOP_IO_EXPORT_EXIT_SUMMARY_H
 
-#include "core/rows/table.h"
+#include "io/report/report.h"
 
 /* Adds the events that the summary shows to the schema. Call it again whenever `wanted` is reset.
  */
 bool exit_summary_want(struct schema *schema, struct error *error);
 /* `last` is the model's latest interval. */
-void exit_summary_write(struct buffer *out, const struct model *model, const struct interval *last);
+void exit_summary_report(struct report *report, const struct model *model,
+                         const struct interval *last);
 
 #endif

@@ -4,7 +4,7 @@
 #include "core/rows/table.h"
 #include "core/text.h"
 #include "io/config.h"
-#include "io/export/interval_csv.h"
+#include "io/report/format.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -299,7 +299,7 @@ static void put_task(struct buffer *out, uint64_t time_ns, const struct task_inf
     put_start(out, "task", time_ns, info->id);
     buffer_text(out, task_kind_names[info->kind]);
     buffer_text(out, ",,,,");
-    csv_flags(out, info->flags);
+    row_write_flags(out, info->flags);
     put_number(out, info->pid > 0, (uint64_t)info->pid);
     put_number(out, info->tid > 0, (uint64_t)info->tid);
     put_number(out, info->ppid > 0, (uint64_t)info->ppid);

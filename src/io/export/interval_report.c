@@ -1,0 +1,240 @@
+#include "io/export/interval_report.h"
+
+#include <math.h>
+
+struct builder {
+    struct report *report;
+    const struct columns *columns;
+    size_t event_count;
+    const struct table *table;
+    struct buffer text;
+};
+
+void report_flags(struct report *report, unsigned flags)
+{
+    struct buffer names = {0};
+
+    if (!report->format->nested) {
+        row_write_flags(&names, flags);
+        report_text(report, "flags", names.data ? buffer_string(&names) : "");
+        buffer_free(&names);
+        return;
+    }
+    report_nest(report, CELL_LIST, "flags");
+    for (; flags; flags &= flags - 1)
+        report_text(report, NULL, row_flag_name(flags & -flags));
+    report_nest(report, CELL_LIST_END, NULL);
+}
+
+/* The column "NAME_KEY", or in a nested format just the key. */
+static void put_part(struct report *report, const char *name, const char *key, double number)
+{
+    char joined[HEADING_MAX];
+
+    stpcpy(stpcpy(stpcpy(joined, name), "_"), key);
+    report_number(report, report->format->nested ? key : joined, number);
+}
+
+static void put_value(struct report *report, const struct schema *schema,
+                      const struct column *column, const struct row *row)
+{
+    struct value value = row_value(row, column);
+    bool nested = report->format->nested;
+    double pct = NAN;
+
+    report_nest(report, CELL_OBJECT, column->name);
+    report_number(report, nested ? "value" : column->name, value_amount(&value));
+    if (nested)
+        report_text(report, "state", value_state_name(value.state));
+    if (!column->metric) {
+        /* Three decimals would round a share just below 100 up to it. */
+        if (value_running_pct(&value, &pct) && !nested && pct < 100)
+            pct = fmin(pct, 99.999);
+        put_part(report, column->name, "per_s",
+                 column_has_rate(column, schema) ? value_amount(&value) / row->seconds : NAN);
+        put_part(report, column->name, "running_pct", pct);
+    }
+    report_nest(report, CELL_OBJECT_END, NULL);
+}
+
+static void put_values(struct report *report, const struct columns *columns, const struct row *row)
+{
+    for (int metrics = 0; metrics < 2; metrics++) {
+        report_nest(report, CELL_OBJECT, metrics ? "metrics" : "events");
+        for (size_t i = 0; i < columns->count; i++)
+            if ((columns->items[i].metric != NULL) == metrics)
+                put_value(report, columns->schema, &columns->items[i], row);
+        report_nest(report, CELL_OBJECT_END, NULL);
+    }
+}
+
+/* The events of regions (calls, real-time, ...) that no column shows. */
+static void put_region_events(const struct builder *builder, const struct row *row)
+{
+    const struct schema *schema = builder->columns->schema;
+
+    for (const struct generic_event *generic = generic_events; generic->name; generic++) {
+        int event = generic->kind == GENERIC_REGION ? schema_find(schema, generic->name, 0) : -1;
+        if (event >= 0 && (size_t)event < builder->event_count &&
+            columns_find(builder->columns, schema->events[event].label) < 0)
+            report_number(builder->report, generic->name, value_amount(&row->values[event]));
+    }
+}
+
+/* CSV has the flags last, and JSON the values. */
+static void put_data(const struct builder *builder, const struct row *row)
+{
+    struct report *report = builder->report;
+    bool nested = report->format->nested;
+
+    if (nested)
+        report_flags(report, row_flags(row, builder->columns));
+    else
+        put_values(report, builder->columns, row);
+    if (builder->table->options.by != ROW_THREAD) {
+        report_positive(report, "members", (double)row->members);
+        report_number(report, "busiest_pct", row->busiest_pct);
+    }
+    if (!nested || row_kinds[row->kind].has_calls)
+        put_region_events(builder, row);
+    if (nested && row->kind == ROW_TOTAL && builder->table->interval->marked)
+        report_nest(report, CELL_TRUE, "marked");
+    if (nested)
+        put_values(report, builder->columns, row);
+    else
+        report_flags(report, row_flags(row, builder->columns));
+}
+
+static void put_rates(const struct builder *builder, const struct row *row)
+{
+    const struct columns *columns = builder->columns;
+    char heading[HEADING_MAX];
+
+    for (const struct column *column = columns->items; column < columns->items + columns->count;
+         column++) {
+        struct value value = present_value(row, column, columns->schema, RATE_WALL);
+        present_heading(column, columns->schema, RATE_WALL, heading);
+        report_amount(builder->report, heading,
+                      amount_of_column(value, column, columns->schema, RATE_WALL));
+    }
+    if (columns_use_pmu(columns)) {
+        struct report_amount running = {.width = 4};
+        struct value pct = present_running(row, columns, running.text);
+        running.number = value_amount(&pct);
+        report_amount(builder->report, "RUN%", running);
+    }
+    if (builder->table->options.by != ROW_THREAD)
+        report_amount(builder->report, "BUSIEST%",
+                      isnan(row->busiest_pct)
+                          ? amount_text(NAN, "-")
+                          : amount_text(row->busiest_pct, "%.0f", row->busiest_pct));
+}
+
+/* ": 12 calls of 33.3ms; per unit: 191k cycles" */
+static void describe_calls(struct buffer *out, const struct columns *columns, const struct row *row)
+{
+    const struct schema *schema = columns->schema;
+    const struct column real_time = {.event = schema_find(schema, "real-time", 0)};
+    int calls = schema_find(schema, "calls", 0);
+    double count = calls < 0 ? NAN : value_amount(&row->values[calls]);
+
+    if (!(count > 0))
+        return;
+    buffer_format(out, ": %.0f call%s", count, plural(count));
+    if (real_time.event >= 0 && value_known(&row->values[real_time.event]))
+        buffer_format(out, " of %s",
+                      amount_duration(row->values[real_time.event].amount / count).text);
+    for (size_t i = 0, shown = 0; i < columns->count; i++) {
+        const struct column *column = &columns->items[i];
+        struct value each = present_value(row, column, schema, RATE_UNIT);
+        if (column_has_rate(column, schema) && value_known(&each))
+            buffer_format(out, "%s%s %s", shown++ ? ", " : "; per unit: ",
+                          amount_of_column(each, column, schema, RATE_NONE).text, column->name);
+    }
+}
+
+/* For people the name comes last, where its width cannot upset the columns. */
+static void put_description(struct builder *builder, const struct row *row)
+{
+    static const char *const headings[] = {"THREAD", "POOL", "PROCESS"};
+    struct buffer *text = &builder->text;
+
+    text->length = 0;
+    buffer_text(text, row->kind == ROW_REGION ? "region " : "");
+    present_name(text, row);
+    if (row_kinds[row->kind].has_calls)
+        describe_calls(text, builder->columns, row);
+    for (unsigned flags = row->flags; flags; flags &= flags - 1)
+        buffer_format(text, " (%s)", row_flag_name(flags & -flags));
+    report_text(builder->report, headings[builder->table->options.by], buffer_string(text));
+}
+
+static void put_start(struct report *report, const struct interval *interval, const struct row *row)
+{
+    if (!report->format->for_people) {
+        report_cell(report, (struct report_cell){CELL_SECONDS, "time",
+                                                 .number = (double)interval->end_ns / 1e9});
+        report_cell(report, (struct report_cell){CELL_SECONDS, "interval", .number = row->seconds});
+        report_text(report, "kind", row_kind_name(row->kind));
+    }
+    report_positive(report, report_name(report, "pid", "PID"), row->pid);
+}
+
+/* Most rows are idle, and start and end alike, so those cells are formatted once. */
+static void put_rows(struct builder *builder)
+{
+    struct report *report = builder->report;
+    const struct table *table = builder->table;
+    bool for_people = report->format->for_people;
+    struct cell_cache start = {0}, idle_end = {0};
+    const struct row *idle = NULL;
+
+    for (const struct row *row = table->items; row < table->items + table->count; row++) {
+        bool is_idle = row->values == table->idle;
+        report_row(report);
+        if (row > table->items && (row->seconds != row[-1].seconds || row->kind != row[-1].kind ||
+                                   row->pid != row[-1].pid))
+            start.bytes.length = 0;
+        if (!report_repeat(report, &start)) {
+            put_start(report, table->interval, row);
+            report_remember(report, &start);
+        }
+        if (!for_people || table->options.by == ROW_THREAD)
+            report_positive(report, report_name(report, "tid", "TID"), row->tid);
+        if (!for_people)
+            report_text(report, "name", row->name);
+        if (is_idle && idle &&
+            (row->seconds != idle->seconds || row->flags != idle->flags ||
+             row->members != idle->members))
+            idle_end.bytes.length = 0;
+        if (!is_idle || !report_repeat(report, &idle_end)) {
+            (for_people ? put_rates : put_data)(builder, row);
+            if (is_idle)
+                report_remember(report, &idle_end);
+        }
+        idle = is_idle ? row : idle;
+        if (for_people)
+            put_description(builder, row);
+    }
+    report_end_row(report);
+    buffer_free(&start.bytes);
+    buffer_free(&idle_end.bytes);
+}
+
+void interval_report(struct report *report, const struct columns *columns, size_t event_count,
+                     const struct table *table)
+{
+    const struct interval *interval = table->interval;
+    struct builder builder = {report, columns, event_count, table, {0}};
+
+    if (interval->uncounted > 0)
+        buffer_format(&builder.text, ", %zu without counters", interval->uncounted);
+    report_line(report, LINE_TITLE, "%.3f s: %zu thread%s, %zu active, %zu exited%s%s",
+                (double)interval->end_ns / 1e9, interval->live, plural(interval->live),
+                interval->active, interval->exited, buffer_string(&builder.text),
+                interval->marked ? " (marked)" : "");
+    report_table(report, TABLE_STREAMED);
+    put_rows(&builder);
+    report_empty_line(report);
+    buffer_free(&builder.text);
+}

@@ -1,0 +1,16 @@
+/* The formats that reports can be written in. */
+#ifndef PPTOP_IO_REPORT_FORMAT_H
+#define PPTOP_IO_REPORT_FORMAT_H
+
+#include "io/report/report.h"
+
+extern const struct format format_text, format_csv, format_json, format_prometheus;
+
+bool format_parse(const char *name, const struct format **format, struct error *error);
+/* `format`, or if that is NULL the one that the ending of `path` names; else text. */
+const struct format *format_for(const struct format *format, const char *path);
+
+/* Any text as one CSV field, which a spreadsheet will not take for a formula. */
+void csv_text(struct buffer *out, const char *text);
+
+#endif
