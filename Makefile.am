@@ -7,7 +7,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src -I$(srcdir) \
 AM_CFLAGS = $(WARNINGS) $(SANITIZERS)
 # All of the program but main(), so that the unit tests can link it.
 PROGRAM_LIBS = libprogram.a $(NCURSES_LIBS) $(INIH_LIBS) $(SMARTCOLS_LIBS) $(JANSSON_LIBS) \
-	$(CSV_LIBS) -lm
+	$(CSV_LIBS) $(IBERTY_LIBS) -lm
 # The default is for the unit tests, and for the fuzz targets, which get main() from libreplay.a.
 # cmocka comes first, as the program also has a print_error.
 LDADD = libreplay.a $(CMOCKA_LIBS) $(PROGRAM_LIBS)

@@ -28,6 +28,13 @@ AS_IF([test "$with_papi" != no], [AC_CHECK_HEADER([papi.h], [],
     [AC_MSG_ERROR([PAPI is missing; install libpapi-dev, or configure --without-papi])])])
 AM_CONDITIONAL([WITH_PAPI], [test "$with_papi" != no])
 
+dnl libdw and liblzma are loaded with the first stack. libiberty has the demanglers.
+AC_CHECK_HEADERS([elfutils/libdw.h lzma.h], [],
+    [AC_MSG_ERROR([libdw or liblzma is missing; scripts/install-packages names what the build needs])])
+AC_CHECK_HEADERS([libiberty/demangle.h])
+AC_CHECK_LIB([iberty], [rust_demangle_callback], [AC_SUBST([IBERTY_LIBS], [-liberty])],
+    [AC_MSG_ERROR([libiberty is missing; scripts/install-packages names what the build needs])])
+
 dnl Only the unit tests need it.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

@@ -45,7 +45,24 @@ libprogram_a_SOURCES += \
 	src/collect/launch/reaper.c src/collect/launch/reaper.h \
 	src/collect/launch/regions.c src/collect/launch/regions.h \
 	src/collect/monitor.c src/collect/monitor.h \
-	src/collect/stacks/unwinder.h \
+	src/collect/stacks/address_space.c src/collect/stacks/address_space.h \
+	src/collect/stacks/debug_files.c src/collect/stacks/debug_files.h \
+	src/collect/stacks/demangle.c src/collect/stacks/demangle.h \
+	src/collect/stacks/dwarf_expression.c src/collect/stacks/dwarf_expression.h \
+	src/collect/stacks/elf_file.c src/collect/stacks/elf_file.h \
+	src/collect/stacks/frame_search.c src/collect/stacks/frame_search.h \
+	src/collect/stacks/go_table.c src/collect/stacks/go_table.h \
+	src/collect/stacks/jit_names.c src/collect/stacks/jit_names.h \
+	src/collect/stacks/libdw.c src/collect/stacks/libdw.h \
+	src/collect/stacks/module.c src/collect/stacks/module.h \
+	src/collect/stacks/perf_map.c src/collect/stacks/perf_map.h \
+	src/collect/stacks/ranges.c src/collect/stacks/ranges.h \
+	src/collect/stacks/registers.c src/collect/stacks/registers.h \
+	src/collect/stacks/source_lines.c src/collect/stacks/source_lines.h \
+	src/collect/stacks/symbols.c src/collect/stacks/symbols.h \
+	src/collect/stacks/target_files.c src/collect/stacks/target_files.h \
+	src/collect/stacks/unwind_rule.c src/collect/stacks/unwind_rule.h \
+	src/collect/stacks/unwinder.c src/collect/stacks/unwinder.h \
 	src/collect/threads/balance.c src/collect/threads/balance.h \
 	src/collect/threads/counter_set.c src/collect/threads/counter_set.h \
 	src/collect/threads/discover.c src/collect/threads/discover.h \

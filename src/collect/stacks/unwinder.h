@@ -5,13 +5,21 @@
 #ifndef PPTOP_COLLECT_STACKS_UNWINDER_H
 #define PPTOP_COLLECT_STACKS_UNWINDER_H
 
+#include "collect/stacks/registers.h"
+#include "collect/stacks/target_files.h"
 #include "core/error.h"
 #include "core/why/stack_table.h"
 
 struct unwinder;
 
+struct unwinder_options {
+    bool debuginfod; /* ask the servers in DEBUGINFOD_URLS for missing debug files */
+    bool no_inline;  /* an inlined function counts as the one that it is in */
+};
+
 /* Cheap: libdw is loaded at the first stack. `table` and `notices` must outlive it. */
-struct unwinder *unwinder_new(struct stack_table *table, bool debuginfod, struct notices *notices);
+struct unwinder *unwinder_new(struct stack_table *table, const struct unwinder_options *options,
+                              struct notices *notices);
 /* Takes NULL. */
 void unwinder_free(struct unwinder *unwinder);
 
@@ -28,5 +36,19 @@ bool unwinder_data_name(struct unwinder *unwinder, int pid, uint64_t address, ch
 /* Call it at each tick: drops the processes that have ended, and lets changed maps be read again.
  */
 void unwinder_tick(struct unwinder *unwinder);
+
+/*
+ * For samples of running threads, which may be unwound after the process has changed or ended.
+ * Tell the unwinder of those changes in the order in which they and the samples came.
+ */
+/* Reads the process's mappings as they are now. */
+void unwinder_read_process(struct unwinder *unwinder, int pid, int tid);
+void unwinder_forked(struct unwinder *unwinder, int pid, int parent);
+void unwinder_executed(struct unwinder *unwinder, int pid);
+void unwinder_mapped(struct unwinder *unwinder, int pid, const struct mapped_file *file);
+/* `memory` has a copy of the stack. Never STACK_NONE. */
+uint32_t unwinder_sampled_stack(struct unwinder *unwinder, int pid, int tid,
+                                struct registers *registers, struct thread_memory *memory,
+                                bool in_kernel);
 
 #endif

@@ -46,22 +46,46 @@ static uint32_t number_of(struct key_map *map, uint64_t key, bool may_add)
     return number;
 }
 
-uint32_t stack_table_frame(struct stack_table *table, const struct frame_name *name)
+/* Returns the frame's key. Without `room` nothing is added, and the key may be of no frame. */
+static uint64_t describe(struct stack_table *table, const struct frame_name *name, bool room,
+                         struct stack_frame *frame)
 {
-    bool room = table->frames.count < STACK_FRAMES_MAX;
     struct text text = intern(table, name->function, room);
     struct text module = intern(table, name->module, room), file = intern(table, name->file, room);
     uint32_t function = number_of(&table->function_ids, key_pair(text.id, module.id), room);
     uint32_t line = number_of(&table->line_ids, key_pair(file.id, name->line), room);
-    uint32_t frame =
-        number_of(&table->frame_ids, key_pair(function, 2 * line + name->inlined), room);
 
     if (function == table->functions.count)
         *LIST_PUSH(&table->functions) = (struct function){text.bytes, module.bytes};
-    if (frame == table->frames.count)
-        *LIST_PUSH(&table->frames) =
-            (struct stack_frame){function, name->line, file.bytes, name->inlined};
-    return frame ? frame : STACK_UNKNOWN;
+    *frame = (struct stack_frame){function, name->line, file.bytes, name->inlined};
+    return key_pair(function, 2 * line + name->inlined);
+}
+
+uint32_t stack_table_frame(struct stack_table *table, const struct frame_name *name)
+{
+    bool room = table->frames.count < STACK_FRAMES_MAX;
+    struct stack_frame frame;
+    uint64_t key = describe(table, name, room, &frame);
+    uint32_t id = key_map_get(&table->frame_ids, key);
+
+    if (!id && room) {
+        key_map_set(&table->frame_ids, key, id = (uint32_t)table->frames.count);
+        *LIST_PUSH(&table->frames) = frame;
+    }
+    return id ? id : STACK_UNKNOWN;
+}
+
+bool stack_table_set_frame(struct stack_table *table, uint64_t id, const struct frame_name *name)
+{
+    if (id < STACKS_RESERVED || id > table->frames.count || id >= STACK_FRAMES_MAX ||
+        table->renamed.count == STACK_FRAMES_MAX)
+        return false;
+    if (id == table->frames.count)
+        (void)LIST_PUSH(&table->frames);
+    else
+        *LIST_PUSH(&table->renamed) = (uint32_t)id;
+    describe(table, name, true, &table->frames.items[id]);
+    return true;
 }
 
 static uint32_t call_within(struct stack_table *table, uint32_t caller, uint32_t frame, size_t most)
@@ -119,6 +143,7 @@ void stack_table_free(struct stack_table *table)
     free(table->functions.items);
     free(table->frames.items);
     free(table->stacks.items);
+    free(table->renamed.items);
     tdestroy(table->texts, free);
     key_map_free(&table->function_ids);
     key_map_free(&table->line_ids);

@@ -62,6 +62,10 @@ struct stack_table {
         struct stack *items;
         size_t count, capacity;
     } stacks;
+    struct {
+        uint32_t *items;
+        size_t count, capacity;
+    } renamed; /* the frames that were set again, in that order */
 
     void *texts;
     uint32_t text_count;
@@ -81,6 +85,11 @@ void stack_table_free(struct stack_table *table);
 
 /* Copies the text. STACK_UNKNOWN if the frame is new and the table is full. */
 uint32_t stack_table_frame(struct stack_table *table, const struct frame_name *name);
+/*
+ * Adds a frame that is shared with no other, if `id` is the number of frames; or renames such a
+ * frame, as a runtime may name its compiled code late. False for any other id, or without room.
+ */
+bool stack_table_set_frame(struct stack_table *table, uint64_t id, const struct frame_name *name);
 /* The stack in which `caller` calls `frame`; STACK_NONE if it is new and there is no room. */
 uint32_t stack_table_call(struct stack_table *table, uint32_t caller, uint32_t frame);
 /*
