@@ -71,6 +71,9 @@ libprogram_a_SOURCES += \
 	src/collect/threads/preload_events.c src/collect/threads/preload_events.h \
 	src/collect/threads/process_list.c src/collect/threads/process_list.h \
 	src/collect/threads/ring_events.c src/collect/threads/ring_events.h \
+	src/collect/threads/thread.c src/collect/threads/thread.h \
+	src/collect/threads/thread_listener.h \
+	src/collect/threads/thread_private.h \
 	src/collect/threads/thread_table.c src/collect/threads/thread_table.h \
 	src/collect/threads/unattributed.c src/collect/threads/unattributed.h \
 	src/core/bench/cutoff.c src/core/bench/cutoff.h \

@@ -198,6 +198,16 @@ void procfs_threads(int pid, struct id_list *list)
     list_ids(procfs_open("/proc/%d/task", pid), list);
 }
 
+void procfs_children(int pid, int tid, struct id_list *list)
+{
+    char text[2048], *at = text;
+
+    list->count = 0;
+    if (procfs_read(text, sizeof text, "/proc/%d/task/%d/children", pid, tid))
+        for (long child; (child = strtol(at, &at, 10)) > 0 && *at == ' ';)
+            *LIST_PUSH(list) = (int)child;
+}
+
 void procfs_processes(struct id_list *list)
 {
     list_ids(procfs_open("/proc/"), list);

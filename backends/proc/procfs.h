@@ -53,6 +53,7 @@ struct id_list {
 
 /* Replace the contents of `list`. A process that is gone has no threads. */
 void procfs_threads(int pid, struct id_list *list);
+void procfs_children(int pid, int tid, struct id_list *list); /* the first few hundred */
 void procfs_processes(struct id_list *list);
 /* As many as procfs_threads would list, in constant time. */
 size_t procfs_thread_count(int pid);

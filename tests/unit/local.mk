@@ -4,6 +4,7 @@ UNIT_TESTS = \
 	tests/unit/gc \
 	tests/unit/language \
 	tests/unit/model \
+	tests/unit/monitor \
 	tests/unit/player \
 	tests/unit/runs
 

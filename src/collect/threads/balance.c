@@ -160,7 +160,7 @@ static int64_t take(struct balance *balance, size_t account, double share, bool 
  * So of the process's surplus only as much is taken as no live row can come to show.
  */
 static void take_mode_times(struct balance *balance, unsigned accounts, bool with_children,
-                            struct accounts *found)
+                            uint64_t *found)
 {
     double all = 0;
 
@@ -174,12 +174,12 @@ static void take_mode_times(struct balance *balance, unsigned accounts, bool wit
             continue;
         int64_t taken = take(balance, i, all > unsplit ? unsplit / all : 1, with_children);
         balance->unsplit_ns -= taken;
-        found->totals[i] += (uint64_t)taken;
+        found[i] += (uint64_t)taken;
     }
 }
 
 unsigned balance_settle(struct balance *balance, unsigned accounts, bool with_children,
-                        struct accounts *found)
+                        uint64_t *found)
 {
     unsigned lacking = (balance->lacking[0] | balance->lacking[1]) & accounts;
 
@@ -192,7 +192,7 @@ unsigned balance_settle(struct balance *balance, unsigned accounts, bool with_ch
     if (balance->check == CHECK_DRIFT) {
         cpu_ns = 0;
     } else {
-        found->totals[ACCOUNT_CPU_TIME] += (uint64_t)cpu_ns;
+        found[ACCOUNT_CPU_TIME] += (uint64_t)cpu_ns;
         balance->unsplit_ns += cpu_ns;
     }
     /* Less than this is the end of an exit, which is no sign that a thread was missed. */
@@ -203,9 +203,9 @@ unsigned balance_settle(struct balance *balance, unsigned accounts, bool with_ch
     /* perf_event leaves out faults that the kernel takes on a thread's behalf, as for mlock. */
     for (size_t i = ACCOUNT_MINOR_FAULTS; i <= ACCOUNT_FAULTS; i++) {
         int64_t faults = take(balance, i, 1, with_children);
-        found->totals[i] += lacking & ACCOUNT_BIT(i) ? (uint64_t)faults : 0;
+        found[i] += lacking & ACCOUNT_BIT(i) ? (uint64_t)faults : 0;
     }
-    take_mode_times(balance, lacking, with_children, found);
-    found->known |= lacking;
-    return 0;
+    if (balance->check == CHECK_GAP)
+        take_mode_times(balance, accounts, with_children, found);
+    return lacking;
 }

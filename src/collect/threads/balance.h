@@ -43,10 +43,10 @@ void balance_end_row(struct balance *balance, const struct schema *schema,
                      const struct reading *readings);
 void balance_credit_child(struct balance *parent, const struct balance *reaped);
 /*
- * After the threads are read: adds the work that no row holds to `found`. Returns the ACCOUNT_BITs
- * that rows lack and that could not be made up for.
+ * After the threads are read: adds the work that no row holds to `found`, by account. Returns the
+ * ACCOUNT_BITs that rows lack.
  */
 unsigned balance_settle(struct balance *balance, unsigned accounts, bool with_children,
-                        struct accounts *found);
+                        uint64_t *found);
 
 #endif

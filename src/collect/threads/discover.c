@@ -18,11 +18,12 @@ static void catch_up(struct discovery *discovery, struct thread *thread)
 /* At once, since a parent that is about to exit leaves no trace of whose they were. */
 static void follow_children(struct discovery *discovery, int pid)
 {
-    char text[1024], *at = text;
+    struct id_list pids = {0};
 
-    if (procfs_read(text, sizeof text, "/proc/%d/task/%d/children", pid, pid))
-        for (long child; (child = strtol(at, &at, 10)) > 0 && *at == ' ';)
-            follow_descendant(discovery, (int)child, 0);
+    procfs_children(pid, pid, &pids);
+    for (size_t i = 0; i < pids.count; i++)
+        follow_descendant(discovery, pids.items[i], 0);
+    free(pids.items);
 }
 
 struct thread *discover_newborn(struct discovery *discovery, struct process *process, int tid,

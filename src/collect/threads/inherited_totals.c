@@ -34,21 +34,19 @@ void totals_stop_hardware(struct totals *totals)
 static bool has_collector(int pid, const char *collectors, int depth)
 {
     enum { DEPTH_MAX = 32 };
-    struct id_list tids = {0};
+    struct id_list tids = {0}, children = {0};
     bool found = false;
-    char text[1024];
+    char text[TASK_NAME_MAX];
 
     procfs_threads(pid, &tids);
     for (size_t i = 0; i < tids.count && !found; i++) {
         found = procfs_read(text, sizeof text, "/proc/%d/task/%d/comm", pid, tids.items[i]) &&
                 thread_name_is_collector(collectors, text);
-        if (depth == DEPTH_MAX ||
-            !procfs_read(text, sizeof text, "/proc/%d/task/%d/children", pid, tids.items[i]))
-            continue;
-        char *at = text;
-        for (long child; !found && (child = strtol(at, &at, 10)) > 0 && *at == ' ';)
-            found = has_collector((int)child, collectors, depth + 1);
+        procfs_children(pid, tids.items[i], &children);
+        for (size_t child = 0; child < children.count && !found && depth < DEPTH_MAX; child++)
+            found = has_collector(children.items[child], collectors, depth + 1);
     }
+    free(children.items);
     free(tids.items);
     return found;
 }

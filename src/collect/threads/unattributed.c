@@ -45,46 +45,50 @@ static void follow_reparenting(const struct process_list *processes, struct proc
         process->parent = process_list_find(processes, stat.ppid);
 }
 
-/* Children come first, so that a parent is credited with them before it is settled. */
-static void settle_processes(const struct unattributed *unattributed, unsigned accounts,
-                             struct accounts *found)
+/*
+ * Children come first, so that a parent is credited with them before it is settled. Returns the
+ * ACCOUNT_BITs that rows lack.
+ */
+static unsigned settle_processes(const struct unattributed *unattributed, struct accounts *found)
 {
     struct process_list *processes = thread_table_processes(unattributed->table);
-    unsigned lost = 0;
-    bool any_reaped = false;
+    unsigned accounts = found->known, all_lacking = 0;
 
     for (size_t i = processes->count; i-- > 0;) {
         struct process *process = processes->items[i];
-        unsigned lacking =
-            balance_settle(&process->balance, accounts, unattributed->children, found);
+        struct balance *balance = &process->balance;
+        unsigned lacking = balance_settle(balance, accounts, unattributed->children, found->totals);
+        all_lacking |= lacking;
         follow_reparenting(processes, process);
         /* What a child lacks comes to light in its parent's figures. */
         bool has_parent = process->parent && unattributed->children;
-        lost |= has_parent ? 0 : lacking;
+        if (!has_parent && balance->check != CHECK_GAP)
+            found->known &= balance->check == CHECK_FAILED ? 0 : ~lacking;
         if (process->live > 0 || !is_reaped(process))
             continue;
         process->role = PROCESS_REAPED;
-        any_reaped = true;
         if (has_parent)
-            balance_credit_child(&process->parent->balance, &process->balance);
+            balance_credit_child(&process->parent->balance, balance);
     }
-    if (any_reaped)
-        process_list_remove_reaped(processes);
-    found->known &= ~lost;
+    process_list_remove_reaped(processes);
+    return all_lacking;
 }
 
 void unattributed_finish(struct unattributed *unattributed)
 {
     const struct schema *schema = thread_table_chain(unattributed->table)->schema;
     struct reading readings[schema->count];
-    struct accounts found = {0};
+    struct accounts found = {.known = balance_accounts(schema)};
+    unsigned lacking = settle_processes(unattributed, &found);
+    bool has_news = lacking & found.known;
 
-    settle_processes(unattributed, balance_accounts(schema), &found);
-    for (size_t i = 0; i < ACCOUNTS; i++)
+    for (size_t i = 0; i < ACCOUNTS; i++) {
         unattributed->totals[i] += found.totals[i];
-    if (!found.known && found.totals[ACCOUNT_CPU_TIME] == 0)
+        has_news |= found.totals[i] > 0;
+    }
+    if (!has_news)
         return;
-    found.known |= ACCOUNT_BIT(ACCOUNT_CPU_TIME);
+    found.known = (procfs_problem() ? 0 : found.known) | ACCOUNT_BIT(ACCOUNT_CPU_TIME);
     for (size_t i = 0; i < schema->count; i++) {
         enum account account = event_account(&schema->events[i]);
         readings[i] = chain_blank_reading(schema, i);
