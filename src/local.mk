@@ -94,6 +94,7 @@ libprogram_a_SOURCES += \
 	src/core/events/generic.c \
 	src/core/events/grammar.c src/core/events/grammar.h \
 	src/core/events/sources.h \
+	src/core/events/view_bar.c src/core/events/view_bar.h \
 	src/core/key_map.c src/core/key_map.h \
 	src/core/memory.c src/core/memory.h \
 	src/core/rows/frame.c src/core/rows/frame.h \

@@ -14,7 +14,7 @@ static const struct {
 } ascii_forms[] = {
     {"─", '-'},  {"█", '#'}, {"━", '='}, {"╸", '-'}, {"│", '|'}, {"┤", '|'}, {"┌", '/'},
     {"└", '\\'}, {"├", '|'}, {"·", '.'}, {"…", '~'}, {"×", 'x'}, {"▾", 'v'}, {"▴", '^'},
-    {"▸", '>'},  {"◂", '<'}, {"●", 'O'}, {"✓", '*'}, {"┊", ':'},
+    {"▸", '>'},  {"◂", '<'}, {"●", 'O'}, {"✓", '*'}, {"┊", ':'}, {"≈", '~'},
 };
 
 struct glyph {
@@ -146,6 +146,13 @@ void pen_repeat(struct pen *pen, enum style style, const char *text, int times)
 
     while (times-- > 0 && pen->x < pen->end)
         put(pen, style, glyph);
+}
+
+void pen_select(struct pen *pen)
+{
+    pen->selected = true;
+    struct pen fill = *pen;
+    pen_repeat(&fill, STYLE_PLAIN, " ", pen_room(pen));
 }
 
 void pen_block(struct pen *pen, enum style style, int eighths)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { CANVAS_SIDE_MAX = 1000 };
+enum { CANVAS_SIDE_MAX = 1000, PART_STYLES = 9, FLAME_STYLES = 3 };
 
 enum style {
     STYLE_PLAIN,
@@ -19,6 +19,10 @@ enum style {
     STYLE_BAR,
     STYLE_BAR_ACTIVE,
     STYLE_BADGE,
+    /* Backgrounds: the parts of a stacked bar, and the boxes of a flame graph. */
+    STYLE_PART,
+    STYLE_FLAME = STYLE_PART + PART_STYLES,
+    STYLE_FLAME_BLOCKED = STYLE_FLAME + FLAME_STYLES,
     STYLES,
 };
 
@@ -57,7 +61,14 @@ int canvas_measure(const struct canvas *canvas, const char *text);
 struct box box_take_top(struct box *box, int lines);
 struct box box_take_bottom(struct box *box, int lines);
 
+static inline struct box box_indent(struct box box, int cells)
+{
+    return (struct box){box.x + cells, box.y, box.width - cells, box.height};
+}
+
 struct pen pen_at(struct canvas *canvas, struct box box, int line);
+/* Highlights the rest of its line, and what it writes there. */
+void pen_select(struct pen *pen);
 /* Takes any bytes: what cannot be shown becomes '?'. */
 void pen_text(struct pen *pen, enum style style, const char *text);
 void pen_format(struct pen *pen, enum style style, const char *format, ...)

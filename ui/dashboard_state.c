@@ -50,7 +50,18 @@ struct interval *dash_reset(struct dashboard_state *dash)
     table_view_thaw(&dash->table);
     dash->figures.valid = false;
     dash->settings.shown = dash->settings.since = 0;
+    dash->resets++;
     return history_drain(&dash->history);
+}
+
+const struct view_bar *dash_bar(const struct dashboard_state *dash)
+{
+    const struct view *view = dash->tabs.items[dash->settings.tab].view;
+
+    for (int i = 0; view && i < view->bar.count; i++)
+        if (columns_find(dash_columns(dash), view->bar.items[i].column) < 0)
+            return NULL;
+    return view && view->bar.count ? &view->bar : NULL;
 }
 
 void dash_say(struct dashboard_state *dash, bool is_error, const char *format, ...)

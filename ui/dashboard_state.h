@@ -11,10 +11,15 @@
 
 struct tab {
     char name[CATALOG_NAME_MAX];
-    const struct view *view; /* NULL for the user's own columns, and for regions */
+    const struct view *view; /* NULL if no view is among its columns */
     struct columns *columns; /* NULL until it is first opened */
     bool regions;
     int x, width; /* as last drawn */
+};
+
+/* What is sampled only while a pane wants it. */
+struct sampling_wanted {
+    bool stacks, waits;
 };
 
 /* Start from all zeroes, and set the first part. The current tab must have columns. */
@@ -37,7 +42,9 @@ struct dashboard_state {
     bool program_runs; /* a launched one */
     char message[512]; /* takes the place of the footer until the next key */
     bool message_is_error;
+    char stacks_refused[1024]; /* why stacks cannot be sampled, and the remedy; or empty */
     struct history history;
+    unsigned resets; /* times that the history was emptied */
     struct transcript output;
     struct menu picker;
     struct settings settings;
@@ -46,6 +53,7 @@ struct dashboard_state {
     struct pane *focus; /* it gets every key; NULL while keys go by their bindings */
 
     /* Made by panes_measure. */
+    struct sampling_wanted wanted;
     struct table_view table;
     struct fields fields;
     struct figures figures;
@@ -59,6 +67,8 @@ void dash_columns_changed(struct dashboard_state *dash);
 void dash_add(struct dashboard_state *dash, struct interval *interval);
 /* Returns the newest interval, and frees the rest. A pause goes on at the next that is added. */
 struct interval *dash_reset(struct dashboard_state *dash);
+/* The current view's; NULL if it has none, or if one of its parts is not among the columns. */
+const struct view_bar *dash_bar(const struct dashboard_state *dash);
 void dash_say(struct dashboard_state *dash, bool is_error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

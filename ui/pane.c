@@ -4,12 +4,15 @@
 #include "ui/widgets.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /*
  * Each is `NAME_pane` in ui/panes/NAME.c. This is their order in the body, from the top, and the
  * order of their keys in the help and the footer.
  */
-#define PANES(X) X(help) X(table) X(header) X(picker) X(detail) X(output) X(notice) X(footer)
+#define PANES(X)                                                                                   \
+    X(help)                                                                                        \
+    X(functions) X(table) X(legend) X(header) X(picker) X(detail) X(output) X(notice) X(footer)
 
 #define DECLARE(name) extern const struct pane_ops name##_pane;
 #define ADDRESS(name) &name##_pane,
@@ -45,6 +48,7 @@ void panes_measure(struct dashboard_state *dash)
 {
     struct box room = {0, 0, dash->canvas->width, dash->canvas->height};
 
+    dash->wanted = (struct sampling_wanted){0};
     place_panes(dash, PANE_TOP, &room);
     place_panes(dash, PANE_BOTTOM, &room);
     place_panes(dash, PANE_BODY, &room);
@@ -58,9 +62,10 @@ void panes_draw(struct dashboard_state *dash)
             pane->ops->draw(pane);
 }
 
-static const struct binding *find_binding(const struct pane *pane, int key)
+static const struct binding *find_binding(const struct pane *pane, const struct binding *keys,
+                                          int key)
 {
-    for (const struct binding *binding = pane->ops->keys; binding && binding->keys; binding++)
+    for (const struct binding *binding = keys; binding && binding->keys; binding++)
         if ((binding->situations & pane->dash->situation) && keys_direction(binding, key))
             return binding;
     return NULL;
@@ -75,12 +80,14 @@ static struct command send_input(struct pane *pane, struct input input)
 
 struct command panes_input(struct dashboard_state *dash, struct input input)
 {
-    const struct binding *binding = NULL;
+    const struct binding *binding =
+        dash->focus ? find_binding(dash->focus, dash->focus->ops->focus_keys, input.key) : NULL;
     struct pane *owner = dash->panes;
 
     dash->message[0] = '\0';
     dash->figures.valid = false;
-    while (owner->ops && !(binding = find_binding(owner, input.key)) &&
+    while (!binding && owner->ops &&
+           !(binding = find_binding(owner, owner->ops->keys, input.key)) &&
            !(input.key == INPUT_CLICK && is_within(input.y, owner->box.y, owner->box.height)))
         owner++;
     if (binding) {
@@ -109,10 +116,41 @@ void panes_close(struct dashboard_state *dash)
 bool pane_toggle(struct pane *pane, struct input input)
 {
     if (pane_has_focus(pane) && input.binding != INPUT_ESCAPE && input.binding != 'q' &&
-        !find_binding(pane, input.key))
+        !find_binding(pane, pane->ops->keys, input.key))
         return false;
-    pane->dash->focus = pane_has_focus(pane) ? NULL : pane;
+    if (!pane_has_focus(pane))
+        pane->opener = pane->dash->focus;
+    pane->dash->focus = pane_has_focus(pane) ? pane->opener : pane;
     return true;
+}
+
+static int hint_width(const struct binding *key)
+{
+    return (int)(strlen(key->keys) + strlen(key->hint)) + 3;
+}
+
+void panes_draw_hints(const struct dashboard_state *dash, struct pen *pen)
+{
+    enum { HINTS_MAX = 64, RANKS = 10 };
+    const struct binding *hints[HINTS_MAX];
+    bool shown[HINTS_MAX] = {false};
+    int count = 0, room = pen_room(pen) + 1;
+
+    for (const struct pane *pane = dash->panes; pane->ops; pane++) {
+        const struct binding *key = !dash->focus           ? pane->ops->keys
+                                    : pane_has_focus(pane) ? pane->ops->focus_keys
+                                                           : NULL;
+        for (; key && key->keys && count < HINTS_MAX; key++)
+            if (key->hint && (key->situations & dash->situation))
+                hints[count++] = key;
+    }
+    for (int rank = 0; rank < RANKS; rank++)
+        for (int i = 0; i < count; i++)
+            if (hints[i]->rank == rank)
+                shown[i] = (room -= hint_width(hints[i])) >= 0 || rank == 0;
+    for (int i = 0; i < count; i++)
+        if (shown[i])
+            widget_hint(pen, hints[i]->keys, hints[i]->hint);
 }
 
 void pane_prompt_scroll(struct pane *pane, struct pen *pen)

@@ -7,8 +7,9 @@
 struct pane {
     const struct pane_ops *ops;
     struct dashboard_state *dash;
-    struct box box; /* without height while the pane is hidden */
-    void *data;     /* its own: `data_size` bytes, zero at first */
+    struct box box;      /* without height while the pane is hidden */
+    struct pane *opener; /* had the focus before it; or NULL */
+    void *data;          /* its own: `data_size` bytes, zero at first */
 };
 
 enum pane_place { PANE_BODY, PANE_TOP, PANE_BOTTOM };
@@ -18,6 +19,8 @@ struct pane_ops {
     enum pane_place place;
     bool covers; /* while it has the focus, it is the only pane of the body */
     const struct binding *keys;
+    const struct binding *focus_keys; /* go before all others while it has the focus */
+    const char *title;                /* of those in the help */
     size_t data_size;
 
     /* Brings the pane up to date, and returns the lines that it wants of `room`. */
@@ -40,12 +43,22 @@ struct command panes_input(struct dashboard_state *dash, struct input input);
 void panes_close(struct dashboard_state *dash);
 
 /*
- * Gives the pane the focus, or takes it away at the pane's own key, Esc or q. Returns whether it
+ * Gives the pane the focus, or gives that back at the pane's own key, Esc or q. Returns whether it
  * did either.
  */
 bool pane_toggle(struct pane *pane, struct input input);
+/* As many hints as fit: for the `focus_keys` of the pane that has the focus, or else for all keys.
+ */
+void panes_draw_hints(const struct dashboard_state *dash, struct pen *pen);
 /* The prompt of a pane that only scrolls. */
 void pane_prompt_scroll(struct pane *pane, struct pen *pen);
+
+/* Whether a key is for the help or for moving in time, which work over a pane that has the focus.
+ */
+static inline bool pane_passes_on(struct input input)
+{
+    return input.binding > 0 && input.binding < 0x80 && strchr("? +]}", input.binding);
+}
 
 static inline bool pane_has_focus(const struct pane *pane)
 {

@@ -29,6 +29,19 @@ static const struct style_entry {
     [STYLE_BAR] = {{16, 109}, {COLOR_BLACK, COLOR_GREEN}, 0, A_REVERSE, 231},
     [STYLE_BAR_ACTIVE] = {{231, 31}, {COLOR_BLACK, COLOR_CYAN}, 0, A_REVERSE | A_BOLD, 231},
     [STYLE_BADGE] = {{16, 214}, {COLOR_BLACK, COLOR_YELLOW}, 0, A_REVERSE | A_BOLD, 231},
+    [STYLE_PART] = {{16, 77}, {COLOR_BLACK, COLOR_GREEN}, 0, 0, 0},
+    [STYLE_PART + 1] = {{16, 213}, {COLOR_BLACK, COLOR_MAGENTA}, 0, 0, 0},
+    [STYLE_PART + 2] = {{16, 203}, {COLOR_BLACK, COLOR_RED}, 0, 0, 0},
+    [STYLE_PART + 3] = {{16, 214}, {COLOR_BLACK, COLOR_YELLOW}, 0, 0, 0},
+    [STYLE_PART + 4] = {{16, 75}, {COLOR_BLACK, COLOR_CYAN}, 0, 0, 0},
+    [STYLE_PART + 5] = {{16, 87}, {COLOR_BLACK, COLOR_WHITE}, 0, 0, 0},
+    [STYLE_PART + 6] = {{16, 141}, {COLOR_BLACK, COLOR_MAGENTA}, 0, 0, 0},
+    [STYLE_PART + 7] = {{16, 187}, {COLOR_BLACK, COLOR_CYAN}, 0, 0, 0},
+    [STYLE_PART + 8] = {{16, 248}, {COLOR_BLACK, COLOR_WHITE}, 0, 0, 0},
+    [STYLE_FLAME] = {{16, 209}, {COLOR_BLACK, COLOR_YELLOW}, 0, 0, 0},
+    [STYLE_FLAME + 1] = {{16, 215}, {COLOR_BLACK, COLOR_YELLOW}, 0, 0, 0},
+    [STYLE_FLAME + 2] = {{16, 222}, {COLOR_BLACK, COLOR_YELLOW}, 0, 0, 0},
+    [STYLE_FLAME_BLOCKED] = {{16, 111}, {COLOR_BLACK, COLOR_WHITE}, 0, 0, 0},
 };
 
 static short pair_of(int style, bool selected)
@@ -45,7 +58,9 @@ static void define_colours(void)
         const short *colours = COLORS >= 256 ? entry->rich : entry->basic;
         if (style != STYLE_PLAIN)
             init_pair(pair_of(style, false), colours[0], colours[1]);
-        if (COLORS >= 256)
+        if (style >= STYLE_PART)
+            init_pair(pair_of(style, true), colours[0], colours[1]);
+        else if (COLORS >= 256)
             init_pair(pair_of(style, true), entry->on_selection, SELECTION);
         else
             init_pair(pair_of(style, true), style == STYLE_ALERT ? COLOR_RED : COLOR_BLACK,

@@ -12,6 +12,8 @@ enum {
     HEADING_WIDTH_MAX = 24,
     RUNNING_WIDTH = 4,
     HISTORY_WIDTH = 8,
+    BAR_WIDTH = 20,
+    BAR_WIDTH_MAX = 50,
 };
 
 /* Columns are numbered as for sorting. */
@@ -84,8 +86,8 @@ static void add_field(struct fields *fields, enum field_kind kind, int sort, int
             (struct field){kind, sort, last ? last->x + last->width + 1 : 0, width};
 }
 
-void fields_lay_out(struct fields *fields, int width, int name_width, const struct columns *columns,
-                    const struct settings *settings)
+void fields_lay_out(struct fields *fields, int width, int name_width, bool with_bar,
+                    const struct columns *columns, const struct settings *settings)
 {
     int values = (int)columns->count;
     struct fitting fit = {
@@ -96,7 +98,9 @@ void fields_lay_out(struct fields *fields, int width, int name_width, const stru
     int name = take_room(&fit.room, 1, clamp(width - CELL_WIDTH - 1, 8, NAME_WIDTH + 1));
     show(&fit, COLUMN_CPU);
     int id = width >= 48 && !settings->regions ? take_room(&fit.room, 1, ID_WIDTH + 1) : 0;
-    int history = width >= 64 ? take_room(&fit.room, 1, HISTORY_WIDTH + 1) : 0;
+    int bar =
+        with_bar ? take_room(&fit.room, 6, clamp(width / 4, BAR_WIDTH, BAR_WIDTH_MAX) + 1) : 0;
+    int history = width >= 64 && !bar ? take_room(&fit.room, 1, HISTORY_WIDTH + 1) : 0;
     if (settings_is_nested(settings) && width >= 64)
         name += take_room(&fit.room, 1, least(name_width + 1 - name, 6));
     if (settings->scroll > 0) {
@@ -108,7 +112,8 @@ void fields_lay_out(struct fields *fields, int width, int name_width, const stru
     }
     name += take_room(&fit.room, 1, least(name_width, NAME_WIDTH_MAX) + 1 - name);
     history += history ? take_room(&fit.room, 1, 8) : 0;
-    int meter = take_room(&fit.room, 9, clamp(fit.room / 4, 9, 21));
+    bar += bar ? take_room(&fit.room, 1, BAR_WIDTH_MAX + 1 - bar) : 0;
+    int meter = bar ? 0 : take_room(&fit.room, 9, clamp(fit.room / 4, 9, 21));
     widen(&fit);
     history += history ? take_room(&fit.room, 1, HISTORY_WIDTH_MAX + 1 - history) : 0;
 
@@ -119,6 +124,7 @@ void fields_lay_out(struct fields *fields, int width, int name_width, const stru
         add_field(fields, i < values ? FIELD_VALUE : FIELD_RUNNING, i,
                   fit.shown[i] * fit.widths[i]);
         add_field(fields, FIELD_METER, i, i == COLUMN_CPU ? meter - 1 : 0);
+        add_field(fields, FIELD_BAR, i, i == COLUMN_CPU ? bar - 1 : 0);
         add_field(fields, FIELD_HISTORY, settings->chosen, i == COLUMN_CPU ? history - 1 : 0);
         fields->hidden += !fit.shown[i];
         fields->hidden_right |=

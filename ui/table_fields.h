@@ -6,7 +6,15 @@
 
 enum { HISTORY_WIDTH_MAX = 60 };
 
-enum field_kind { FIELD_ID, FIELD_NAME, FIELD_VALUE, FIELD_METER, FIELD_HISTORY, FIELD_RUNNING };
+enum field_kind {
+    FIELD_ID,
+    FIELD_NAME,
+    FIELD_VALUE,
+    FIELD_METER,
+    FIELD_BAR,
+    FIELD_HISTORY,
+    FIELD_RUNNING
+};
 
 /* One blank follows each. */
 struct field {
@@ -23,7 +31,7 @@ struct fields {
 };
 
 /* `name_width` is that of the longest name. */
-void fields_lay_out(struct fields *fields, int width, int name_width, const struct columns *columns,
-                    const struct settings *settings);
+void fields_lay_out(struct fields *fields, int width, int name_width, bool with_bar,
+                    const struct columns *columns, const struct settings *settings);
 
 #endif

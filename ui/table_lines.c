@@ -114,6 +114,9 @@ static void draw_field(struct pen *pen, struct page *page, const struct line *li
             widget_meter(pen, widget_load_style(value.amount, true), value.amount / 100,
                          field->width);
         return;
+    case FIELD_BAR:
+        widget_stacked_bar(pen, dash_bar(page->dash), row, page->columns, field->width);
+        return;
     case FIELD_ID:
         snprintf(shown.text, CELL_MAX, "%.0d", row_number(row));
         break;
@@ -133,9 +136,8 @@ static void draw_line(struct pen pen, struct page *page, int index, const double
     const struct dashboard_state *dash = page->dash;
     const struct line *line = &dash->table.items[index];
 
-    pen.selected = index == dash->settings.cursor;
-    if (pen.selected)
-        pen_repeat(&pen, STYLE_PLAIN, " ", pen_room(&pen));
+    if (index == dash->settings.cursor)
+        pen_select(&pen);
     for (int i = 0; i < dash->fields.count; i++) {
         pen.x = dash->fields.items[i].x;
         draw_field(&pen, page, line, &dash->fields.items[i], amounts);

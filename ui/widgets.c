@@ -13,11 +13,13 @@ struct shown_value widget_value(const struct row *row, const struct value *value
     struct shown_value shown = {.style = STYLE_PLAIN};
 
     present_cell(value, column, schema, rate, shown.text);
-    if (value_known(value) && (int)strlen(shown.text) > width &&
+    /* A mark takes one cell, and one or more bytes. */
+    size_t mark = value->state == VALUE_SAMPLED ? strlen("≈") : value->state != VALUE_EXACT;
+    if (value_known(value) && (int)strlen(shown.text + mark) + (mark > 0) > width &&
         (column->metric || !rate_is_total(rate))) {
         char amount[CELL_MAX];
         present_si(value->amount, amount);
-        text_copy(shown.text + (value->state != VALUE_EXACT), CELL_MAX - 1, amount);
+        text_copy(shown.text + mark, CELL_MAX - mark, amount);
     }
     if (value->state == VALUE_PARTIAL || value->state == VALUE_NOT_COUNTED)
         shown.style = STYLE_WARN;
@@ -78,6 +80,46 @@ void widget_meter(struct pen *pen, enum style style, double share, int width)
     pen_repeat(pen, style, "━", halves / 2);
     pen_repeat(pen, style, "╸", halves % 2);
     pen_repeat(pen, STYLE_DIM, halves ? "·" : " ", width - (halves + 1) / 2);
+}
+
+enum style widget_part_style(const struct view_bar *bar, int part)
+{
+    return bar->items[part].letter == '.' ? STYLE_DIM : STYLE_PART + part % PART_STYLES;
+}
+
+void widget_stacked_bar(struct pen *pen, const struct view_bar *bar, const struct row *row,
+                        const struct columns *columns, int width)
+{
+    double ends[BAR_PARTS_MAX], sum = 0;
+    int start = pen->x;
+
+    for (int i = 0; i < bar->count; i++) {
+        const struct column *column = &columns->items[columns_find(columns, bar->items[i].column)];
+        struct value value = present_value(row, column, columns->schema, RATE_WALL);
+        if (!value_known(&value)) {
+            pen_text(pen, STYLE_WARN, value.state == VALUE_UNDEFINED ? "" : "?");
+            return;
+        }
+        ends[i] = sum += fmax(value.amount, 0);
+    }
+    for (int i = 0; i < bar->count && sum > 0; i++)
+        pen_repeat(pen, widget_part_style(bar, i), (char[]){bar->items[i].letter, 0},
+                   start + (int)lround(width * ends[i] / sum) - pen->x);
+}
+
+int widget_paragraph(struct canvas *canvas, struct box box, int line, enum style style,
+                     const char *text)
+{
+    while (*text) {
+        struct pen pen = pen_at(canvas, box, line++);
+        /* A line out of sight is wrapped too, on a spare canvas. */
+        struct cell cells[CANVAS_SIDE_MAX] = {0};
+        struct canvas spare = {cells, most(box.width, 1), 1, canvas->ascii};
+        if (pen_room(&pen) <= 0)
+            pen = pen_at(&spare, (struct box){0, 0, spare.width, 1}, 0);
+        text = pen_words(&pen, style, text);
+    }
+    return line;
 }
 
 void widget_hint(struct pen *pen, const char *keys, const char *hint)

@@ -26,6 +26,13 @@ void widget_sparkline(struct pen *pen, const double *amounts, int count, double 
 /* The part of a bar, `height` lines at its peak, that lies on the line `level` from the bottom. */
 void widget_bar(struct pen *pen, enum style style, double share, int level, int height);
 void widget_meter(struct pen *pen, enum style style, double share, int width);
+/* Divides `width` cells among the bar's parts by their values in the row; "?" if one is unknown. */
+void widget_stacked_bar(struct pen *pen, const struct view_bar *bar, const struct row *row,
+                        const struct columns *columns, int width);
+enum style widget_part_style(const struct view_bar *bar, int part);
+/* Wraps the text, from that line of the box on. Returns the line after it. */
+int widget_paragraph(struct canvas *canvas, struct box box, int line, enum style style,
+                     const char *text);
 /* A key and what it does, as in the footer. */
 void widget_hint(struct pen *pen, const char *keys, const char *hint);
 /* The footer while a filter is being typed. */

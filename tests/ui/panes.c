@@ -328,11 +328,16 @@ TEST(scrolling_reaches_every_column_at_any_width)
 
 TEST(any_keys_at_any_size_leave_a_sound_screen)
 {
-    static const wchar_t keys[] = L"jklh<>rgfixtdcz?/o q\n\033\177日";
+    static const wchar_t keys[] = L"jklh<>rgfixtdcz?/oppb q\n\033\177日";
     static const int named[] = {INPUT_LEFT, INPUT_RIGHT,     INPUT_END,
                                 INPUT_HOME, INPUT_PAGE_DOWN, INPUT_CLICK};
     uint64_t seed = 1;
 
+    struct error error;
+    assert_true(
+        view_bar_parse(&script.selection.catalog.views.items->bar, "cycles C, ipc I", &error));
+    dash.tabs.items->view = script.selection.view;
+    script.samples_stacks = script.samples_waits = true;
     dash.situation = WHEN_LAUNCHED;
     notices_add(&script.selection.notices, "%s", "a notice that is long enough to need two lines");
     for (int round = 0; round < 1500; round++) {
@@ -353,6 +358,150 @@ TEST(any_keys_at_any_size_leave_a_sound_screen)
             if (canvas.cells[i].code < ' ' && (canvas.cells[i].code || i % canvas.width == 0))
                 fail_msg("round %d: a control character, or half a wide one", round);
     }
+}
+
+/* The whole screen, with each run of blanks as one. */
+static const char *screen_text(void)
+{
+    static char text[8192];
+    char *end = stpcpy(text, " ");
+
+    for (int y = 0; y < canvas.height; y++)
+        for (const char *c = line_text(y); *c; c++)
+            if (*c != ' ' || end[-1] != ' ')
+                *end++ = *c;
+    *end = '\0';
+    return text;
+}
+
+static void open_functions(const char *keys, int intervals)
+{
+    canvas.ascii = true;
+    type(keys);
+    script.samples_stacks = true;
+    advance(intervals, false);
+}
+
+TEST(stacks_are_wanted_only_while_the_functions_are_open)
+{
+    assert_false(dash.wanted.stacks);
+    type("p?");
+    assert_true(dash.wanted.stacks);
+    type("qb");
+    assert_true(dash.wanted.waits);
+    type("q");
+    assert_false(dash.wanted.stacks);
+    assert_null(dash.focus);
+}
+
+TEST(functions_are_those_of_the_selected_row)
+{
+    open_functions("jp", 2);
+    assert_contains(screen_text(), "of worker-2 102 50 samples 00:08 to 00:10");
+    assert_contains(screen_text(), "within 14 points");
+    assert_contains(screen_text(), "100.0 100.0 ======== compact server.c:300");
+    type("q\033gp");
+    assert_contains(screen_text(), "of worker x3 250 samples");
+    assert_contains(screen_text(), "40.0 48.0 ===..... parse_request");
+    type("qg");
+    press(INPUT_HOME);
+    type("p");
+    assert_contains(screen_text(), "of all threads 260 samples");
+    type("qjp");
+    assert_contains(screen_text(), "of server 100 250 samples");
+}
+
+TEST(functions_begin_anew_after_a_gap_a_restart_or_a_step_back)
+{
+    open_functions("p", 3);
+    assert_contains(screen_text(), " 300 samples");
+    script.samples_stacks = false;
+    advance(1, false);
+    assert_contains(screen_text(), " 0 samples");
+    open_functions("", 2);
+    assert_contains(screen_text(), " 200 samples 00:12 to 00:14");
+    type(" ");
+    advance(3, false);
+    assert_contains(screen_text(), " 200 samples");
+    dash.settings.shown--;
+    redraw();
+    assert_contains(screen_text(), " 100 samples");
+    type(" z");
+    advance(1, false);
+    assert_contains(screen_text(), " 100 samples 00:17 to 00:18");
+    dash.ended[0] = 'x';
+    script.samples_stacks = false;
+    advance(1, false);
+    assert_contains(screen_text(), " 100 samples 00:17 to 00:18");
+}
+
+TEST(blocked_time_is_added_only_where_both_were_sampled_throughout)
+{
+    open_functions("pb", 3);
+    script.samples_waits = true;
+    advance(3, false);
+    assert_contains(screen_text(), "240 samples 00:12 to 00:14");
+    assert_contains(screen_text(), "50% blocked");
+    assert_contains(screen_text(), "50.0 50.0 50.0 ====.... pthread_mutex_lock");
+    type("b");
+    assert_contains(screen_text(), "600 samples");
+    assert_null(strstr(screen_text(), "pthread_mutex_lock"));
+}
+
+TEST(a_refusal_is_shown_and_leaves_the_blocked_stacks)
+{
+    text_copy(dash.stacks_refused, sizeof dash.stacks_refused, "refused; do this");
+    script.samples_waits = true;
+    type("p");
+    advance(3, false);
+    assert_contains(screen_text(), "refused; do this Press b");
+    type("b");
+    assert_contains(screen_text(), "blocked time alone");
+    assert_contains(screen_text(), "pthread_mutex_lock");
+}
+
+TEST(callers_lead_to_their_own_callers)
+{
+    open_functions("p/MEMC\n", 1);
+    assert_contains(screen_text(), "- memcpy in libc.so.6");
+    assert_contains(screen_text(), "none 10.0 parse_request 5.0 log_line");
+    type("hj\n");
+    advance(1, false);
+    assert_contains(screen_text(), "- log_line in server");
+    assert_contains(screen_text(), "9.0 main 5.0 memcpy 4.0 ?[2Jevil");
+}
+
+TEST(the_flame_graph_keeps_its_selection_and_zoom)
+{
+    open_functions("pf", 1);
+    assert_contains(screen_text(), "60.0% total . 50.0% self parse_request");
+    type("h\n");
+    script.samples_waits = true;
+    advance(2, false);
+    assert_contains(screen_text(), "[serve ][checksum ] -");
+    assert_contains(screen_text(), "zoomed to 20.0% - 20.0% total . 20.0% self checksum");
+    type("lkj");
+    assert_contains(screen_text(), "self checksum");
+    type("\033ll");
+    assert_contains(screen_text(), "10.0% total . 0.0% self write");
+}
+
+TEST(a_bar_needs_a_letter_for_each_part_and_all_its_columns)
+{
+    struct view_bar *bar = &script.selection.catalog.views.items->bar;
+    struct error error;
+
+    assert_false(view_bar_parse(bar, "cycles", &error));
+    assert_false(view_bar_parse(bar, "cycles running", &error));
+    assert_false(view_bar_parse(bar, "cycles C, ipc C", &error));
+    assert_contains(error.text, "another letter");
+    dash.tabs.items->view = script.selection.view;
+    assert_true(view_bar_parse(bar, " CYCLES\tC ,, instructions I ,", &error));
+    redraw();
+    /* An IPC of 2. */
+    assert_contains(screen_text(), "25.0 CCCCCCCCCCIIIIIIIIIIIIIIIIIIIII ");
+    assert_true(view_bar_parse(bar, "cycles C, missing M", &error));
+    assert_null(dash_bar(&dash));
 }
 
 static const char *last_line(const struct transcript *output, int back)
@@ -442,6 +591,14 @@ int main(void)
         WITH_PANES(no_key_is_bound_twice),
         WITH_PANES(scrolling_reaches_every_column_at_any_width),
         WITH_PANES(any_keys_at_any_size_leave_a_sound_screen),
+        WITH_PANES(stacks_are_wanted_only_while_the_functions_are_open),
+        WITH_PANES(functions_are_those_of_the_selected_row),
+        WITH_PANES(functions_begin_anew_after_a_gap_a_restart_or_a_step_back),
+        WITH_PANES(blocked_time_is_added_only_where_both_were_sampled_throughout),
+        WITH_PANES(a_refusal_is_shown_and_leaves_the_blocked_stacks),
+        WITH_PANES(callers_lead_to_their_own_callers),
+        WITH_PANES(the_flame_graph_keeps_its_selection_and_zoom),
+        WITH_PANES(a_bar_needs_a_letter_for_each_part_and_all_its_columns),
         WITH_PANES(output_is_shown_as_plain_lines),
         WITH_PANES(output_keeps_its_end),
         WITH_PANES(a_preview_changes_no_interval),

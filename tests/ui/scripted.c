@@ -53,6 +53,8 @@ void script_open(struct script *script)
         selection->schema.plans[i].group = i == 1 || i == 2 ? 1 : i == 3 ? 2 : 0;
     }
     model_init(&script->model, &selection->schema);
+    script->stacks = stack_table_new();
+    script->waits = wait_table_new(script->stacks);
 }
 
 static void work(const struct thread *thread, uint64_t cpu_ns, struct reading *readings)
@@ -68,6 +70,60 @@ static void work(const struct thread *thread, uint64_t cpu_ns, struct reading *r
         readings[event].state =
             event && (thread->flags & TASK_PARTIAL) ? VALUE_PARTIAL : VALUE_EXACT;
     }
+}
+
+/* Each second's. A function with a line is in server.c. */
+static const struct {
+    uint64_t task;
+    uint32_t count;
+    const char *path;
+} samples[] = {
+    {2, 50, "main:12;serve:40;parse_request:88"},
+    {2, 20, "main:12;serve:41;checksum:130"},
+    {2, 10, "main:12;serve:40;parse_request:90;memcpy"},
+    {2, 10, "main:12;serve:42;write;[kernel]"},
+    {2, 5, "main:12;log_line:200;memcpy"},
+    {2, 4, "main:12;log_line:201;\033[2Jevil<日本語>::operator()"},
+    {2, 1, "[cut short];libz.so.1+0x1234"},
+    {3, 25, "main:12;compact:300"},
+    {8, 5, "main:12;help:5"},
+};
+
+static uint32_t stack_of(struct stack_table *table, const char *path)
+{
+    char copy[128], *rest = copy;
+    uint32_t stack = STACK_NONE;
+
+    text_copy(copy, sizeof copy, path);
+    for (char *name; (name = strsep(&rest, ";"));) {
+        char *colon = strrchr(name, ':');
+        uint32_t line = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
+        if (line)
+            *colon = '\0';
+        const struct frame_name frame = {name, line ? "server" : "libc.so.6",
+                                         line ? "/src/server.c" : NULL, line, false};
+        stack = strcmp(name, "[cut short]") == 0
+                    ? STACK_CUT_SHORT
+                    : stack_table_call(table, stack,
+                                       strcmp(name, "[kernel]") == 0
+                                           ? STACK_KERNEL
+                                           : stack_table_frame(table, &frame));
+    }
+    return stack;
+}
+
+static void sample_stacks(struct script *script)
+{
+    struct stack_samples *stacks = &script->frame.stacks;
+
+    stacks->table = script->stacks;
+    stacks->sampling = (struct sampling){.hz = 199, .lost = script->model.intervals == 5 ? 3 : 0};
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        stack_samples_add(stacks,
+                          &(struct stack_sample){.task = samples[i].task,
+                                                 .weight = samples[i].count * 5 * NS_PER_MS,
+                                                 .stack = stack_of(script->stacks, samples[i].path),
+                                                 .count = samples[i].count});
 }
 
 struct interval *script_next(struct script *script, bool marked, bool doubled)
@@ -95,12 +151,26 @@ struct interval *script_next(struct script *script, bool marked, bool doubled)
         work(thread, pct * NS_PER_S / 100, script->readings[i]);
         frame_add(&script->frame, &info, pct ? script->readings[i] : NULL);
     }
-    return model_apply(&script->model, &script->frame);
+    if (script->samples_stacks)
+        sample_stacks(script);
+    if (script->samples_waits) {
+        script->frame.stacks.table = script->stacks;
+        stack_samples_add(
+            &script->frame.stacks,
+            &(struct stack_sample){2, NS_PER_S / 2,
+                                   stack_of(script->stacks, "main:12;serve:43;pthread_mutex_lock"),
+                                   20, .blocked = true});
+    }
+    struct interval *interval = model_apply(&script->model, &script->frame);
+    interval->waits.table = script->samples_waits ? script->waits : NULL;
+    return interval;
 }
 
 void script_close(struct script *script)
 {
     model_free(&script->model);
     frame_free(&script->frame);
+    wait_table_free(script->waits);
+    stack_table_free(script->stacks);
     selection_free(&script->selection);
 }

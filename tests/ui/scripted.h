@@ -12,6 +12,9 @@ struct script {
     struct selection selection;
     struct model model;
     struct frame frame;
+    struct stack_table *stacks;
+    struct wait_table *waits;
+    bool samples_stacks, samples_waits;
     struct reading readings[16][SCRIPT_EVENTS];
 };
 

@@ -1,10 +1,12 @@
-/* The real dashboard, as a paused replay of the scripted run. An argument marks its middle. */
+/* The real dashboard, as a paused replay of the scripted run. The argument "marked" marks its
+ * middle; any other is the view's bar. */
 #include "cli/messages.h"
 #include "cli/screen/dashboard.h"
 #include "core/text.h"
 #include "scripted.h"
 
 #include <locale.h>
+#include <string.h>
 
 enum { INTERVALS = 40 };
 
@@ -37,14 +39,18 @@ int main(int argc, char **argv)
     struct dashboard *dashboard = NULL;
     struct error error;
 
-    (void)argv;
+    bool marked = argc > 1 && strcmp(argv[1], "marked") == 0;
     setlocale(LC_CTYPE, "");
     script_open(&script);
+    script.samples_stacks = script.samples_waits = true;
+    if (argc > 1 && !marked &&
+        !view_bar_parse(&script.selection.catalog.views.items->bar, argv[1], &error))
+        return print_error(&error);
     if (!loop_open(&loop, &error) || !(dashboard = dashboard_open(&request, &error)))
         return print_error(&error);
     for (int i = 0; i < INTERVALS; i++)
-        dashboard_add(dashboard, script_next(&script, argc > 1 && i == INTERVALS / 2,
-                                             argc > 1 && i > INTERVALS / 2));
+        dashboard_add(dashboard, script_next(&script, marked && i == INTERVALS / 2,
+                                             marked && i > INTERVALS / 2));
     dashboard_draw(dashboard);
     while (!done)
         loop_step(&loop);

@@ -47,6 +47,24 @@ class Golden(ScreenCase):
         self.matches("ascii")
         self.assertTrue(self.screen().isascii())
 
+    def test_functions(self):
+        self.show(size=(80, 24))
+        self.keys("p")
+        self.matches("functions")
+        self.keys("b", "f", "/", "mem", "Enter", "Up", "Enter")
+        self.matches("flame")
+        self.keys("?")
+        self.see("KEYS AMONG FUNCTIONS")
+        self.keys("q")
+        self.matches("flame")
+        self.keys("q")
+        self.matches("80x24")
+
+    def test_a_stacked_bar_needs_neither_colour_nor_utf8(self):
+        bar = "cycles C, instructions I retired instructions, branches . the rest"
+        self.show(bar, size=(80, 24), before=["env", "LC_ALL=C", "NO_COLOR=1"])
+        self.matches("bar")
+
     def test_resizing_leaves_nothing_behind(self):
         self.show(size=(250, 70))
         for size in [(1, 1), (2, 40), (200, 2), (33, 9), (80, 24)]:

@@ -3,7 +3,6 @@
 #include "ui/widgets.h"
 
 #include <signal.h>
-#include <string.h>
 
 /* clang-format off */
 static const struct binding keys[] = {
@@ -26,36 +25,15 @@ static int measure(struct pane *pane, struct box room)
     return pane->dash->canvas->height >= 4;
 }
 
-/* Returns the width of the hints up to that rank, and draws them unless `pen` is NULL. */
-static int draw_ranked(const struct dashboard_state *dash, struct pen *pen, int rank)
-{
-    int width = 0;
-
-    for (const struct pane *pane = dash->panes; pane->ops; pane++) {
-        for (const struct binding *key = pane->ops->keys; key && key->keys; key++) {
-            if (!key->hint || key->rank > rank || !(key->situations & dash->situation))
-                continue;
-            width += (int)(strlen(key->keys) + strlen(key->hint)) + 3;
-            if (pen)
-                widget_hint(pen, key->keys, key->hint);
-        }
-    }
-    return width;
-}
-
 static void draw_hints(const struct dashboard_state *dash, struct pen *pen)
 {
-    int rank = 9;
-
     if (*dash->settings.filter)
         pen_format(pen, STYLE_BADGE, " filter: %s ", dash->settings.filter);
     if (dash->settings.paused) {
         widget_hint(pen, "Left Right", "step");
         pen_format(pen, STYLE_DIM, "(%zu of %zu) ", dash->settings.shown + 1, dash->history.count);
     }
-    while (rank > 0 && draw_ranked(dash, NULL, rank) > pen_room(pen) + 1)
-        rank--;
-    draw_ranked(dash, pen, rank);
+    panes_draw_hints(dash, pen);
 }
 
 static void draw(struct pane *pane)

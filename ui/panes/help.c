@@ -1,6 +1,7 @@
 /* The help: keys, the visible columns, the marks, and all notices. */
 #include "core/memory.h"
 #include "ui/pane.h"
+#include "ui/widgets.h"
 
 enum { TERM_WIDTH = 12, TWO_COLUMNS = 104 };
 
@@ -35,27 +36,35 @@ static void section(struct page *page, const char *title)
 
 static void entry(struct page *page, enum style style, const char *term, const char *text)
 {
-    do {
-        struct pen pen = next_line(page);
-        /* A line out of sight is wrapped too, on a spare canvas. */
-        struct cell cells[CANVAS_SIDE_MAX] = {0};
-        struct canvas spare = {cells, page->box.width, 1, page->canvas->ascii};
-        if (pen_room(&pen) == 0)
-            pen = pen_at(&spare, (struct box){0, 0, spare.width, 1}, 0);
-        pen_text(&pen, style, " ");
-        pen_left(&pen, style, TERM_WIDTH, term);
-        text = pen_words(&pen, STYLE_PLAIN, text);
-        term = "";
-    } while (*text);
+    int line = page->line - page->scrolled;
+    struct pen pen = next_line(page);
+
+    pen_text(&pen, style, " ");
+    pen_left(&pen, style, TERM_WIDTH, term);
+    if (*text)
+        page->line =
+            page->scrolled + widget_paragraph(page->canvas, box_indent(page->box, TERM_WIDTH + 1),
+                                              line, STYLE_PLAIN, text);
 }
 
-static void explain_keys(struct page *page, const struct dashboard_state *dash)
+static void list_keys(struct page *page, const struct binding *key, enum situation situation)
 {
+    for (; key && key->keys; key++)
+        if ((key->situations & situation) && key->help)
+            entry(page, STYLE_TITLE, key->keys, key->help);
+}
+
+/* The keys of the pane from which the help was opened come first. */
+static void explain_keys(struct page *page, const struct dashboard_state *dash,
+                         const struct pane *opener)
+{
+    if (opener) {
+        section(page, opener->ops->title);
+        list_keys(page, opener->ops->focus_keys, dash->situation);
+    }
     section(page, "KEYS");
     for (const struct pane *pane = dash->panes; pane->ops; pane++)
-        for (const struct binding *key = pane->ops->keys; key && key->keys; key++)
-            if (key->situations & dash->situation)
-                entry(page, STYLE_TITLE, key->keys, key->help);
+        list_keys(page, pane->ops->keys, dash->situation);
     if (dash->situation == WHEN_LAUNCHED)
         entry(page, STYLE_TITLE, "Ctrl-C", "interrupt the program");
 }
@@ -87,6 +96,7 @@ static void explain_marks(struct page *page)
         const char *mark, *meaning;
     } marks[] = {
         {STYLE_PLAIN, "~1.20G", "Scaled up from the part of the time that it was counted"},
+        {STYLE_PLAIN, "≈12.0", "Blocked time, which is exact, divided among kinds by samples"},
         {STYLE_WARN, ">1.20G", "Partial: some of the work was not counted"},
         {STYLE_WARN, "!1.20", "A ratio or difference of partial counts: too high or too low"},
         {STYLE_PLAIN, "*1.20", "A ratio of events that were counted at different times"},
@@ -111,7 +121,7 @@ static void draw(struct pane *pane)
     bool side_by_side = pane->box.width >= TWO_COLUMNS;
 
     page.box.width = side_by_side ? TWO_COLUMNS / 2 + 2 : pane->box.width;
-    explain_keys(&page, dash);
+    explain_keys(&page, dash, pane->opener);
     int key_lines = page.line;
     if (side_by_side) {
         page.box.x = page.box.width + 1;

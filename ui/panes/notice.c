@@ -34,4 +34,4 @@ static void draw(struct pane *pane)
     }
 }
 
-const struct pane_ops notice_pane = {.measure = measure, .draw = draw};
+const struct pane_ops notice_pane = {.place = PANE_BOTTOM, .measure = measure, .draw = draw};

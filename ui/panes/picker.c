@@ -22,11 +22,13 @@ static void draw_explanation(const struct menu *menu, struct canvas *canvas, str
                        : choice->why_not ? choice->why_not
                                          : choice->help;
 
-    for (int line = most(box.height - 2, 3); line < box.height; line++) {
+    box = box_take_bottom(&box, least(box.height - 3, 2));
+    for (int line = 0; line < box.height; line++) {
         struct pen pen = pen_at(canvas, box, line);
-        pen_text(&pen, STYLE_DIM, "│ ");
-        text = pen_words(&pen, choice && !choice->why_not ? STYLE_PLAIN : STYLE_WARN, text);
+        pen_text(&pen, STYLE_DIM, "│");
     }
+    widget_paragraph(canvas, box_indent(box, 2), 0,
+                     choice && !choice->why_not ? STYLE_PLAIN : STYLE_WARN, text);
 }
 
 static void draw(struct pane *pane)

@@ -97,7 +97,8 @@ static int measure(struct pane *pane, struct box room)
     for (int i = dash->settings.top; i < end; i++)
         own->name_width =
             most(own->name_width, table_lines_name_width(dash, &dash->table.items[i]));
-    fields_lay_out(&dash->fields, room.width, own->name_width, dash_columns(dash), &dash->settings);
+    fields_lay_out(&dash->fields, room.width, own->name_width, dash_bar(dash) != NULL,
+                   dash_columns(dash), &dash->settings);
     return room.height;
 }
 
@@ -130,7 +131,8 @@ static void draw_headings(const struct dashboard_state *dash, struct pen pen)
     pen_repeat(&pen, STYLE_BAR, " ", pen_room(&pen));
     for (int i = 0; i < dash->fields.count; i++) {
         const struct field *field = &dash->fields.items[i];
-        bool is_picture = field->kind == FIELD_HISTORY || field->kind == FIELD_METER;
+        bool is_picture =
+            field->kind == FIELD_HISTORY || field->kind == FIELD_METER || field->kind == FIELD_BAR;
         bool sorted = field->sort == settings->sort && !is_picture;
         enum style style = sorted ? STYLE_BAR_ACTIVE : STYLE_BAR;
         heading_of(dash, field, heading);
@@ -167,10 +169,7 @@ static void draw_remarks(const struct dashboard_state *dash, struct box box, int
                                                : "No thread is left; x shows those that exited.");
     else if (*why)
         snprintf(text, sizeof text, "This view has nothing more to show here: %s", why);
-    for (const char *rest = text; *rest && ++line < box.height;) {
-        struct pen pen = pen_at(dash->canvas, box, line);
-        rest = pen_words(&pen, STYLE_WARN, rest);
-    }
+    widget_paragraph(dash->canvas, box, line + 1, STYLE_WARN, text);
 }
 
 static void draw(struct pane *pane)

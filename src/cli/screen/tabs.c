@@ -13,8 +13,11 @@ void tabs_init(const struct tabs *tabs)
     bool custom = !selection->view || selection->events.count + selection->metrics.count > 0;
     bool is_recorded = !selection->view && selection->events.count + selection->metrics.count == 0;
 
-    if (custom)
-        dash_add_tab(tabs->dash, is_recorded ? "recorded" : "custom")->columns = selection->columns;
+    if (custom) {
+        struct tab *tab = dash_add_tab(tabs->dash, is_recorded ? "recorded" : "custom");
+        tab->view = selection->view;
+        tab->columns = selection->columns;
+    }
     for (const struct view *view = catalog->views.items;
          view < catalog->views.items + catalog->views.count; view++) {
         bool current = !custom && view == selection->view;

@@ -186,8 +186,10 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
     }
     if (strcasecmp(key, "help") == 0)
         return set_text(&view->help, text);
+    if (strcasecmp(key, "bar") == 0)
+        return view_bar_parse(&view->bar, text, error);
     return error_set(error, ERROR_USAGE,
-                     "a view has no key '%s'; it has columns, fallback and help", key);
+                     "a view has no key '%s'; it has columns, fallback, bar and help", key);
 }
 
 bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key,

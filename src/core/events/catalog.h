@@ -3,7 +3,7 @@
 #define PPTOP_CORE_EVENTS_CATALOG_H
 
 #include "core/buffer.h"
-#include "core/error.h"
+#include "core/events/view_bar.h"
 
 enum { CATALOG_NAME_MAX = 41, CATALOG_ENTRIES_MAX = 1000 };
 
@@ -24,6 +24,7 @@ struct view {
     char *help;
     char *columns;  /* metrics and events, separated by commas */
     char *fallback; /* shown instead where none of the columns' hardware events counts */
+    struct view_bar bar;
     bool fallback_is_inherited; /* from an earlier file: it goes with the columns it stood in for */
 };
 
