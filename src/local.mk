@@ -28,7 +28,7 @@ libprogram_a_SOURCES += \
 	src/cli/screen/terminal.c src/cli/screen/terminal.h \
 	src/cli/screen/terminal_guard.c src/cli/screen/terminal_guard.h \
 	src/cli/selection.c src/cli/selection.h \
-	src/cli/session/listener.h \
+	src/cli/session/listener.c src/cli/session/listener.h \
 	src/cli/session/loop.c src/cli/session/loop.h \
 	src/cli/session/outputs.c src/cli/session/outputs.h \
 	src/cli/session/session.c src/cli/session/session.h \
@@ -38,6 +38,7 @@ libprogram_a_SOURCES += \
 	src/collect/host/doctor_checks.c src/collect/host/doctor_checks.h \
 	src/collect/launch/channel.c src/collect/launch/channel.h \
 	src/collect/launch/command_scan.c src/collect/launch/command_scan.h \
+	src/collect/launch/descriptors.h \
 	src/collect/launch/inject.c src/collect/launch/inject.h \
 	src/collect/launch/launch.c src/collect/launch/launch.h \
 	src/collect/launch/marker_cost.c src/collect/launch/marker_cost.h \

@@ -4,7 +4,7 @@ import fcntl
 import os
 
 from harness import await_rest, of_kind, parse_csv, wait_until, workload
-from tmux_harness import ScreenCase
+from ui.tmux_harness import ScreenCase
 
 
 class ScreenAndOutputs(ScreenCase):

@@ -1,25 +1,13 @@
 #include "cli/screen/terminal_guard.h"
 
-#include <dirent.h>
+#include "collect/launch/descriptors.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
-
-/* A pipe that stayed open here would keep its reader waiting. */
-static void close_all_but(int first, int second, int third)
-{
-    DIR *folder = opendir("/proc/self/fd");
-
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        int fd = atoi(entry->d_name);
-        if (fd != first && fd != second && fd != third && fd != dirfd(folder))
-            close(fd);
-    }
-}
 
 /* Output that a lost terminal cannot take is dropped, and the program goes on. */
 static void relay(int from, int to)
@@ -46,7 +34,7 @@ static _Noreturn void run_guard(struct terminal_backup backup, int output_fd, in
     setpgid(0, 0);
     sigprocmask(SIG_SETMASK, &all, NULL);
     prctl(PR_SET_NAME, "pptop-keeper");
-    close_all_but(backup.fd, output_fd, restored_fd);
+    descriptors_close_all_but((const int[]){backup.fd, output_fd, restored_fd}, 3);
     if (read(restored_fd, &released, 1) != 1 && tcgetattr(backup.fd, &now) == 0) {
         /* A shell may have set modes of its own by now. */
         if (now.c_lflag != backup.during.c_lflag || now.c_iflag != backup.during.c_iflag)

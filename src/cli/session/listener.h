@@ -32,4 +32,10 @@ struct listeners {
     size_t count, capacity;
 };
 
+enum stage { STAGE_BEGIN, STAGE_TAKE, STAGE_END };
+
+/* Returns whether to go on. `error` is the gravest failure, or its kind is 0. */
+bool listeners_call(struct listeners *listeners, enum stage stage, const struct tick *tick,
+                    struct error *error);
+
 #endif

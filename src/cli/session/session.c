@@ -32,42 +32,16 @@ static void fail(struct session *session, const struct error *error)
     session->failed = true;
 }
 
-static bool has_audience(const struct session *session)
-{
-    for (size_t i = 0; i < session->listeners.count; i++)
-        if (!session->listeners.items[i].failed && !session->listeners.items[i].discards)
-            return true;
-    return false;
-}
-
-enum stage { STAGE_BEGIN, STAGE_TAKE, STAGE_END };
-
-static bool call(const struct listener *listener, enum stage stage, const struct tick *tick,
-                 struct error *error)
-{
-    if (stage == STAGE_TAKE)
-        return !listener->take || listener->take(listener->context, tick, error);
-    bool (*function)(void *, struct error *) = stage == STAGE_END ? listener->end : listener->begin;
-    return !function || function(listener->context, error);
-}
-
-/* Returns whether to go on. */
+/* Returns whether to go on. A reader that has gone is no failure. */
 static bool notify(struct session *session, enum stage stage, const struct tick *tick)
 {
-    bool goes_on = true;
+    struct error error;
+    bool goes_on = listeners_call(&session->listeners, stage, tick, &error);
 
-    for (size_t i = 0; i < session->listeners.count; i++) {
-        struct listener *listener = &session->listeners.items[i];
-        struct error error;
-        if (listener->failed || call(listener, stage, tick, &error))
-            continue;
-        listener->failed = true;
-        goes_on &= (error.code == EPIPE || error.code == ETIME) && has_audience(session);
-        if (error.code != EPIPE)
-            fail(session, &error);
-        else if (goes_on && stage != STAGE_END && !session->signal)
-            notices_add(&session->selection->notices, "%s; the other output goes on", error.text);
-    }
+    if (error.kind && error.code != EPIPE)
+        fail(session, &error);
+    else if (error.kind && goes_on && stage != STAGE_END && !session->signal)
+        notices_add(&session->selection->notices, "%s; the other output goes on", error.text);
     outputs_send_queued(&session->outputs);
     return goes_on;
 }
@@ -140,54 +114,26 @@ void session_signal_program(struct session *session, int signal)
         kill(session->launch.pid, signal);
 }
 
-/*
- * /proc forgets a killed thread at once. If it has hardly run since the reading before the signal,
- * the figures of that reading are its last.
- */
-static struct frame *read_frame_after_signal(struct session *session)
-{
-    enum { DYING_NS = 2000000 };
-    struct frame early = {0};
-
-    frame_merge(&early, &session->held);
-    struct frame *frame = take_reading(session, true);
-    for (size_t entry = 0; entry < frame->count; entry++) {
-        const struct task *task = model_find(session->model, frame->items[entry].info.id);
-        const struct reading *before = entry < early.count ? frame_readings(&early, entry) : NULL;
-        size_t count = before ? early.event_count : task ? task->event_count : 0;
-        if (count == 0 || !frame->items[entry].has_readings ||
-            frame->items[entry].info.kind != TASK_THREAD)
-            continue;
-        before = before ? before : task->readings;
-        struct reading *now = &frame->readings[entry * frame->event_count];
-        if (!reading_known(&now[EVENT_TASK_CLOCK]) ||
-            now[EVENT_TASK_CLOCK].value - before[EVENT_TASK_CLOCK].value > DYING_NS)
-            continue;
-        for (size_t i = 0; i < count; i++)
-            if (now[i].state == VALUE_NOT_COUNTED && reading_known(&before[i]))
-                now[i] = before[i];
-    }
-    frame_free(&early);
-    return frame;
-}
-
 /* The last reading comes before the program is reaped, while /proc still has its figures. */
-static void finish_program(struct session *session, uint64_t end_ns)
+static void finish_program(struct session *session)
 {
     struct outcome *outcome = &session->outcome;
+    struct frame early = {0};
     struct rusage usage;
 
-    struct frame *frame = !session->monitor             ? NULL
-                          : session->read_before_signal ? read_frame_after_signal(session)
-                                                        : take_reading(session, true);
+    frame_merge(&early, &session->held);
+    struct frame *frame = session->monitor ? take_reading(session, true) : NULL;
     int status = launch_reap(&session->launch, &usage);
+    if (frame && session->read_before_signal && status > 128)
+        frame_keep_last_readings(frame, &early, session->model);
+    frame_free(&early);
     /* A Ctrl-C that ended the program must be known before its run is judged. */
     loop_take_signals(&session->loop);
     outcome->status = outcome->timed_out ? 0 : status;
     if (!frame)
         return;
     if (session->is_benchmark) {
-        frame->time_ns = end_ns - session->start_ns;
+        frame->time_ns = session->launch.end_ns - session->start_ns;
         outcome->peak_rss = (uint64_t)usage.ru_maxrss * 1024;
         outcome->peak_is_bound = outcome->peak_rss <= session->peak_floor;
     }
@@ -356,9 +302,8 @@ static void run_loop(struct session *session)
             session_stop(session);
         else
             continue;
-        uint64_t now_ns = clock_now();
         if (session->launch.pid && launch_has_ended(&session->launch))
-            finish_program(session, now_ns);
+            finish_program(session);
         if (session->screen)
             session->screen->update(session->screen->context);
     }

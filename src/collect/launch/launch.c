@@ -1,6 +1,7 @@
 #include "collect/launch/launch.h"
 
 #include "backends/proc/procfs.h"
+#include "collect/clock.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -149,14 +150,16 @@ uint64_t launch_peak_floor(const struct launch *launch)
                : UINT64_MAX;
 }
 
-bool launch_has_ended(const struct launch *launch)
+bool launch_has_ended(struct launch *launch)
 {
     siginfo_t info = {0};
 
     if (launch->reaper.pid)
-        return reaper_child_has_ended(&launch->reaper);
-    return waitid(P_PID, (id_t)launch->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           info.si_pid != 0;
+        launch->end_ns = reaper_child_end(&launch->reaper);
+    else if (waitid(P_PID, (id_t)launch->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+             info.si_pid != 0)
+        launch->end_ns = clock_now();
+    return launch->end_ns != 0;
 }
 
 int launch_reap(struct launch *launch, struct rusage *usage)

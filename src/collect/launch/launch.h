@@ -19,6 +19,7 @@ struct launch {
     int gate_fd;
     struct reaper reaper;  /* its pid is 0 unless orphans are adopted */
     bool ends_descendants; /* set it to have launch_reap end all that the program started */
+    uint64_t end_ns;       /* when it was seen to have ended; 0 until then */
     const char *program;
 };
 
@@ -45,7 +46,7 @@ void launch_cancel(struct launch *launch);
 uint64_t launch_peak_floor(const struct launch *launch);
 
 /* Does not reap it, so that /proc keeps its last figures. */
-bool launch_has_ended(const struct launch *launch);
+bool launch_has_ended(struct launch *launch);
 /* Waits for it. Returns its exit status, or 128 plus the signal. `usage` may be NULL. */
 int launch_reap(struct launch *launch, struct rusage *usage);
 

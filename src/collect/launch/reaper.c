@@ -2,13 +2,11 @@
 
 #include "backends/proc/procfs.h"
 #include "collect/clock.h"
+#include "collect/launch/descriptors.h"
 #include "core/memory.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -18,16 +16,6 @@ struct child_exit {
     int status;
     struct rusage usage;
 };
-
-/* A pipe that stayed open here would keep its reader waiting. */
-static void close_all_but(int kept_fd)
-{
-    DIR *folder = opendir("/proc/self/fd");
-
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (atoi(entry->d_name) != kept_fd && atoi(entry->d_name) != dirfd(folder))
-            close(atoi(entry->d_name));
-}
 
 static bool has(const struct id_list *list, int id)
 {
@@ -54,6 +42,8 @@ static void end_descendants(void)
         if (ended > 0)
             continue;
         procfs_processes(&pids);
+        if (pids.count == 0)
+            return;
         for (size_t i = 0; i < pids.count; i++) {
             int pid = pids.items[i];
             if (waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
@@ -77,11 +67,12 @@ static _Noreturn void run_reaper(int parent, int child, int fd)
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     prctl(PR_SET_NAME, "pptop-reaper");
-    close_all_but(fd);
+    descriptors_close_all_but(&fd, 1);
     while (waitid(P_ALL, 0, &info, WEXITED | WNOWAIT) == 0 && info.si_pid != child)
         waitpid(info.si_pid, NULL, 0);
-    if (write(fd, "", 1) != 1 || getppid() != parent || kill(parent, SIGCHLD) != 0 ||
-        read(fd, &ends_descendants, sizeof ends_descendants) <= 0)
+    uint64_t end_ns = clock_now();
+    if (write(fd, &end_ns, sizeof end_ns) < 0 || getppid() != parent ||
+        kill(parent, SIGCHLD) != 0 || read(fd, &ends_descendants, sizeof ends_descendants) <= 0)
         _exit(0);
     wait4(child, &result.status, 0, &result.usage);
     if (ends_descendants)
@@ -111,18 +102,22 @@ int reaper_fork(struct reaper *reaper)
     return pid;
 }
 
-bool reaper_child_has_ended(const struct reaper *reaper)
+uint64_t reaper_child_end(const struct reaper *reaper)
 {
-    return poll(&(struct pollfd){.fd = reaper->fd, .events = POLLIN}, 1, 0) > 0;
+    uint64_t end_ns = 0;
+
+    /* If the reaper was killed, there is nothing more to wait for. */
+    return recv(reaper->fd, &end_ns, sizeof end_ns, MSG_PEEK | MSG_DONTWAIT) == 0 ? clock_now()
+                                                                                  : end_ns;
 }
 
 int reaper_finish(struct reaper *reaper, bool ends_descendants, struct rusage *usage)
 {
     struct child_exit result = {0};
     int own_status = 0;
-    char ended;
+    uint64_t end_ns;
 
-    bool answered = read(reaper->fd, &ended, 1) == 1 &&
+    bool answered = read(reaper->fd, &end_ns, sizeof end_ns) > 0 &&
                     write(reaper->fd, &ends_descendants, sizeof ends_descendants) > 0 &&
                     read(reaper->fd, &result, sizeof result) == sizeof result;
     close(reaper->fd);

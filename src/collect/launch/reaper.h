@@ -6,6 +6,7 @@
 #define PPTOP_COLLECT_LAUNCH_REAPER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/resource.h>
 
 /* How long a process has between SIGTERM and SIGKILL. */
@@ -21,7 +22,8 @@ struct reaper {
  * the caller. When the child ends the caller gets SIGCHLD, and the child stays a zombie.
  */
 int reaper_fork(struct reaper *reaper);
-bool reaper_child_has_ended(const struct reaper *reaper);
+/* When the child ended, by clock_now; 0 while it runs. */
+uint64_t reaper_child_end(const struct reaper *reaper);
 /*
  * Waits for the child, and returns its status as wait4 does. What the child started is then ended,
  * or else left to init.

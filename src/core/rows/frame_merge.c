@@ -67,3 +67,26 @@ void frame_merge(struct frame *frame, const struct frame *next)
     free(by_id);
     free(used);
 }
+
+void frame_keep_last_readings(struct frame *frame, const struct frame *early,
+                              const struct model *model)
+{
+    enum { DYING_NS = 2000000 };
+
+    for (size_t entry = 0; entry < frame->count; entry++) {
+        const struct task *task = model_find(model, frame->items[entry].info.id);
+        const struct reading *before = entry < early->count ? frame_readings(early, entry) : NULL;
+        size_t count = before ? early->event_count : task ? task->event_count : 0;
+        if (count == 0 || !frame->items[entry].has_readings ||
+            frame->items[entry].info.kind != TASK_THREAD)
+            continue;
+        before = before ? before : task->readings;
+        struct reading *now = &frame->readings[entry * frame->event_count];
+        if (!reading_known(&now[EVENT_TASK_CLOCK]) ||
+            now[EVENT_TASK_CLOCK].value - before[EVENT_TASK_CLOCK].value > DYING_NS)
+            continue;
+        for (size_t i = 0; i < count; i++)
+            if (now[i].state == VALUE_NOT_COUNTED && reading_known(&before[i]))
+                now[i] = before[i];
+    }
+}
