@@ -10,7 +10,7 @@ enum { AXIS_WIDTH = 8, HISTOGRAM_WIDTH_MAX = 32 };
 /* A title comes above the plot, and labels below it. */
 struct chart {
     const struct dashboard_state *dash;
-    const struct figure *figure;
+    const struct column_stats *entry;
     struct track track;
     struct canvas *canvas;
     int height; /* of the plot */
@@ -18,7 +18,7 @@ struct chart {
 
 static void amount_text(const struct chart *chart, double amount, char text[CELL_MAX])
 {
-    present_amount(amount, &chart->figure->column, chart->track.model->schema, chart->track.rate,
+    present_amount(amount, &chart->entry->column, chart->track.model->schema, chart->track.rate,
                    text);
 }
 
@@ -58,7 +58,7 @@ static int bar_width(int room, int samples)
 static void draw_bar(struct pen *pen, const struct chart *chart, double amount, double peak,
                      int level, bool marked)
 {
-    bool is_cpu = chart->figure->index == COLUMN_CPU && chart->track.row->kind == ROW_THREAD;
+    bool is_cpu = chart->entry->index == COLUMN_CPU && chart->track.row->kind == ROW_THREAD;
 
     if (marked && !(amount / peak * chart->height > level))
         pen_text(pen, STYLE_BOLD, "┊");
@@ -75,14 +75,14 @@ static void draw_time_chart(const struct chart *chart, struct box box)
     double amounts[CANVAS_SIDE_MAX];
     char heading[HEADING_MAX], start[CELL_MAX], end[CELL_MAX];
 
-    track_amounts(&chart->track, &chart->figure->column, last, amounts, count);
+    track_amounts(&chart->track, &chart->entry->column, last, amounts, count);
     double peak = widget_peak(amounts, count, 0);
     peak = peak > 0 ? round_up(peak) : 1;
     draw_axis(chart, box, peak);
     box.x += AXIS_WIDTH;
     box.width = room;
     struct pen pen = pen_at(chart->canvas, box, 0);
-    present_heading(&chart->figure->column, chart->track.model->schema, chart->track.rate, heading);
+    present_heading(&chart->entry->column, chart->track.model->schema, chart->track.rate, heading);
     pen_text(&pen, STYLE_TITLE, heading);
     pen_text(&pen, STYLE_ACCENT, " over time");
     box.width = count * bar;
@@ -99,7 +99,7 @@ static void draw_time_chart(const struct chart *chart, struct box box)
 
 static void draw_histogram(const struct chart *chart, struct box box)
 {
-    const struct summary *all = &chart->figure->all;
+    const struct summary *all = &chart->entry->all;
     struct pen pen = pen_at(chart->canvas, box, 0);
     int count = box.width / 2;
     double bins[HISTOGRAM_WIDTH_MAX];
@@ -108,7 +108,7 @@ static void draw_histogram(const struct chart *chart, struct box box)
     pen_format(&pen, STYLE_ACCENT, "histogram of %zu", all->n);
     if (all->n == 0)
         return;
-    figure_histogram(chart->figure, bins, count);
+    column_stats_histogram(chart->entry, bins, count);
     double peak = widget_peak(bins, count, 1);
     for (int level = 0; level < chart->height; level++) {
         pen = pen_at(chart->canvas, box, chart->height - level);
@@ -128,10 +128,10 @@ void charts_draw(const struct dashboard_state *dash, struct box box)
                           box.height - 2};
     int side = box.width >= 56 ? clamp(box.width / 4, 18, HISTOGRAM_WIDTH_MAX) & ~1 : 0;
 
-    for (size_t i = 0; i < dash->figures.count; i++)
-        if (dash->figures.items[i].index == dash->settings.chosen)
-            chart.figure = &dash->figures.items[i];
-    if (!chart.figure || chart.height < 1 || box.width < 2 * AXIS_WIDTH)
+    for (size_t i = 0; i < dash->stats.count; i++)
+        if (dash->stats.items[i].index == dash->settings.chosen)
+            chart.entry = &dash->stats.items[i];
+    if (!chart.entry || chart.height < 1 || box.width < 2 * AXIS_WIDTH)
         return;
     box.width -= side ? side + 4 : 1;
     draw_time_chart(&chart, box);

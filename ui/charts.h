@@ -4,7 +4,7 @@
 
 #include "ui/dashboard_state.h"
 
-/* The figures must be up to date. */
+/* The statistics must be up to date. */
 void charts_draw(const struct dashboard_state *dash, struct box box);
 
 #endif

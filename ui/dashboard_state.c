@@ -35,7 +35,7 @@ void dash_columns_changed(struct dashboard_state *dash)
     }
     settings->chosen = COLUMN_CPU;
     settings->scroll = 0;
-    dash->figures.valid = false;
+    dash->stats.valid = false;
 }
 
 void dash_add(struct dashboard_state *dash, struct interval *interval)
@@ -48,7 +48,7 @@ void dash_add(struct dashboard_state *dash, struct interval *interval)
 struct interval *dash_reset(struct dashboard_state *dash)
 {
     table_view_thaw(&dash->table);
-    dash->figures.valid = false;
+    dash->stats.valid = false;
     dash->settings.shown = dash->settings.since = 0;
     dash->resets++;
     return history_drain(&dash->history);
@@ -79,7 +79,7 @@ void dash_free(struct dashboard_state *dash)
 {
     interval_free(dash_reset(dash));
     table_view_free(&dash->table);
-    figures_free(&dash->figures);
+    detail_stats_free(&dash->stats);
     menu_empty(&dash->picker);
     buffer_free(&dash->output.buffer);
     key_map_free(&dash->settings.toggled);

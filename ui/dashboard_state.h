@@ -2,7 +2,7 @@
 #ifndef PPTOP_UI_DASHBOARD_STATE_H
 #define PPTOP_UI_DASHBOARD_STATE_H
 
-#include "ui/figures.h"
+#include "ui/detail_stats.h"
 #include "ui/menu.h"
 #include "ui/playback.h"
 #include "ui/table_fields.h"
@@ -56,7 +56,7 @@ struct dashboard_state {
     struct sampling_wanted wanted;
     struct table_view table;
     struct fields fields;
-    struct figures figures;
+    struct detail_stats stats;
 };
 
 /* Valid until the next is added. */

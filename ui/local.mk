@@ -2,7 +2,7 @@ libprogram_a_SOURCES += \
 	ui/canvas.c ui/canvas.h \
 	ui/charts.c ui/charts.h \
 	ui/dashboard_state.c ui/dashboard_state.h \
-	ui/figures.c ui/figures.h \
+	ui/detail_stats.c ui/detail_stats.h \
 	ui/flame_graph.c ui/flame_graph.h \
 	ui/function_list.c ui/function_list.h \
 	ui/keys.c ui/keys.h \

@@ -85,7 +85,7 @@ struct command panes_input(struct dashboard_state *dash, struct input input)
     struct pane *owner = dash->panes;
 
     dash->message[0] = '\0';
-    dash->figures.valid = false;
+    dash->stats.valid = false;
     while (!binding && owner->ops &&
            !(binding = find_binding(owner, owner->ops->keys, input.key)) &&
            !(input.key == INPUT_CLICK && is_within(input.y, owner->box.y, owner->box.height)))

@@ -66,7 +66,9 @@ void buffer_number(struct buffer *buffer, double number)
 {
     double size = fabs(number);
 
-    if (size == 0 || size >= 1)
+    if (number >= 0 && number < 0x1p31 && number == (int)number)
+        buffer_integer(buffer, (uint64_t)(int)number);
+    else if (size >= 1)
         buffer_fixed(buffer, number, 3);
     else if (size >= 1e-6)
         buffer_fixed(buffer, number, 3 - (int)fmax(floor(log10(size)), -6));

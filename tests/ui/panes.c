@@ -162,7 +162,7 @@ TEST(pools_and_processes_fold)
 
 TEST(statistics_are_those_of_the_samples)
 {
-    const struct summary *cpu = &dash.figures.items[0].all;
+    const struct summary *cpu = &dash.stats.items[0].all;
 
     /* 40, 42, 44 and 46, twice. */
     assert_int_equal(cpu->n, 8);
@@ -183,9 +183,9 @@ TEST(a_mark_splits_the_samples)
 
     dash_add(&dash, script_next(&script, true, false));
     advance(8, true);
-    assert_int_equal(dash.figures.items[0].before.n, 8);
-    assert_int_equal(dash.figures.items[0].after.n, 8);
-    assert_near(figure_change_pct(&dash.figures.items[0], &clear), 100, 1e-9);
+    assert_int_equal(dash.stats.items[0].before.n, 8);
+    assert_int_equal(dash.stats.items[0].after.n, 8);
+    assert_near(column_stats_change_pct(&dash.stats.items[0], &clear), 100, 1e-9);
     assert_true(clear);
 }
 
@@ -232,7 +232,7 @@ TEST(statistics_catch_up_at_the_end)
         dash.playback = replaying ? &stopped : NULL;
         text_copy(dash.ended, sizeof dash.ended, replaying ? "" : "ENDED");
         redraw();
-        assert_int_equal(dash.figures.items[0].all.n, 69 + replaying);
+        assert_int_equal(dash.stats.items[0].all.n, 69 + replaying);
     }
 }
 

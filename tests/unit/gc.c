@@ -5,7 +5,7 @@
 TEST(what_exceeds_an_intervals_total_is_carried_into_the_next)
 {
     static struct schema schema;
-    static struct gc_split split;
+    struct gc_split split = {.pending = &(struct value){0}, .totals = &(struct value){0}};
     struct value gc, mutator;
 
     schema_init(&schema);

@@ -6,6 +6,7 @@ UNIT_TESTS = \
 	tests/unit/model \
 	tests/unit/monitor \
 	tests/unit/player \
+	tests/unit/report \
 	tests/unit/runs
 
 if HAVE_CMOCKA

@@ -72,7 +72,9 @@ static char *play_to(struct player *player, uint64_t time_ns)
     } while (interval->end_ns < time_ns);
     table_build(&table, &player->model, interval,
                 (struct table_options){.by = ROW_POOL, .cumulative = true});
-    interval_report(&report, &columns, table.event_count, &table);
+    struct interval_report rows = {.columns = &columns};
+    interval_report_add(&rows, &report, &table);
+    interval_report_free(&rows);
     table_free(&table);
     interval_free(interval);
     char *text = mem_string(buffer_string(&report.out));

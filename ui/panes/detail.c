@@ -10,11 +10,11 @@
 
 enum { NUMBER = 7, COUNT = 5, SPREAD = 6, RUNNING = 5, LABEL_MIN = 11, LABEL_MAX = 26 };
 
-enum { TABLE_LINES_MIN = 7, CHART_LINES = 8, FIGURES_WIDTH = 80, SIDE_BY_SIDE_WIDTH = 150 };
+enum { TABLE_LINES_MIN = 7, CHART_LINES = 8, STATS_WIDTH = 80, SIDE_BY_SIDE_WIDTH = 150 };
 
 struct layout {
-    enum { SHOW_FIGURES, SHOW_CHARTS, SHOW_NOTHING, SHOW_MODES } mode;
-    struct box figures, charts;
+    enum { SHOW_STATS, SHOW_CHARTS, SHOW_NOTHING, SHOW_MODES } mode;
+    struct box stats, charts;
 };
 
 struct detail {
@@ -47,35 +47,32 @@ static int measure(struct pane *pane, struct box room)
 
     /* Statistics may lag only while more intervals are coming. */
     if (*dash->ended || (dash->playback && !dash->playback->playing))
-        dash->figures.valid = false;
-    figures_list(&dash->figures, dash_columns(dash));
-    int figures = (int)dash->figures.count + 1;
-    layout->figures = layout->charts = (struct box){0};
+        dash->stats.valid = false;
+    detail_stats_list(&dash->stats, dash_columns(dash));
+    int stats = (int)dash->stats.count + 1;
+    layout->stats = layout->charts = (struct box){0};
     if (layout->mode == SHOW_NOTHING || lines < 3)
         return 0;
     if (layout->mode == SHOW_CHARTS) {
         layout->charts = box_take_bottom(&room, lines);
     } else if (room.width >= SIDE_BY_SIDE_WIDTH) {
-        layout->figures = layout->charts =
-            box_take_bottom(&room, least(most(figures, charts), lines));
-        layout->figures.width = clamp(room.width / 2, FIGURES_WIDTH + 10, FIGURES_WIDTH + 42);
-        layout->charts.x = layout->figures.width + 1;
+        layout->stats = layout->charts = box_take_bottom(&room, least(most(stats, charts), lines));
+        layout->stats.width = clamp(room.width / 2, STATS_WIDTH + 10, STATS_WIDTH + 42);
+        layout->charts.x = layout->stats.width + 1;
         layout->charts.width -= layout->charts.x;
     } else {
-        if (lines - figures >= CHART_LINES - 2)
-            layout->charts = box_take_bottom(&room, least(lines - figures, charts));
-        layout->figures = box_take_bottom(&room, least(figures, lines));
+        if (lines - stats >= CHART_LINES - 2)
+            layout->charts = box_take_bottom(&room, least(lines - stats, charts));
+        layout->stats = box_take_bottom(&room, least(stats, lines));
     }
     return height - room.height + 1;
 }
 
-static void draw_amount(struct pen *pen, const struct detail *detail, const struct figure *figure,
-                        double amount)
+static void draw_amount(struct pen *pen, const struct detail *detail,
+                        const struct column_stats *entry, double amount)
 {
-    const struct value value = {.amount = amount,
-                                .state = isnan(amount) ? VALUE_UNDEFINED : figure->worst,
-                                .unbounded = figure->unbounded};
-    struct shown_value shown = widget_value(NULL, &value, &figure->column, detail->columns->schema,
+    const struct value value = series_value(&entry->samples, amount);
+    struct shown_value shown = widget_value(NULL, &value, &entry->column, detail->columns->schema,
                                             detail->rate, NUMBER - 1);
 
     pen_right(pen, shown.style, NUMBER, shown.text);
@@ -86,47 +83,49 @@ static void draw_count(struct pen *pen, const struct summary *summary)
     pen_format(pen, STYLE_DIM, "%*zu", COUNT, summary->n);
 }
 
-static void draw_spread(struct pen *pen, const struct figure *figure, const struct summary *summary)
+static void draw_spread(struct pen *pen, const struct column_stats *entry,
+                        const struct summary *summary)
 {
-    double pct = figure_spread_pct(summary);
+    double pct = statistics_part_pct(summary->stddev, summary->mean);
     char text[CELL_MAX] = "-";
 
     if (!isnan(pct))
-        snprintf(text, sizeof text, "%s%.*f%%", present_derived_mark(figure->worst), pct < 9.95,
-                 pct);
+        snprintf(text, sizeof text, "%s%.*f%%", present_derived_mark(entry->samples.state),
+                 pct < 9.95, pct);
     pen_right(pen, isnan(pct) ? STYLE_DIM : STYLE_PLAIN, SPREAD, text);
 }
 
 static void draw_statistics(struct pen *pen, const struct detail *detail,
-                            const struct figure *figure)
+                            const struct column_stats *entry)
 {
-    const struct summary *all = &figure->all;
+    const struct summary *all = &entry->all;
     const double amounts[] = {all->min, all->median, all->mean, all->geomean, all->p95, all->max};
 
     for (int i = 0; i < 6; i++)
         if (!detail->brief || i == 0 || i == 2 || i == 5)
-            draw_amount(pen, detail, figure, amounts[i]);
-    draw_spread(pen, figure, all);
+            draw_amount(pen, detail, entry, amounts[i]);
+    draw_spread(pen, entry, all);
     draw_count(pen, all);
 }
 
-static void draw_change(struct pen *pen, const struct detail *detail, const struct figure *figure)
+static void draw_change(struct pen *pen, const struct detail *detail,
+                        const struct column_stats *entry)
 {
-    const struct summary *sides[] = {&figure->before, &figure->after};
+    const struct summary *sides[] = {&entry->before, &entry->after};
     char text[CELL_MAX] = "-";
     bool clear;
-    double pct = figure_change_pct(figure, &clear);
+    double pct = column_stats_change_pct(entry, &clear);
 
     for (int i = 0; i < 2; i++) {
-        draw_amount(pen, detail, figure, sides[i]->mean);
+        draw_amount(pen, detail, entry, sides[i]->mean);
         if (!detail->brief) {
-            draw_spread(pen, figure, sides[i]);
+            draw_spread(pen, entry, sides[i]);
             draw_count(pen, sides[i]);
         }
     }
     if (!isnan(pct))
         snprintf(text, sizeof text, clear ? "%s%+.*f%% " : "(%s%+.*f%%)",
-                 present_derived_mark(figure->worst), fabs(pct) < 999.5, pct);
+                 present_derived_mark(entry->samples.state), fabs(pct) < 999.5, pct);
     pen_right(pen, clear && !isnan(pct) ? STYLE_TITLE : STYLE_DIM, 11, text);
 }
 
@@ -139,44 +138,45 @@ static void draw_headings(struct pen pen, const struct detail *detail)
          "    now before  after    change "}};
 
     pen.x += detail->label_width + 2;
-    pen_text(&pen, STYLE_ACCENT, headings[detail->dash->figures.mark_ns > 0][detail->brief]);
+    pen_text(&pen, STYLE_ACCENT, headings[detail->dash->stats.mark_ns > 0][detail->brief]);
     pen_text(&pen, STYLE_ACCENT, detail->with_running ? " RUN%" : "");
 }
 
 /* How an event was spread over a region's calls, since measuring began. */
-static void draw_calls(struct pen *pen, const struct detail *detail, const struct figure *figure)
+static void draw_calls(struct pen *pen, const struct detail *detail,
+                       const struct column_stats *entry)
 {
     const struct schema *schema = detail->columns->schema;
-    struct figure plain = {.column = figure->column, .unbounded = true};
+    struct column_stats plain = {.column = entry->column, .samples.unbounded = true};
     struct value totals[schema->count];
     struct row whole = {.values = totals};
 
     for (size_t i = 0; i < schema->count; i++)
         totals[i] = model_task_total(detail->dash->model, detail->region, i);
-    plain.worst = totals[figure->column.event].state;
+    plain.samples.state = totals[entry->column.event].state;
     for (int spread = 0; spread < SPREAD_FIGURES; spread++)
         draw_amount(pen, detail, &plain,
-                    model_task_spread(detail->region, figure->column.event, spread));
+                    model_task_spread(detail->region, entry->column.event, spread));
     for (enum rate rate = RATE_CALL; rate <= RATE_UNIT; rate++) {
-        struct value value = present_value(&whole, &figure->column, schema, rate);
-        struct shown_value shown =
-            widget_value(NULL, &value, &figure->column, schema, rate, NUMBER);
+        struct value value = present_value(&whole, &entry->column, schema, rate);
+        struct shown_value shown = widget_value(NULL, &value, &entry->column, schema, rate, NUMBER);
         pen_right(pen, shown.style, NUMBER + 2, shown.text);
     }
 }
 
-static const char *bracket_of(const struct figures *figures, size_t index)
+static const char *bracket_of(const struct detail_stats *stats, size_t index)
 {
-    int group = figures->items[index].group;
-    bool above = index > 0 && figures->items[index - 1].group == group;
-    bool below = index + 1 < figures->count && figures->items[index + 1].group == group;
+    int group = stats->items[index].group;
+    bool above = index > 0 && stats->items[index - 1].group == group;
+    bool below = index + 1 < stats->count && stats->items[index + 1].group == group;
 
     return !group ? " " : above ? below ? "│" : "└" : below ? "┌" : "─";
 }
 
-static void draw_label(struct pen *pen, const struct detail *detail, const struct figure *figure)
+static void draw_label(struct pen *pen, const struct detail *detail,
+                       const struct column_stats *entry)
 {
-    const struct column *column = &figure->column;
+    const struct column *column = &entry->column;
     char label[HEADING_MAX];
 
     present_heading(column, detail->columns->schema, detail->rate, label);
@@ -185,35 +185,36 @@ static void draw_label(struct pen *pen, const struct detail *detail, const struc
                  detail->rate == RATE_NONE                                        ? ""
                  : event_is_time(&detail->columns->schema->events[column->event]) ? " %"
                                                                                   : "/s");
-    pen_left(pen, figure->index == detail->dash->settings.chosen ? STYLE_TITLE : STYLE_PLAIN,
+    pen_left(pen, entry->index == detail->dash->settings.chosen ? STYLE_TITLE : STYLE_PLAIN,
              detail->label_width, label);
 }
 
-static void draw_running(struct pen *pen, const struct figure *figure)
+static void draw_running(struct pen *pen, const struct column_stats *entry)
 {
     struct value pct = {.state = VALUE_UNDEFINED};
     char text[CELL_MAX] = "";
 
-    if (!figure->column.metric)
-        pct = present_event_running(&figure->now, text);
+    if (!entry->column.metric)
+        pct = present_event_running(&entry->now, text);
     pen_right(pen, widget_running_style(&pct), RUNNING, text);
 }
 
 /* The metrics made from an event, beside its count, as in perf stat. */
-static void draw_note(struct pen *pen, const struct detail *detail, const struct figure *figure)
+static void draw_note(struct pen *pen, const struct detail *detail,
+                      const struct column_stats *entry)
 {
-    const struct figures *figures = &detail->dash->figures;
+    const struct detail_stats *stats = &detail->dash->stats;
     const struct schema *schema = detail->columns->schema;
     char text[CELL_MAX];
 
-    if (figure->column.metric)
+    if (entry->column.metric)
         return;
-    pen_text(pen, STYLE_WARN, *schema->plans[figure->column.event].cause ? "  " : "");
-    pen_text(pen, STYLE_WARN, schema->plans[figure->column.event].cause);
-    for (const struct figure *other = figures->items; other < figures->items + figures->count;
+    pen_text(pen, STYLE_WARN, *schema->plans[entry->column.event].cause ? "  " : "");
+    pen_text(pen, STYLE_WARN, schema->plans[entry->column.event].cause);
+    for (const struct column_stats *other = stats->items; other < stats->items + stats->count;
          other++) {
         const struct metric *metric = other->column.metric;
-        if (!metric || !*metric->note || other->column.event != figure->column.event ||
+        if (!metric || !*metric->note || other->column.event != entry->column.event ||
             !value_known(&other->now))
             continue;
         present_cell(&other->now, &other->column, schema, detail->rate, text);
@@ -223,47 +224,47 @@ static void draw_note(struct pen *pen, const struct detail *detail, const struct
     }
 }
 
-static void draw_figure(struct pen pen, const struct detail *detail, size_t index)
+static void draw_line(struct pen pen, const struct detail *detail, size_t index)
 {
-    const struct figures *figures = &detail->dash->figures;
-    const struct figure *figure = &figures->items[index];
-    struct shown_value now = widget_value(&detail->now, &figure->now, &figure->column,
+    const struct detail_stats *stats = &detail->dash->stats;
+    const struct column_stats *entry = &stats->items[index];
+    struct shown_value now = widget_value(&detail->now, &entry->now, &entry->column,
                                           detail->columns->schema, detail->rate, NUMBER - 1);
 
-    pen_format(&pen, STYLE_ACCENT, "%s ", bracket_of(figures, index));
-    draw_label(&pen, detail, figure);
+    pen_format(&pen, STYLE_ACCENT, "%s ", bracket_of(stats, index));
+    draw_label(&pen, detail, entry);
     pen_right(&pen, now.style == STYLE_PLAIN ? STYLE_BOLD : now.style, NUMBER, now.text);
-    (figures->mark_ns ? draw_change : draw_statistics)(&pen, detail, figure);
+    (stats->mark_ns ? draw_change : draw_statistics)(&pen, detail, entry);
     if (detail->with_running)
-        draw_running(&pen, figure);
-    draw_note(&pen, detail, figure);
+        draw_running(&pen, entry);
+    draw_note(&pen, detail, entry);
 }
 
 /* Where they do not all fit, the charted column is among those that do. Returns the rest. */
-static int draw_figures(struct detail *detail, struct box box)
+static int draw_lines(struct detail *detail, struct box box)
 {
-    const struct figures *figures = &detail->dash->figures;
-    int count = (int)figures->count, lines = least(count, box.height - 1), first = 0, longest = 0;
+    const struct detail_stats *stats = &detail->dash->stats;
+    int count = (int)stats->count, lines = least(count, box.height - 1), first = 0, longest = 0;
     int room = box.width - 2 - 7 * NUMBER - SPREAD - COUNT - detail->with_running * RUNNING;
 
     if (lines <= 0)
         return 0;
     for (int i = 0; i < count; i++) {
-        longest = most(longest, (int)strlen(figures->items[i].column.name) + 2);
-        if (figures->items[i].index == detail->dash->settings.chosen && i >= lines)
+        longest = most(longest, (int)strlen(stats->items[i].column.name) + 2);
+        if (stats->items[i].index == detail->dash->settings.chosen && i >= lines)
             first = least(i - lines / 2, count - lines);
     }
     detail->brief = room < LABEL_MIN;
     detail->label_width = room >= least(longest, LABEL_MAX) ? least(longest, LABEL_MAX) : LABEL_MIN;
     draw_headings(pen_at(detail->dash->canvas, box, 0), detail);
     for (int line = 0; line < lines; line++)
-        draw_figure(pen_at(detail->dash->canvas, box, line + 1), detail, first + line);
+        draw_line(pen_at(detail->dash->canvas, box, line + 1), detail, first + line);
     return count - lines;
 }
 
 static void draw_region(struct detail *detail, struct box box)
 {
-    const struct figures *figures = &detail->dash->figures;
+    const struct detail_stats *stats = &detail->dash->stats;
     struct pen pen = pen_at(detail->dash->canvas, box, 0);
     int calls = schema_find(detail->columns->schema, "calls", 0), line = 1;
 
@@ -273,14 +274,14 @@ static void draw_region(struct detail *detail, struct box box)
     for (int spread = 0; spread < SPREAD_FIGURES; spread++)
         pen_right(&pen, STYLE_ACCENT, NUMBER, spread_names[spread]);
     pen_text(&pen, STYLE_ACCENT, "     mean per unit");
-    for (size_t i = 0; i < figures->count; i++) {
-        const struct figure *figure = &figures->items[i];
-        if (figure->column.metric || figure->column.event == calls)
+    for (size_t i = 0; i < stats->count; i++) {
+        const struct column_stats *entry = &stats->items[i];
+        if (entry->column.metric || entry->column.event == calls)
             continue;
         pen = pen_at(detail->dash->canvas, box, line++);
-        pen_format(&pen, STYLE_ACCENT, "%s ", bracket_of(figures, i));
-        draw_label(&pen, detail, figure);
-        draw_calls(&pen, detail, figure);
+        pen_format(&pen, STYLE_ACCENT, "%s ", bracket_of(stats, i));
+        draw_label(&pen, detail, entry);
+        draw_calls(&pen, detail, entry);
     }
 }
 
@@ -326,8 +327,8 @@ static void draw_title(struct pen pen, const struct detail *detail, const struct
     for (unsigned flag = 1; flag <= row->flags; flag <<= 1)
         if (row->flags & flag)
             pen_format(&pen, STYLE_WARN, "· %s ", row_flag_name(flag));
-    widget_clock(dash->figures.mark_ns, false, text);
-    if (dash->figures.mark_ns)
+    widget_clock(dash->stats.mark_ns, false, text);
+    if (dash->stats.mark_ns)
         pen_format(&pen, STYLE_PLAIN, "· mark at %s ", text);
     draw_concern(&pen, detail, row);
     pen_repeat(&pen, STYLE_DIM, "─", pen_room(&pen));
@@ -347,15 +348,15 @@ static void draw(struct pane *pane)
                             .columns = dash_columns(dash),
                             .rate = track.rate,
                             .with_running = columns_use_pmu(dash_columns(dash))};
-    figures_update(&dash->figures, &track, dash->settings.since, dash->settings.shown);
+    detail_stats_update(&dash->stats, &track, dash->settings.since, dash->settings.shown);
     track_row(&track, dash->settings.shown, &detail.now, values);
     /* The row's own task may be a frozen copy. */
-    detail.region = row_kinds[row->kind].has_calls && row->task && !dash->figures.mark_ns
+    detail.region = row_kinds[row->kind].has_calls && row->task && !dash->stats.mark_ns
                         ? model_find(dash->model, row->task->info.id)
                         : NULL;
-    int unseen = detail.region ? 0 : draw_figures(&detail, layout->figures);
+    int unseen = detail.region ? 0 : draw_lines(&detail, layout->stats);
     if (detail.region)
-        draw_region(&detail, layout->figures);
+        draw_region(&detail, layout->stats);
     draw_title(pane_line(pane, 0), &detail, row, unseen);
     charts_draw(dash, layout->charts);
 }

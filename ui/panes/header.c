@@ -114,7 +114,9 @@ static void draw_warnings(struct pen *pen, const struct dashboard_state *dash)
 static double collector_total(const struct dashboard_state *dash, size_t event)
 {
     const struct history *history = &dash->history;
-    const struct value *total = &dash->model->gc.totals[event];
+    const struct value unknown = {.state = VALUE_NOT_COUNTED};
+    const struct value *total =
+        event < dash->model->event_count ? &dash->model->gc.totals[event] : &unknown;
     uint64_t later = dash->model->intervals - 1 - dash_interval(dash)->index;
     double amount = total->amount;
 

@@ -36,7 +36,9 @@ void snapshot_save(struct dashboard_state *dash)
         return;
     }
     struct table table = table_view_as_table(&dash->table);
-    interval_report(&report, dash_columns(dash), table.event_count, &table);
+    struct interval_report rows = {.columns = dash_columns(dash)};
+    interval_report_add(&rows, &report, &table);
+    interval_report_free(&rows);
     if (create(&sink, &error) && sink_write(&sink, &report.out, &error))
         dash_say(dash, false, "Saved %s (%zu rows)", sink.name, table.count);
     else

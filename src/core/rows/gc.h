@@ -1,5 +1,4 @@
-/* Splits each interval's total into garbage collection and the mutator, so that the parts add up.
- */
+/* Splits each interval's total into garbage collection and the mutator. The parts add up. */
 #ifndef PPTOP_CORE_ROWS_GC_H
 #define PPTOP_CORE_ROWS_GC_H
 
@@ -8,10 +7,9 @@
 
 /* Start from all zeroes. */
 struct gc_split {
-    bool seen;        /* a collection between markers, or a collector's thread */
-    uint64_t task_id; /* of those collections, or 0 */
-    struct value pending[EVENTS_MAX];
-    struct value totals[EVENTS_MAX]; /* the collector's */
+    bool seen;                      /* a collection between markers, or a collector's thread */
+    uint64_t task_id;               /* of those collections, or 0 */
+    struct value *pending, *totals; /* the collector's, by event; the model allocates them */
 };
 
 /* Offer every entry of a frame; `values` may be NULL. */

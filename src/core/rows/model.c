@@ -82,7 +82,7 @@ static struct value idle_value(const struct schema *schema, size_t index)
 
 double model_task_spread(const struct task *task, size_t event, enum spread figure)
 {
-    return task && task->spreads ? task->spreads[event][figure] : NAN;
+    return task && event < task->spread_count ? task->spreads[event][figure] : NAN;
 }
 
 static void take_spreads(struct model *model, const struct frame *frame)
@@ -92,10 +92,11 @@ static void take_spreads(struct model *model, const struct frame *frame)
         struct task *task = model_find(model, figure->task);
         if (!task || (task->info.kind != TASK_REGION && task->info.kind != TASK_GC))
             continue;
-        if (!task->spreads) {
-            task->spreads = mem_alloc(EVENTS_MAX, sizeof *task->spreads);
-            for (size_t at = 0; at < (size_t)EVENTS_MAX * SPREAD_FIGURES; at++)
-                task->spreads[at / SPREAD_FIGURES][at % SPREAD_FIGURES] = NAN;
+        for (; task->spread_count <= figure->event; task->spread_count++) {
+            task->spreads =
+                mem_resize(task->spreads, task->spread_count + 1, sizeof *task->spreads);
+            for (enum spread each = 0; each < SPREAD_FIGURES; each++)
+                task->spreads[task->spread_count][each] = NAN;
         }
         task->spreads[figure->event][figure->figure] =
             (double)figure->count * model->schema->events[figure->event].scale;
@@ -350,12 +351,23 @@ static void finish_interval(struct model *model, struct interval *interval)
     model->intervals++;
 }
 
+static void widen_model(struct model *model, size_t event_count)
+{
+    struct value **arrays[] = {&model->totals, &model->gc.pending, &model->gc.totals};
+
+    for (size_t *last = &model->event_count; *last < event_count; ++*last) {
+        for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+            *arrays[i] = mem_resize(*arrays[i], *last + 1, sizeof(struct value));
+            (*arrays[i])[*last] = (struct value){0};
+        }
+        model->totals[*last] = total_before_adding(model->totals[EVENT_TASK_CLOCK].amount);
+    }
+}
+
 struct interval *model_apply(struct model *model, const struct frame *frame)
 {
     fold_oldest(model);
-    for (; model->event_count < frame->event_count; model->event_count++)
-        model->totals[model->event_count] =
-            total_before_adding(model->totals[EVENT_TASK_CLOCK].amount);
+    widen_model(model, frame->event_count);
 
     struct frame filled;
     const struct frame *entries = model_fill_frame(model, frame, &filled) ? &filled : frame;
@@ -417,6 +429,10 @@ void model_free(struct model *model)
 {
     release_all(&model->tasks);
     release_all(&model->folded);
+    free(model->totals);
+    free(model->gc.pending);
+    free(model->gc.totals);
+    model_init(model, model->schema);
 }
 
 const struct sample *interval_find(const struct interval *interval, uint64_t id)

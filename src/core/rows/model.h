@@ -26,8 +26,9 @@ struct task {
     struct reading *readings; /* the latest */
     struct value *totals;
     double (*spreads)[SPREAD_FIGURES]; /* a region's, by event; NAN where it is not known */
-    struct wait_share stay;            /* its latest share */
-    uint64_t resident;                 /* bytes; 0 unless its row shows its process's size */
+    size_t spread_count;
+    struct wait_share stay; /* its latest share */
+    uint64_t resident;      /* bytes; 0 unless its row shows its process's size */
 };
 
 struct sample {
@@ -68,7 +69,7 @@ struct model {
     size_t live, exited, uncounted; /* threads */
     size_t spawned;                 /* threads born since measuring began */
     size_t exited_unfolded;
-    struct value totals[EVENTS_MAX];
+    struct value *totals; /* by event; NULL before the first frame */
     struct gc_split gc;
     size_t regions;
     size_t event_count;

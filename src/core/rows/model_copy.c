@@ -59,7 +59,8 @@ static struct task_list copy_tasks(struct copier *copier, const struct task_list
         copy->readings =
             duplicate(copier, task->readings, task->event_count * sizeof *task->readings);
         copy->totals = duplicate(copier, task->totals, task->event_count * sizeof *task->totals);
-        copy->spreads = duplicate(copier, task->spreads, EVENTS_MAX * sizeof *task->spreads);
+        copy->spreads =
+            duplicate(copier, task->spreads, task->spread_count * sizeof *task->spreads);
         if (task->pool && task->pool->folded == task)
             copy->pool->folded = copy;
         *LIST_PUSH(&copies) = copy;
@@ -75,9 +76,13 @@ static void keep(void *group)
 size_t model_copy(struct model *copy, const struct model *model)
 {
     struct copier copier = {.copy = copy, .size = sizeof *copy};
+    size_t values_size = model->event_count * sizeof(struct value);
 
     *copy = *model;
     copy->groups.tree = NULL;
+    copy->totals = duplicate(&copier, model->totals, values_size);
+    copy->gc.pending = duplicate(&copier, model->gc.pending, values_size);
+    copy->gc.totals = duplicate(&copier, model->gc.totals, values_size);
     copy->tasks = copy_tasks(&copier, &model->tasks);
     copy->folded = copy_tasks(&copier, &model->folded);
     tdestroy(copier.groups_by_id, keep);

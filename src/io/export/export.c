@@ -1,6 +1,5 @@
 #include "io/export/export.h"
 
-#include "io/export/interval_report.h"
 #include "io/export/prometheus.h"
 #include "io/export/summary_report.h"
 
@@ -21,11 +20,8 @@ bool export_interval(struct exporter *exporter, const struct model *model,
     options.active_only &= !exporter->at_end && !format->of_counters;
     options.with_idle_unattributed = exporter->at_end && !format->of_counters;
     table_build(&exporter->table, model, interval, options);
-    if (exporter->event_count == 0) {
-        exporter->event_count = exporter->table.event_count;
-        exporter->report.format = format;
-        exporter->stats.columns = exporter->columns;
-    }
+    exporter->report.format = format;
+    exporter->stats.columns = exporter->intervals.columns = exporter->columns;
     if (format->of_counters) {
         prometheus_add(&exporter->stats, &exporter->table);
         return exporter->at_end || write_counters(exporter, error);
@@ -39,13 +35,13 @@ bool export_interval(struct exporter *exporter, const struct model *model,
     /* A file that was emptied by log rotation gets its header again. */
     if (sink_is_empty(&exporter->sink))
         exporter->report.rows = 0;
-    interval_report(&exporter->report, exporter->columns, exporter->event_count, &exporter->table);
+    interval_report_add(&exporter->intervals, &exporter->report, &exporter->table);
     return sink_write(&exporter->sink, &exporter->report.out, error);
 }
 
 bool export_finish(struct exporter *exporter, struct error *error)
 {
-    if (exporter->event_count == 0)
+    if (exporter->table.count == 0)
         return true;
     if (exporter->format->of_counters)
         return !exporter->at_end || write_counters(exporter, error);
@@ -62,6 +58,7 @@ void export_close(struct exporter *exporter)
 {
     sink_close(&exporter->sink);
     table_free(&exporter->table);
+    interval_report_free(&exporter->intervals);
     report_free(&exporter->report);
     row_stats_free(&exporter->stats);
 }

@@ -3,6 +3,7 @@
 #define PPTOP_IO_EXPORT_H
 
 #include "core/rows/row_stats.h"
+#include "io/export/interval_report.h"
 #include "io/report/format.h"
 #include "io/sink.h"
 
@@ -14,7 +15,7 @@ struct exporter {
     struct table_options options;
     bool at_end; /* nothing is written before export_finish: a summary, or the final counters */
     struct table table;
-    size_t event_count; /* at the first interval, which fixes the columns */
+    struct interval_report intervals;
     struct report report;
     struct row_stats stats;
 };

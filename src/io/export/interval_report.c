@@ -1,13 +1,21 @@
 #include "io/export/interval_report.h"
 
+#include "core/memory.h"
+
 #include <math.h>
+#include <stdlib.h>
+
+struct row_identity {
+    int tid;
+    char *name;
+    struct cell_cache cells;
+};
 
 struct builder {
     struct report *report;
     const struct columns *columns;
-    size_t event_count;
+    struct interval_report *intervals;
     const struct table *table;
-    struct buffer text;
 };
 
 void report_flags(struct report *report, unsigned flags)
@@ -75,7 +83,7 @@ static void put_region_events(const struct builder *builder, const struct row *r
 
     for (const struct generic_event *generic = generic_events; generic->name; generic++) {
         int event = generic->kind == GENERIC_REGION ? schema_find(schema, generic->name, 0) : -1;
-        if (event >= 0 && (size_t)event < builder->event_count &&
+        if (event >= 0 && (size_t)event < builder->intervals->event_count &&
             columns_find(builder->columns, schema->events[event].label) < 0)
             report_number(builder->report, generic->name, value_amount(&row->values[event]));
     }
@@ -154,10 +162,10 @@ static void describe_calls(struct buffer *out, const struct columns *columns, co
 }
 
 /* For people the name comes last, where its width cannot upset the columns. */
-static void put_description(struct builder *builder, const struct row *row)
+static void put_description(const struct builder *builder, const struct row *row)
 {
     static const char *const headings[] = {"THREAD", "POOL", "PROCESS"};
-    struct buffer *text = &builder->text;
+    struct buffer *text = &builder->intervals->text;
 
     text->length = 0;
     buffer_text(text, row->kind == ROW_REGION ? "region " : "");
@@ -172,16 +180,38 @@ static void put_description(struct builder *builder, const struct row *row)
 static void put_start(struct report *report, const struct interval *interval, const struct row *row)
 {
     if (!report->format->for_people) {
-        report_cell(report, (struct report_cell){CELL_SECONDS, "time",
-                                                 .number = (double)interval->end_ns / 1e9});
-        report_cell(report, (struct report_cell){CELL_SECONDS, "interval", .number = row->seconds});
+        report_cell(report, &(struct report_cell){CELL_SECONDS, "time",
+                                                  .number = (double)interval->end_ns / 1e9});
+        report_cell(report,
+                    &(struct report_cell){CELL_SECONDS, "interval", .number = row->seconds});
         report_text(report, "kind", row_kind_name(row->kind));
     }
     report_positive(report, report_name(report, "pid", "PID"), row->pid);
 }
 
+static void put_identity(const struct builder *builder, const struct row *row)
+{
+    struct report *report = builder->report;
+    size_t place = (size_t)(row - builder->table->items);
+
+    if (place == builder->intervals->count)
+        *LIST_PUSH(builder->intervals) = (struct row_identity){0};
+    struct row_identity *known = &builder->intervals->items[place];
+    if (!known->name || known->tid != row->tid || strcmp(known->name, row->name) != 0) {
+        free(known->name);
+        known->name = mem_string(row->name);
+        known->tid = row->tid;
+        known->cells.bytes.length = 0;
+    }
+    if (report_repeat(report, &known->cells))
+        return;
+    report_positive(report, "tid", row->tid);
+    report_text(report, "name", row->name);
+    report_remember(report, &known->cells);
+}
+
 /* Most rows are idle, and start and end alike, so those cells are formatted once. */
-static void put_rows(struct builder *builder)
+static void put_rows(const struct builder *builder)
 {
     struct report *report = builder->report;
     const struct table *table = builder->table;
@@ -199,10 +229,10 @@ static void put_rows(struct builder *builder)
             put_start(report, table->interval, row);
             report_remember(report, &start);
         }
-        if (!for_people || table->options.by == ROW_THREAD)
-            report_positive(report, report_name(report, "tid", "TID"), row->tid);
         if (!for_people)
-            report_text(report, "name", row->name);
+            put_identity(builder, row);
+        else if (table->options.by == ROW_THREAD)
+            report_positive(report, "TID", row->tid);
         if (is_idle && idle &&
             (row->seconds != idle->seconds || row->flags != idle->flags ||
              row->members != idle->members))
@@ -221,20 +251,31 @@ static void put_rows(struct builder *builder)
     buffer_free(&idle_end.bytes);
 }
 
-void interval_report(struct report *report, const struct columns *columns, size_t event_count,
-                     const struct table *table)
+void interval_report_add(struct interval_report *intervals, struct report *report,
+                         const struct table *table)
 {
     const struct interval *interval = table->interval;
-    struct builder builder = {report, columns, event_count, table, {0}};
 
+    if (intervals->event_count == 0)
+        intervals->event_count = table->event_count;
+    intervals->text.length = 0;
     if (interval->uncounted > 0)
-        buffer_format(&builder.text, ", %zu without counters", interval->uncounted);
+        buffer_format(&intervals->text, ", %zu without counters", interval->uncounted);
     report_line(report, LINE_TITLE, "%.3f s: %zu thread%s, %zu active, %zu exited%s%s",
                 (double)interval->end_ns / 1e9, interval->live, plural(interval->live),
-                interval->active, interval->exited, buffer_string(&builder.text),
+                interval->active, interval->exited, buffer_string(&intervals->text),
                 interval->marked ? " (marked)" : "");
     report_table(report, TABLE_STREAMED);
-    put_rows(&builder);
+    put_rows(&(struct builder){report, intervals->columns, intervals, table});
     report_empty_line(report);
-    buffer_free(&builder.text);
+}
+
+void interval_report_free(struct interval_report *intervals)
+{
+    for (size_t i = 0; i < intervals->count; i++) {
+        free(intervals->items[i].name);
+        buffer_free(&intervals->items[i].cells.bytes);
+    }
+    free(intervals->items);
+    buffer_free(&intervals->text);
 }

@@ -5,12 +5,20 @@
 #include "core/rows/table.h"
 #include "io/report/report.h"
 
-/*
- * Adds the rows in the table's order. Only the first `event_count` events get columns of their own,
- * so that a schema that grows does not change a running export.
- */
-void interval_report(struct report *report, const struct columns *columns, size_t event_count,
-                     const struct table *table);
+/* What one export keeps between intervals. Start from all zeroes, and set `columns`. */
+struct interval_report {
+    const struct columns *columns;
+    size_t event_count; /* of the first table: events that come later get no column */
+    /* By place in the table, which most rows keep: their tid and name, already formatted. */
+    struct row_identity *items;
+    size_t count, capacity;
+    struct buffer text;
+};
+
+/* Adds the rows in the table's order. */
+void interval_report_add(struct interval_report *intervals, struct report *report,
+                         const struct table *table);
+void interval_report_free(struct interval_report *intervals);
 /* A cell "flags" with their names. */
 void report_flags(struct report *report, unsigned flags);
 

@@ -18,6 +18,14 @@ static const char *cleaned(struct report *report, const char *text)
     return report->scratch.data;
 }
 
+static const char *text_of_number(struct report *report, const struct report_cell *cell)
+{
+    report->scratch.length = 0;
+    if (cell->type != CELL_TEXT && isfinite(cell->number))
+        buffer_number(&report->scratch, cell->number);
+    return buffer_string(&report->scratch);
+}
+
 static void call(struct report *report, void (*function)(struct report *report))
 {
     if (function)
@@ -86,7 +94,8 @@ void report_table(struct report *report, unsigned style)
 
 void report_row(struct report *report)
 {
-    report_end_row(report);
+    if (report->in_row)
+        report_end_row(report);
     report->in_row = true;
     report->cells = 0;
     report->row_start = report->out.length;
@@ -106,28 +115,23 @@ void report_free(struct report *report)
     buffer_free(&report->scratch);
 }
 
-void report_cell(struct report *report, struct report_cell cell)
+void report_cell(struct report *report, struct report_cell *cell)
 {
     const struct format *format = report->format;
     bool has_column = report->in_row && (report->rows == 0 || report->cells < report->columns);
 
-    if (!format->nested && (!has_column || cell.type >= CELL_OBJECT))
+    if (!format->nested && (!has_column || cell->type >= CELL_OBJECT))
         return;
-    if (cell.text) {
-        cell.text = cleaned(report, cell.text);
-    } else if (format->for_people) {
-        report->scratch.length = 0;
-        if (cell.type != CELL_TEXT && isfinite(cell.number))
-            buffer_number(&report->scratch, cell.number);
-        cell.text = buffer_string(&report->scratch);
-    }
-    format->cell(report, &cell);
+    if (format->for_people && !cell->text)
+        cell->text = text_of_number(report, cell);
+    format->cell(report, cell);
     report->cells++;
 }
 
 void report_text(struct report *report, const char *name, const char *text)
 {
-    report_cell(report, (struct report_cell){.type = CELL_TEXT, .name = name, .text = text});
+    report_cell(report, &(struct report_cell){CELL_TEXT, name,
+                                              .text = text ? cleaned(report, text) : NULL});
 }
 
 void report_textf(struct report *report, const char *name, const char *format, ...)
@@ -144,7 +148,7 @@ void report_textf(struct report *report, const char *name, const char *format, .
 
 void report_number(struct report *report, const char *name, double number)
 {
-    report_cell(report, (struct report_cell){.type = CELL_NUMBER, .name = name, .number = number});
+    report_cell(report, &(struct report_cell){.type = CELL_NUMBER, .name = name, .number = number});
 }
 
 void report_positive(struct report *report, const char *name, double number)
@@ -154,17 +158,20 @@ void report_positive(struct report *report, const char *name, double number)
 
 void report_amount(struct report *report, const char *name, struct report_amount amount)
 {
-    report_cell(report, (struct report_cell){CELL_NUMBER, name, amount.text, amount.number,
-                                             amount.state, amount.width});
+    report_cell(report, &(struct report_cell){CELL_NUMBER, name, cleaned(report, amount.text),
+                                              amount.number, amount.state, amount.width});
 }
 
 void report_nest(struct report *report, enum cell_type type, const char *name)
 {
-    report_cell(report, (struct report_cell){.type = type, .name = name});
+    report_cell(report, &(struct report_cell){.type = type, .name = name});
 }
 
 bool report_repeat(struct report *report, struct cell_cache *cache)
 {
+    /* The first row also gives the columns their names. */
+    if (report->rows == 0)
+        cache->bytes.length = 0;
     if (cache->bytes.length == 0) {
         cache->start = report->out.length;
         cache->cells = report->cells;

@@ -103,7 +103,7 @@ void report_end(struct report *report);
 void report_free(struct report *report);
 
 /* These fill the row's next cell. */
-void report_cell(struct report *report, struct report_cell cell);
+void report_cell(struct report *report, struct report_cell *cell); /* its text must be clean */
 void report_text(struct report *report, const char *name, const char *text);
 void report_textf(struct report *report, const char *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
