@@ -3,6 +3,7 @@
 #define PPTOP_CORE_MEMORY_H
 
 #include <stddef.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -18,5 +19,12 @@ void *mem_reserve(void *items, size_t *capacity, size_t needed, size_t size);
     ((list)->items =                                                                               \
          mem_reserve((list)->items, &(list)->capacity, (list)->count + 1, sizeof *(list)->items),  \
      &(list)->items[(list)->count++])
+
+/* The same for a new item at position `at`, which is evaluated several times. */
+#define LIST_INSERT(list, at)                                                                      \
+    ((void)LIST_PUSH(list),                                                                        \
+     memmove(&(list)->items[(at) + 1], &(list)->items[at],                                         \
+             ((list)->count - 1 - (at)) * sizeof *(list)->items),                                  \
+     &(list)->items[at])
 
 #endif

@@ -59,12 +59,8 @@ void series_add_rounded(struct series *series, const struct value *value)
         else
             high = middle;
     }
-    if (low == histogram->count || histogram->items[low].number != rounded) {
-        (void)LIST_PUSH(histogram);
-        memmove(&histogram->items[low + 1], &histogram->items[low],
-                (histogram->count - 1 - low) * sizeof *histogram->items);
-        histogram->items[low] = (struct bucket){rounded, 0};
-    }
+    if (low == histogram->count || histogram->items[low].number != rounded)
+        *LIST_INSERT(histogram, low) = (struct bucket){rounded, 0};
     histogram->items[low].count++;
 }
 

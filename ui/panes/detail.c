@@ -154,7 +154,7 @@ static void draw_calls(struct pen *pen, const struct detail *detail,
     for (size_t i = 0; i < schema->count; i++)
         totals[i] = model_task_total(detail->dash->model, detail->region, i);
     plain.samples.state = totals[entry->column.event].state;
-    for (int spread = 0; spread < SPREAD_FIGURES; spread++)
+    for (int spread = 0; spread < SPREAD_STATISTICS; spread++)
         draw_amount(pen, detail, &plain,
                     model_task_spread(detail->region, entry->column.event, spread));
     for (enum rate rate = RATE_CALL; rate <= RATE_UNIT; rate++) {
@@ -271,7 +271,7 @@ static void draw_region(struct detail *detail, struct box box)
     detail->rate = RATE_NONE;
     detail->label_width = clamp(box.width - 8 * NUMBER, LABEL_MIN, LABEL_MAX);
     pen_left(&pen, STYLE_ACCENT, detail->label_width + 2, "  one call");
-    for (int spread = 0; spread < SPREAD_FIGURES; spread++)
+    for (int spread = 0; spread < SPREAD_STATISTICS; spread++)
         pen_right(&pen, STYLE_ACCENT, NUMBER, spread_names[spread]);
     pen_text(&pen, STYLE_ACCENT, "     mean per unit");
     for (size_t i = 0; i < stats->count; i++) {

@@ -37,10 +37,10 @@ static double median_ns(const struct frame *frame, const struct schema *schema, 
         if (strcmp(frame->items[i].info.name, path) == 0)
             task = frame->items[i].info.id;
     for (size_t i = 0; i < frame->spreads.count; i++) {
-        const struct spread_figure *figure = &frame->spreads.items[i];
-        if (figure->task == task && figure->figure == SPREAD_MEDIAN &&
-            (int)figure->event == schema_find(schema, "real-time", 0))
-            return (double)figure->count;
+        const struct spread_value *spread = &frame->spreads.items[i];
+        if (spread->task == task && spread->statistic == SPREAD_MEDIAN &&
+            (int)spread->event == schema_find(schema, "real-time", 0))
+            return (double)spread->count;
     }
     return 0;
 }

@@ -163,15 +163,16 @@ static void add_spread(struct frame *frame, uint64_t id, const struct region *re
     if (count == 0)
         return;
     struct summary summary = statistics_summary(samples, count);
-    const int64_t figures[SPREAD_FIGURES] = {[SPREAD_FIRST] = (int64_t)(sums.first_plus_one - 1),
-                                             [SPREAD_MIN] = (int64_t)~sums.least_inverted,
-                                             [SPREAD_BEST] = llround(summary.p10),
-                                             [SPREAD_MEDIAN] = llround(summary.median),
-                                             [SPREAD_MAX] = (int64_t)sums.most};
-    for (size_t figure = 0; figure < SPREAD_FIGURES; figure++)
-        if (figures[figure] >= 0)
+    const int64_t statistics[SPREAD_STATISTICS] = {[SPREAD_FIRST] =
+                                                       (int64_t)(sums.first_plus_one - 1),
+                                                   [SPREAD_MIN] = (int64_t)~sums.least_inverted,
+                                                   [SPREAD_BEST] = llround(summary.p10),
+                                                   [SPREAD_MEDIAN] = llround(summary.median),
+                                                   [SPREAD_MAX] = (int64_t)sums.most};
+    for (size_t statistic = 0; statistic < SPREAD_STATISTICS; statistic++)
+        if (statistics[statistic] >= 0)
             *LIST_PUSH(&frame->spreads) =
-                (struct spread_figure){id, event, figure, figures[figure]};
+                (struct spread_value){id, event, statistic, statistics[statistic]};
 }
 
 static void report_region(const struct regions *regions, struct frame *frame, size_t place,

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* Worse than any value that was offered. */
+/* No value yet; any real state is better. */
 static const struct value absent = {.state = VALUE_STATES};
 
 int results_find_measure(const struct results *results, const char *name)
@@ -210,8 +210,8 @@ static void take_spread(struct run_series *series, const struct row *row, int ev
         return;
     if (!series->calls)
         series->calls = mem_alloc(1, sizeof *series->calls);
-    for (enum spread figure = 0; figure < SPREAD_FIGURES; figure++)
-        series->calls->pending[figure] = model_task_spread(row->task, event, figure);
+    for (enum spread statistic = 0; statistic < SPREAD_STATISTICS; statistic++)
+        series->calls->pending[statistic] = model_task_spread(row->task, event, statistic);
     series->calls->is_pending = true;
 }
 
@@ -318,8 +318,8 @@ static void keep_pending(struct run_series *series)
     series->pending = absent;
     if (!series->calls || !series->calls->is_pending)
         return;
-    for (enum spread figure = 0; figure < SPREAD_FIGURES; figure++)
-        moments_add(&series->calls->figures[figure], series->calls->pending[figure], 1);
+    for (enum spread statistic = 0; statistic < SPREAD_STATISTICS; statistic++)
+        moments_add(&series->calls->statistics[statistic], series->calls->pending[statistic], 1);
     series->calls->is_pending = false;
 }
 
@@ -355,7 +355,7 @@ static void summarise(struct run_series *series)
     series->samples.state = VALUE_NOT_COUNTED;
 }
 
-/* What a run that was never kept has offered stays pending, and so has no part in them. */
+/* The values of an unfinished run stay pending, so they are in no summary. */
 void results_finish(struct results *results)
 {
     each_series(results, summarise);

@@ -43,8 +43,8 @@ struct measure {
 
 /* Over a region's calls: the least and the most of any run, and the runs' mean of the others. */
 struct call_spread {
-    struct moments figures[SPREAD_FIGURES];
-    double pending[SPREAD_FIGURES];
+    struct moments statistics[SPREAD_STATISTICS];
+    double pending[SPREAD_STATISTICS];
     bool is_pending;
 };
 
@@ -140,7 +140,7 @@ double results_per_unit(const struct results *results, const struct subject *sub
                         const struct units *units);
 
 /* What one call of a region took; NAN where that is not known. */
-enum { CALL_STATISTICS = SPREAD_FIGURES + 1 };
+enum { CALL_STATISTICS = SPREAD_STATISTICS + 1 };
 extern const char *const call_statistic_names[CALL_STATISTICS];
 void results_per_call(const struct results *results, const struct subject *subject, int measure,
                       double numbers[CALL_STATISTICS]);

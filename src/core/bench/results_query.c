@@ -1,4 +1,4 @@
-/* Questions to finished results. */
+/* Look-ups and derived numbers of finished results. */
 #include "core/bench/results.h"
 
 #include <math.h>
@@ -88,12 +88,12 @@ void results_per_call(const struct results *results, const struct subject *subje
     double count = mean_of(results, subject, MEASURE_CALLS);
     bool has_mean = about->additive && count > 0 && strcmp(about->name, MEASURE_CALLS) != 0;
     const double found[CALL_STATISTICS] = {
-        moments_summary(&calls->figures[SPREAD_FIRST]).mean,
-        moments_summary(&calls->figures[SPREAD_MIN]).min,
-        moments_summary(&calls->figures[SPREAD_BEST]).mean,
-        moments_summary(&calls->figures[SPREAD_MEDIAN]).mean,
+        moments_summary(&calls->statistics[SPREAD_FIRST]).mean,
+        moments_summary(&calls->statistics[SPREAD_MIN]).min,
+        moments_summary(&calls->statistics[SPREAD_BEST]).mean,
+        moments_summary(&calls->statistics[SPREAD_MEDIAN]).mean,
         has_mean ? series_mean(series) / count : NAN,
-        moments_summary(&calls->figures[SPREAD_MAX]).max,
+        moments_summary(&calls->statistics[SPREAD_MAX]).max,
     };
 
     memcpy(numbers, found, sizeof found);

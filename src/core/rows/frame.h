@@ -26,7 +26,7 @@ extern const char *const task_kind_names[];
 enum task_flag {
     TASK_EXITED = 1,
     TASK_PARTIAL = 2,   /* it ran for a while before its counters were open */
-    TASK_UNCOUNTED = 4, /* it has no counters, only the figures of /proc */
+    TASK_UNCOUNTED = 4, /* it has no counters, only the values of /proc */
     TASK_COLLECTOR = 8, /* its name is that of a garbage collector's thread */
     TASK_FLAGS_END = 16,
 };
@@ -47,15 +47,15 @@ struct frame_entry {
 };
 
 /* How an event was spread over a region's calls so far. The best is the 10th percentile. */
-enum spread { SPREAD_FIRST, SPREAD_MIN, SPREAD_BEST, SPREAD_MEDIAN, SPREAD_MAX, SPREAD_FIGURES };
+enum spread { SPREAD_FIRST, SPREAD_MIN, SPREAD_BEST, SPREAD_MEDIAN, SPREAD_MAX, SPREAD_STATISTICS };
 
 /* "first", "min" and so on; ends with NULL. */
 extern const char *const spread_names[];
 
-struct spread_figure {
+struct spread_value {
     uint64_t task;
     size_t event;
-    enum spread figure;
+    enum spread statistic;
     int64_t count;
 };
 
@@ -75,7 +75,7 @@ struct frame {
     struct reading *readings; /* `event_count` for each entry */
     size_t readings_capacity;
     struct {
-        struct spread_figure *items;
+        struct spread_value *items;
         size_t count, capacity;
     } spreads;
     struct stack_samples stacks; /* their tasks need have no entry */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Behind a held interval its recent past stays too, and a gap opens after it. */
+/* The oldest; but an old held interval keeps those before it, so the one after it goes. */
 static size_t least_needed(const struct history *history, const size_t *held)
 {
     return held && *held < history->count / 2 && *held + 2 < history->count ? *held + 1 : 0;

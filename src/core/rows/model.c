@@ -80,26 +80,26 @@ static struct value idle_value(const struct schema *schema, size_t index)
                           .running_hidden = schema->plans[index].running_hidden};
 }
 
-double model_task_spread(const struct task *task, size_t event, enum spread figure)
+double model_task_spread(const struct task *task, size_t event, enum spread statistic)
 {
-    return task && event < task->spread_count ? task->spreads[event][figure] : NAN;
+    return task && event < task->spread_count ? task->spreads[event][statistic] : NAN;
 }
 
 static void take_spreads(struct model *model, const struct frame *frame)
 {
     for (size_t i = 0; i < frame->spreads.count; i++) {
-        const struct spread_figure *figure = &frame->spreads.items[i];
-        struct task *task = model_find(model, figure->task);
+        const struct spread_value *spread = &frame->spreads.items[i];
+        struct task *task = model_find(model, spread->task);
         if (!task || (task->info.kind != TASK_REGION && task->info.kind != TASK_GC))
             continue;
-        for (; task->spread_count <= figure->event; task->spread_count++) {
+        for (; task->spread_count <= spread->event; task->spread_count++) {
             task->spreads =
                 mem_resize(task->spreads, task->spread_count + 1, sizeof *task->spreads);
-            for (enum spread each = 0; each < SPREAD_FIGURES; each++)
+            for (enum spread each = 0; each < SPREAD_STATISTICS; each++)
                 task->spreads[task->spread_count][each] = NAN;
         }
-        task->spreads[figure->event][figure->figure] =
-            (double)figure->count * model->schema->events[figure->event].scale;
+        task->spreads[spread->event][spread->statistic] =
+            (double)spread->count * model->schema->events[spread->event].scale;
     }
 }
 
@@ -189,10 +189,7 @@ static struct task *add_task(struct model *model, const struct task_info *info)
                           .info = *info,
                           .references = 1};
     task->info.flags = 0;
-    (void)LIST_PUSH(&model->tasks);
-    memmove(&model->tasks.items[at + 1], &model->tasks.items[at],
-            (model->tasks.count - 1 - at) * sizeof(struct task *));
-    model->tasks.items[at] = task;
+    *LIST_INSERT(&model->tasks, at) = task;
     model->regions += info->kind == TASK_REGION;
     if (info->kind == TASK_THREAD) {
         task->members = 1;

@@ -25,7 +25,7 @@ struct task {
     size_t event_count;
     struct reading *readings; /* the latest */
     struct value *totals;
-    double (*spreads)[SPREAD_FIGURES]; /* a region's, by event; NAN where it is not known */
+    double (*spreads)[SPREAD_STATISTICS]; /* a region's, by event; NAN where it is not known */
     size_t spread_count;
     struct wait_share stay; /* its latest share */
     uint64_t resident;      /* bytes; 0 unless its row shows its process's size */
@@ -83,8 +83,8 @@ struct task *model_find(const struct model *model, uint64_t id);
 /* A task's total for one event of the schema, also if it never ran. */
 struct value model_task_total(const struct model *model, const struct task *task, size_t event);
 
-/* One figure of the spread over a region's calls, or NAN. */
-double model_task_spread(const struct task *task, size_t event, enum spread figure);
+/* One statistic of the spread over a region's calls, or NAN. */
+double model_task_spread(const struct task *task, size_t event, enum spread statistic);
 
 /* The state of an event for a task that has no reading of it. */
 enum value_state model_idle_state(const struct schema *schema, size_t event);

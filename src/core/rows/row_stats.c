@@ -29,13 +29,11 @@ static struct row_stats_line *find_line(struct row_stats *stats, const struct ro
     }
     if (stats->count >= most)
         return NULL;
-    /* A thread that was there before brings only this interval's work, to a new name or span. */
+    /* A thread that existed before, under another name or before the span, counts from here. */
     const struct interval *interval = stats->interval;
     bool was_there = row->task && row->task->first_interval < interval->index;
-    (void)LIST_PUSH(stats);
-    struct row_stats_line *line = &stats->items[low];
+    struct row_stats_line *line = LIST_INSERT(stats, low);
     struct value *values = mem_alloc((label ? 2 : 1) * stats->event_count, sizeof *values);
-    memmove(line + 1, line, (stats->count - 1 - low) * sizeof *line);
     *line = (struct row_stats_line){
         .row = {.kind = row->kind,
                 .key = row->key,

@@ -141,7 +141,7 @@ static void add_interval_rows(struct table *table, const struct model *model)
     for (size_t i = 0; needs_idle && i < model->tasks.count; i++) {
         const struct task *task = model->tasks.items[i];
         bool sampled = false;
-        /* An idle thread's task is cold by the next interval. */
+        /* An idle thread's task has left the processor's cache by the next interval. */
         for (size_t line = 0; line < 2 && i + 8 < model->tasks.count; line++)
             __builtin_prefetch((const char *)model->tasks.items[i + 8] + 64 * line);
         for (; sample < end && sample->task->info.id <= task->info.id; sample++) {
@@ -274,7 +274,7 @@ static int compare_paths(const void *a, const void *b)
            (*second == '/' ? 1 : (unsigned char)*second);
 }
 
-/* Of a region without a call: a true zero for whatever it has ever had. */
+/* The values of a region that had no call: 0 for each event that has ever been counted in it. */
 static void idle_region(const struct model *model, const struct task *task, struct value *values)
 {
     for (size_t i = 0; i < model->schema->count; i++) {

@@ -1,13 +1,14 @@
 #include "io/export/interval_report.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 struct row_identity {
     int tid;
-    char *name;
+    char name[16]; /* all of a thread's; a longer one never matches */
     struct cell_cache cells;
 };
 
@@ -197,9 +198,9 @@ static void put_identity(const struct builder *builder, const struct row *row)
     if (place == builder->intervals->count)
         *LIST_PUSH(builder->intervals) = (struct row_identity){0};
     struct row_identity *known = &builder->intervals->items[place];
-    if (!known->name || known->tid != row->tid || strcmp(known->name, row->name) != 0) {
-        free(known->name);
-        known->name = mem_string(row->name);
+    if (known->tid != row->tid || strcmp(known->name, row->name) != 0 || !*row->name) {
+        text_copy(known->name, sizeof known->name,
+                  strlen(row->name) < sizeof known->name ? row->name : "");
         known->tid = row->tid;
         known->cells.bytes.length = 0;
     }
@@ -272,10 +273,8 @@ void interval_report_add(struct interval_report *intervals, struct report *repor
 
 void interval_report_free(struct interval_report *intervals)
 {
-    for (size_t i = 0; i < intervals->count; i++) {
-        free(intervals->items[i].name);
+    for (size_t i = 0; i < intervals->count; i++)
         buffer_free(&intervals->items[i].cells.bytes);
-    }
     free(intervals->items);
     buffer_free(&intervals->text);
 }

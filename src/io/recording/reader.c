@@ -132,14 +132,14 @@ static bool take_measure(struct reader *reader, struct error *error)
 static bool take_spread(struct reader *reader, struct error *error)
 {
     int event = reader_find_event(reader, cell_text(reader, FIELD_KEY), error);
-    int figure = cell_choose(reader->csv.cells[FIELD_STATE], spread_names, "figure", error);
-    struct spread_figure spread = {.event = (size_t)event, .figure = (enum spread)figure};
+    int statistic = cell_choose(reader->csv.cells[FIELD_STATE], spread_names, "figure", error);
+    struct spread_value spread = {.event = (size_t)event, .statistic = (enum spread)statistic};
 
     if (event < 0 || !cell_number(reader, FIELD_ID, INT64_MAX, &spread.task, error) ||
         !take_signed(reader, &spread.count, error))
         return false;
-    /* A later pptop may have more figures. */
-    if (figure >= 0)
+    /* A later pptop may have more statistics. */
+    if (statistic >= 0)
         *LIST_PUSH(&reader->frame.spreads) = spread;
     return true;
 }

@@ -340,14 +340,14 @@ static void put_readings(struct recorder *recorder, const struct frame *frame, s
 }
 
 static void put_spread(struct recorder *recorder, uint64_t time_ns,
-                       const struct spread_figure *figure)
+                       const struct spread_value *spread)
 {
-    const struct buffer *label = &recorder->labels[figure->event];
+    const struct buffer *label = &recorder->labels[spread->event];
 
-    put_start(&recorder->text, "spread", time_ns, figure->task);
+    put_start(&recorder->text, "spread", time_ns, spread->task);
     buffer_bytes(&recorder->text, label->data, label->length);
-    buffer_format(&recorder->text, ",%lld,,,%s,,,,,,\n", (long long)figure->count,
-                  spread_names[figure->figure]);
+    buffer_format(&recorder->text, ",%lld,,,%s,,,,,,\n", (long long)spread->count,
+                  spread_names[spread->statistic]);
 }
 
 bool recorder_write_header(struct recorder *recorder, struct error *error)
