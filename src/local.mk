@@ -114,12 +114,21 @@ libprogram_a_SOURCES += \
 	src/core/statistics.c src/core/statistics.h \
 	src/core/text.c src/core/text.h \
 	src/core/value.c src/core/value.h \
+	src/core/why/candidates.c src/core/why/candidates.h \
+	src/core/why/describe.h \
+	src/core/why/describe_running.c \
+	src/core/why/describe_waiting.c \
 	src/core/why/evidence.c src/core/why/evidence.h \
-	src/core/why/findings.h \
+	src/core/why/finding.c src/core/why/finding.h \
+	src/core/why/findings.c src/core/why/findings.h \
 	src/core/why/host_facts.c src/core/why/host_facts.h \
+	src/core/why/hot_path.c src/core/why/hot_path.h \
+	src/core/why/phrases.c src/core/why/phrases.h \
+	src/core/why/portions.c src/core/why/portions.h \
 	src/core/why/profile.c src/core/why/profile.h \
 	src/core/why/stack_samples.c src/core/why/stack_samples.h \
 	src/core/why/stack_table.c src/core/why/stack_table.h \
+	src/core/why/thread_time.c src/core/why/thread_time.h \
 	src/core/why/wait_shares.c src/core/why/wait_shares.h \
 	src/core/why/wait_table.c src/core/why/wait_table.h \
 	src/io/bench/bench_cells.c src/io/bench/bench_cells.h \

@@ -32,7 +32,7 @@ static struct thread_evidence *entry_of(struct evidence *evidence, const struct 
 
     if (place)
         return &evidence->threads.items[place - 1];
-    bool is_shared = evidence->threads.count >= EVIDENCE_THREADS_MAX;
+    bool is_shared = task->pool && evidence->threads.count >= EVIDENCE_THREADS_MAX;
     struct thread_evidence *thread = LIST_PUSH(&evidence->threads);
     *thread = (struct thread_evidence){.members = 1};
     key_map_set(is_shared ? &evidence->by_pool : &evidence->by_task,
@@ -53,8 +53,9 @@ static void add_thread(struct evidence *evidence, const struct row *row, const s
     if (task->info.id >= thread->info.id) {
         thread->members += thread->info.id && task->info.id > thread->info.id;
         thread->info = task->info;
-        thread->pool = task->pool->id;
-        text_copy(thread->pool_name, sizeof thread->pool_name, task->pool->name);
+        thread->pool = task->pool ? task->pool->id : 0;
+        text_copy(thread->pool_name, sizeof thread->pool_name,
+                  task->pool ? task->pool->name : "unattributed");
     }
     thread->life_ns += fmax((double)to_ns - from_ns, 0);
     add_values(evidence, thread, row->values, table->event_count);
@@ -120,10 +121,8 @@ void evidence_add(struct evidence *evidence, const struct model *model,
     evidence->length_ns += (double)interval->length_ns;
     table_build(&table, model, interval, (struct table_options){.by = ROW_THREAD});
     for (const struct row *row = table.items; row < table.items + table.count; row++)
-        if (row->kind == ROW_THREAD)
+        if (row->kind == ROW_THREAD || row->kind == ROW_UNATTRIBUTED)
             add_thread(evidence, row, &table);
-        else if (row->kind == ROW_UNATTRIBUTED)
-            evidence->unattributed_ns += row->values[EVENT_TASK_CLOCK].amount;
     table_free(&table);
     const struct sample *marked = interval_find(interval, model->gc.task_id);
     if (marked && marked->values) {

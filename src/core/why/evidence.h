@@ -7,6 +7,7 @@
 /* Further threads share one entry for each pool. */
 enum { EVIDENCE_THREADS_MAX = 16384 };
 
+/* A thread, or the unattributed row. */
 struct thread_evidence {
     struct task_info info;
     uint64_t pool; /* its id */
@@ -29,7 +30,6 @@ struct evidence {
     struct wait_shares waits;
     struct stack_samples stacks;   /* of running threads only */
     struct thread_evidence marked; /* the collections between markers */
-    double unattributed_ns;        /* CPU time */
     struct host_facts host;
 
     struct key_map by_task, by_pool, by_wait;

@@ -1,0 +1,312 @@
+/* The sentences for blocked time, which follow a wait to whoever makes it last. */
+#include "core/memory.h"
+#include "core/why/describe.h"
+#include "core/why/phrases.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { CHAIN_MAX = 4 };
+
+/* Adds a sentence to the lines, and to the detail. */
+static void add_link(struct description *description, struct buffer *sentence)
+{
+    sentences_add(&description->finding->lines, "%s.", buffer_string(sentence));
+    buffer_format(&description->detail, "%s%s", description->detail.length ? ". " : "",
+                  buffer_string(sentence));
+    sentence->length = 0;
+}
+
+static void write_running(struct buffer *out, const struct thread_times *times,
+                          const struct thread_time *const *threads, size_t count)
+{
+    struct hot_path path = phrase_running_path(times, threads, count);
+
+    buffer_text(out, "running");
+    if (path.text.length)
+        buffer_format(out, ", %s %s", path.is_spread ? "under" : "in", buffer_string(&path.text));
+    buffer_free(&path.text);
+}
+
+/* What the candidate's threads do, after "is mostly". */
+static void write_activity(struct buffer *out, const struct thread_times *times,
+                           const struct candidate *candidate)
+{
+    static const char *const activities[CAUSES] = {
+        [CAUSE_GC] = "collecting garbage",
+        [CAUSE_PAGING] = "in page faults",
+        [CAUSE_CONTENTION] = "waiting for a processor",
+        [CAUSE_QUOTA] = "held back by the CPU quota",
+        [CAUSE_STEAL] = "held back by the hypervisor",
+        [CAUSE_IDLE] = "idle",
+        [CAUSE_UNKNOWN] = "in a wait that pptop cannot name",
+    };
+
+    if (activities[candidate->cause])
+        buffer_text(out, activities[candidate->cause]);
+    else if (candidate->cause == CAUSE_CPU)
+        write_running(out, times, candidate->members.items, candidate->members.count);
+    else
+        phrase_wait(out, candidate);
+}
+
+/* The candidate that takes most of the time of the marked threads; idle only if no other does. */
+static const struct candidate *main_activity(const struct description *description,
+                                             const bool *marked)
+{
+    const struct candidate *best = NULL;
+    double most = 0;
+
+    for (size_t i = 0; i < description->all->count; i++) {
+        const struct candidate *candidate = &description->all->items[i];
+        double ns = 0;
+        for (size_t at = 0; at < candidate->portions.count; at++)
+            if (marked[candidate->portions.items[at].thread - description->times->items])
+                ns += candidate->portions.items[at].ns;
+        if (candidate->cause == CAUSE_IDLE)
+            ns = fmin(ns, SCORE_LISTED * description->times->evidence->length_ns);
+        if (candidate != description->candidate && ns > most) {
+            best = candidate;
+            most = ns;
+        }
+    }
+    return best;
+}
+
+/* For each thread, whether it is in a process that the candidate waits for. */
+static bool *mark_peers(const struct thread_times *times, const struct candidate *candidate)
+{
+    bool *marked = mem_alloc(times->count, sizeof *marked);
+    struct key_map peers = {0}, parents = {0};
+
+    for (size_t i = 0; i < candidate->portions.count; i++) {
+        const struct portion *portion = &candidate->portions.items[i];
+        const struct thread_time *peer = thread_times_find(times, portion->wait->peer);
+        if (peer && peer->process != portion->thread->process)
+            key_map_set(&peers, (uint64_t)peer->process->pid, 1);
+        else if (!peer && candidate->cause == CAUSE_CHILD)
+            key_map_set(&parents, (uint64_t)portion->thread->process->pid, 1);
+    }
+    for (size_t i = 0; i < times->count; i++)
+        marked[i] = key_map_get(&peers, (uint64_t)times->items[i].process->pid) ||
+                    key_map_get(&parents, (uint64_t)times->items[i].process->ppid);
+    key_map_free(&peers);
+    key_map_free(&parents);
+    return marked;
+}
+
+static void follow_peers(struct description *description)
+{
+    const struct candidate *link = description->candidate;
+    struct buffer sentence = {0};
+
+    for (int depth = 0;
+         depth < CHAIN_MAX && (link->cause == CAUSE_CHILD || link->cause == CAUSE_PIPE); depth++) {
+        bool *marked = mark_peers(description->times, link);
+        const struct candidate *next = main_activity(description, marked);
+        free(marked);
+        if (!next || next == link)
+            break;
+        buffer_text(&sentence, link->cause == CAUSE_CHILD ? "The child" : "The other end");
+        buffer_text(&sentence, " is mostly ");
+        write_activity(&sentence, description->times, next);
+        add_link(description, &sentence);
+        link = next;
+    }
+    buffer_free(&sentence);
+}
+
+/* Whether the thread has long waited for a lock whose holders, in a circle, wait for it. */
+static bool is_deadlocked(const struct thread_times *times, const struct thread_time *start)
+{
+    enum { CIRCLE_MAX = 64 };
+    const struct thread_time *thread = start;
+
+    for (int step = 0; step < CIRCLE_MAX; step++) {
+        const struct wait_share *share = thread->longest;
+        if (!share || share->arrivals > 1 || (double)share->ns < thread->life / 2 ||
+            thread_times_wait(times, share->wait)->kind != WAIT_LOCK)
+            return false;
+        thread = thread_times_find(times, share->holder);
+        if (!thread || thread == start)
+            return thread != NULL;
+    }
+    return false;
+}
+
+/* The portion with the holder's commonest activity; NULL unless that was seen most of the time. */
+static const struct portion *usual_holding(const struct description *description, double *pct)
+{
+    const struct portions *portions = &description->candidate->portions;
+    const struct portion *usual = NULL;
+    struct tally activities = {0};
+
+    for (const struct portion *at = portions->items; at < portions->items + portions->count; at++)
+        if (at->share->holder_wait != WAIT_NONE)
+            tally_add(&activities,
+                      thread_times_wait(description->times, at->share->holder_wait)->doing, at->ns,
+                      1);
+    tally_sort(&activities);
+    for (const struct portion *at = portions->items;
+         activities.count > 0 && activities.ns > description->candidate->ns / 3 &&
+         at < portions->items + portions->count;
+         at++)
+        if (strcmp(thread_times_wait(description->times, at->share->holder_wait)->doing,
+                   activities.items[0].text) == 0 &&
+            (!usual || at->ns > usual->ns))
+            usual = at;
+    *pct = usual ? 100 * activities.items[0].ns / activities.ns : 0;
+    free(activities.items);
+    return usual;
+}
+
+/* All that is known without a holder: those that wait for a lock also take turns to hold it. */
+static void describe_other_activity(struct description *description, struct buffer *sentence)
+{
+    const struct candidate *candidate = description->candidate;
+    const struct thread_times *times = description->times;
+    bool *marked = mem_alloc(times->count, sizeof *marked);
+
+    for (size_t i = 0; i < candidate->members.count; i++)
+        marked[candidate->members.items[i] - times->items] = true;
+    const struct candidate *other = main_activity(description, marked);
+    free(marked);
+    if (candidate->members.count < 2 || !other || other->cause == CAUSE_IDLE ||
+        other->score < SCORE_LISTED)
+        return;
+    buffer_text(sentence, "Otherwise they are mostly ");
+    write_activity(sentence, times, other);
+}
+
+static void describe_holder(struct description *description, struct buffer *sentence)
+{
+    const struct thread_times *times = description->times;
+    const struct candidate *candidate = description->candidate;
+    double pct;
+    const struct portion *usual = usual_holding(description, &pct);
+
+    if (!usual) {
+        describe_other_activity(description, sentence);
+        return;
+    }
+    const struct thread_time *holder = thread_times_find(times, usual->share->holder);
+    const struct wait *wait = thread_times_wait(times, usual->share->holder_wait);
+    bool takes_turns = false;
+    for (size_t i = 0; i < candidate->members.count; i++)
+        takes_turns |= candidate->members.items[i] == holder;
+    buffer_text(sentence, "Its holder");
+    if (holder && !takes_turns)
+        buffer_format(sentence, ", %s (%d),", holder->evidence->info.name, usual->share->holder);
+    buffer_text(sentence, pct > 50 ? " is mostly " : " is often ");
+    if (usual->share->holder_wait == WAIT_RUNNING) {
+        write_running(sentence, times, takes_turns ? candidate->members.items : &holder,
+                      takes_turns ? candidate->members.count : holder != NULL);
+        return;
+    }
+    buffer_format(sentence, "%s%s%s", wait->doing, *wait->object ? " " : "", wait->object);
+    if (is_deadlocked(times, usual->thread))
+        buffer_text(sentence, ": a deadlock");
+    else if (*wait->call && wait->kind != WAIT_LOCK && !strstr(wait->doing, wait->call))
+        buffer_format(sentence, ", in %s", wait->call);
+}
+
+/* Says how often, where the samples can have seen every wait, or that it never ended. */
+static void write_frequency(struct description *description)
+{
+    const struct candidate *candidate = description->candidate;
+    double arrivals = 0, samples = 0;
+
+    for (size_t i = 0; i < candidate->portions.count; i++) {
+        arrivals += candidate->portions.items[i].share->arrivals;
+        samples += candidate->portions.items[i].share->samples;
+    }
+    if (arrivals == 0 && candidate->ns > 0.95 * candidate->life_ns) {
+        buffer_text(&description->doing, ", without a break");
+    } else if (arrivals >= 3 * (double)candidate->members.count && samples > 3 * arrivals) {
+        buffer_format(&description->doing, ", about %.0f ms at a time",
+                      candidate->ns / arrivals / 1e6);
+    }
+}
+
+static void describe_place(struct description *description)
+{
+    struct hot_path path = phrase_wait_path(description->times, description->candidate);
+
+    if (path.text.length) {
+        sentences_add(&description->finding->lines, "%s %s",
+                      path.is_spread  ? "under"
+                      : path.pct > 80 ? "in"
+                                      : "most often in",
+                      buffer_string(&path.text));
+        buffer_format(&description->detail, "%s%s", description->detail.length ? " in " : "",
+                      buffer_string(&path.text));
+    }
+    buffer_free(&path.text);
+}
+
+void describe_wait(struct description *description)
+{
+    const struct candidate *candidate = description->candidate;
+    struct buffer sentence = {0};
+
+    phrase_wait(&description->doing, candidate);
+    phrase_objects(&description->detail, candidate);
+    if (!description->detail.length)
+        buffer_text(&description->detail, buffer_string(&description->doing));
+    write_frequency(description);
+    describe_place(description);
+    if (candidate->cause == CAUSE_LOCK)
+        describe_holder(description, &sentence);
+    if (sentence.length)
+        add_link(description, &sentence);
+    follow_peers(description);
+    buffer_free(&sentence);
+}
+
+static bool is_goroutine_scheduler(const struct thread_times *times, const struct wait *wait)
+{
+    return wait->stack != STACK_NONE &&
+           strncmp(stack_function(times->evidence->waits.table->stacks, wait->stack)->name,
+                   "runtime.", 8) == 0;
+}
+
+void describe_idle(struct description *description)
+{
+    const struct portions *portions = &description->candidate->portions;
+    bool is_go = false;
+
+    for (size_t i = 0; i < portions->count; i++)
+        is_go |= is_goroutine_scheduler(description->times, portions->items[i].wait);
+    buffer_format(&description->detail, "using %.1f%% of one processor",
+                  100 * ratio_of(description->times->cpu, description->times->evidence->length_ns));
+    buffer_text(&description->doing, "waiting for work");
+    sentences_add(&description->finding->lines,
+                  "Nothing holds it up, and it is %s. If it seems slow, look at what should be "
+                  "sending it work.",
+                  buffer_string(&description->detail));
+    if (is_go)
+        sentences_add(&description->finding->lines,
+                      "A goroutine that waits for a lock or a channel blocks no thread, so it "
+                      "would not be seen.");
+}
+
+void describe_unknown(struct description *description)
+{
+    const struct portion *first = description->candidate->portions.items;
+    struct sentences *lines = &description->finding->lines;
+
+    if (first->is_queued) {
+        buffer_text(&description->doing, "ready to run, but without a processor");
+        sentences_add(lines, "Other programs or a quota may be the reason.");
+    } else if (!first->wait) {
+        buffer_text(&description->doing, "blocked, in waits that were not sampled");
+    } else {
+        phrase_wait(&description->doing, description->candidate);
+        if (*first->wait->call && !strstr(first->wait->doing, first->wait->call))
+            buffer_format(&description->doing, " (%s)", first->wait->call);
+    }
+    buffer_text(&description->detail, buffer_string(&description->doing));
+    describe_place(description);
+    if (first->wait)
+        sentences_add(lines, "pptop cannot tell whether that is a delay or a wait for work.");
+}

@@ -1,0 +1,252 @@
+#include "core/why/thread_time.h"
+
+#include "core/memory.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A generous cost of waking up, which is not work. */
+#define WAKEUP_NS 60e3
+/* A process that works for this share of its life has a cause of its own. */
+#define BUSY_SHARE 0.15
+
+/* Collectors that run on the program's own threads. */
+static const char *const collector_functions[] = {
+    "runtime.gcBgMarkWorker*",
+    "runtime.gcAssistAlloc*",
+    "runtime.gcDrain*",
+    "runtime.bgsweep",
+    "runtime.gcStart*",
+    "runtime.scanobject",
+    "v8::internal::Heap::CollectGarbage*",
+    "v8::internal::*Scaveng*",
+    "v8::internal::*Marking*",
+    "v8::internal::MarkCompact*",
+    "v8::internal::Sweeper*",
+    "gc_collect_main",
+    "gc_collect_with_callback",
+    "_PyGC_Collect*",
+    "GC_try_to_collect_inner",
+    "GC_mark_from",
+    "garbage_collect*",
+    "collect_garbage",
+    "gc_start",
+    "luaC_step",
+    "zend_gc_collect_cycles",
+    "?KS::gc_heap::garbage_collect",
+    "caml_major_collection_slice",
+    "caml_empty_minor_heap*",
+};
+
+double ratio_of(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
+bool thread_time_is_saturated(const struct thread_time *thread)
+{
+    return thread->life > 0 && thread->cpu + thread->queue >= 0.9 * thread->life;
+}
+
+bool wait_is_for_requests(const struct wait *wait)
+{
+    return strstr(wait->call, "accept") || strstr(wait->call, "poll") ||
+           strstr(wait->call, "select");
+}
+
+struct thread_time *thread_times_find(const struct thread_times *times, int tid)
+{
+    uint32_t place = tid > 0 ? key_map_get(&times->by_tid, (uint64_t)tid) : 0;
+
+    return place ? &times->items[place - 1] : NULL;
+}
+
+struct process_time *thread_times_process(const struct thread_times *times, int pid)
+{
+    uint32_t place = key_map_get(&times->by_pid, (uint64_t)pid);
+
+    return place ? &times->processes[place - 1] : NULL;
+}
+
+static double amount_or_zero(const struct evidence *evidence, const struct thread_evidence *thread,
+                             const char *event)
+{
+    return fmax(evidence_amount(evidence, thread, event), 0);
+}
+
+static void add_thread(struct thread_times *times, const struct thread_evidence *seen)
+{
+    const struct evidence *evidence = times->evidence;
+    struct thread_time *thread = &times->items[times->count++];
+    double system = amount_or_zero(evidence, seen, "system-time");
+    int pid = seen->info.pid;
+
+    if (!thread_times_process(times, pid)) {
+        times->processes[times->process_count++] =
+            (struct process_time){.pid = pid, .ppid = seen->info.ppid};
+        key_map_set(&times->by_pid, (uint64_t)pid, (uint32_t)times->process_count);
+    }
+    key_map_set(&times->by_tid, (uint64_t)seen->info.tid, (uint32_t)times->count);
+    *thread = (struct thread_time){
+        .evidence = seen,
+        .process = thread_times_process(times, pid),
+        .cpu = amount_or_zero(evidence, seen, "task-clock"),
+        .queue = amount_or_zero(evidence, seen, "run-queue-wait"),
+        .wakeups = amount_or_zero(evidence, seen, "voluntary-switches"),
+        .minor_faults = amount_or_zero(evidence, seen, "minor-faults"),
+        .major_faults = amount_or_zero(evidence, seen, "major-faults"),
+    };
+    thread->life = fmax(seen->life_ns, thread->cpu + thread->queue);
+    thread->system =
+        thread->cpu * ratio_of(system, system + amount_or_zero(evidence, seen, "user-time"));
+    times->cpu += thread->cpu;
+    times->queue += thread->queue;
+}
+
+static void add_wait(struct thread_times *times, const struct wait_share *share)
+{
+    struct thread_time *thread = &times->items[share->task];
+    const struct wait *wait = thread_times_wait(times, share->wait);
+
+    thread->waited[wait->kind] += (double)share->ns;
+    if (!thread->longest || share->ns > thread->longest->ns)
+        thread->longest = share;
+    if (wait->kind != WAIT_IDLE) {
+        thread->arrivals += share->arrivals;
+    } else if ((double)share->ns > 0.1 * thread->life) {
+        thread->process->awaits_work = true;
+        thread->process->serves |= wait_is_for_requests(wait);
+    }
+}
+
+/* For each stack of the table, whether a collector's function is in it. */
+static bool *find_collecting_stacks(const struct stack_table *table)
+{
+    bool *functions = mem_alloc(table->functions.count, sizeof *functions);
+    bool *stacks = mem_alloc(table->stacks.count, sizeof *stacks);
+
+    for (size_t i = 0; i < table->functions.count; i++)
+        for (size_t at = 0; at < COUNT_OF(collector_functions) && !functions[i]; at++)
+            functions[i] = !fnmatch(collector_functions[at], table->functions.items[i].name, 0);
+    for (uint32_t i = STACKS_RESERVED; i < table->stacks.count; i++)
+        stacks[i] = functions[stack_frame(table, i)->function] || stacks[stack_caller(table, i)];
+    free(functions);
+    return stacks;
+}
+
+static void add_collecting(struct thread_times *times)
+{
+    const struct evidence *evidence = times->evidence;
+    const struct stack_samples *samples = &evidence->stacks;
+    bool *collects = samples->count ? find_collecting_stacks(samples->table) : NULL;
+    double marked = ratio_of(amount_or_zero(evidence, &evidence->marked, "task-clock"), times->cpu);
+
+    for (const struct stack_sample *sample = samples->items;
+         collects && sample < samples->items + samples->count; sample++)
+        if (collects[sample->stack])
+            times->items[sample->task].collecting += (double)sample->weight;
+    for (size_t i = 0; i < times->count; i++) {
+        struct thread_time *thread = &times->items[i];
+        thread->collecting =
+            thread->evidence->info.flags & TASK_COLLECTOR
+                ? thread->cpu
+                : fmin(thread->cpu, fmax(thread->collecting, marked * thread->cpu));
+    }
+    free(collects);
+}
+
+static void finish_thread(struct thread_time *thread)
+{
+    struct process_time *process = thread->process;
+    const double *waited = thread->waited;
+    double waiting = waited[WAIT_LOCK] + waited[WAIT_DISK] + waited[WAIT_NETWORK];
+
+    if (!thread->longest && thread->evidence->info.kind == TASK_THREAD)
+        thread->unsampled = thread->life - thread->cpu - thread->queue;
+    thread->work_share =
+        ratio_of(fmax(thread->cpu - thread->wakeups * WAKEUP_NS, 0) + waiting, thread->life);
+    process->threads++;
+    process->life = fmax(process->life, thread->life);
+    process->cpu += thread->cpu;
+    process->working += thread->cpu + thread->queue + waiting;
+}
+
+/* Tells each parent about its children. Returns whether any process changed. */
+static bool pass_states_on(struct thread_times *times)
+{
+    const struct wait_shares *waits = &times->evidence->waits;
+    bool changed = false;
+
+    for (size_t i = 0; i < times->process_count; i++)
+        times->processes[i].has_active_child = false;
+    for (size_t i = 0; i < times->process_count; i++) {
+        const struct process_time *child = &times->processes[i];
+        struct process_time *parent = child->ppid ? thread_times_process(times, child->ppid) : NULL;
+        if (!parent)
+            continue;
+        parent->has_children = true;
+        parent->has_busy_child |= child->is_busy;
+        parent->has_active_child |= !child->is_at_rest;
+    }
+    for (size_t i = 0; i < waits->count; i++) {
+        const struct thread_time *thread = &times->items[waits->items[i].task];
+        const struct wait *wait = thread_times_wait(times, waits->items[i].wait);
+        struct process_time *own = thread->process, peer = thread_times_peer(times, thread, wait);
+        if (own->is_busy || own->threads > 1)
+            continue;
+        bool rests = peer.is_at_rest && &waits->items[i] == thread->longest;
+        changed |= peer.is_busy || (rests && !own->is_at_rest);
+        own->is_busy = peer.is_busy;
+        own->is_at_rest = !own->is_busy && (own->is_at_rest || rests);
+    }
+    return changed;
+}
+
+struct process_time thread_times_peer(const struct thread_times *times,
+                                      const struct thread_time *thread, const struct wait *wait)
+{
+    const struct process_time *own = thread->process;
+    const struct thread_time *peer = thread_times_find(times, wait->peer);
+
+    if (wait->kind != WAIT_CHILD && wait->kind != WAIT_PIPE)
+        return (struct process_time){0};
+    if (peer && peer->process != own)
+        return *peer->process;
+    if (wait->kind == WAIT_CHILD && !peer && own->has_children)
+        return (struct process_time){.is_busy = own->has_busy_child,
+                                     .is_at_rest = !own->has_active_child};
+    return (struct process_time){0};
+}
+
+void thread_times_make(struct thread_times *times, const struct evidence *evidence)
+{
+    enum { CHAIN_MAX = 16 };
+    size_t count = evidence->threads.count;
+
+    *times = (struct thread_times){.evidence = evidence,
+                                   .items = mem_alloc(count + 1, sizeof *times->items),
+                                   .processes = mem_alloc(count + 1, sizeof *times->processes)};
+    for (size_t i = 0; i < count; i++)
+        add_thread(times, &evidence->threads.items[i]);
+    for (size_t i = 0; i < evidence->waits.count; i++)
+        add_wait(times, &evidence->waits.items[i]);
+    add_collecting(times);
+    for (size_t i = 0; i < count; i++)
+        finish_thread(&times->items[i]);
+    for (size_t i = 0; i < times->process_count; i++) {
+        struct process_time *process = &times->processes[i];
+        process->is_busy = process->working > BUSY_SHARE * process->life;
+        process->is_at_rest = !process->is_busy && process->awaits_work;
+    }
+    for (int round = 0; round < CHAIN_MAX && pass_states_on(times); round++)
+        continue;
+}
+
+void thread_times_free(struct thread_times *times)
+{
+    free(times->items);
+    free(times->processes);
+    key_map_free(&times->by_tid);
+    key_map_free(&times->by_pid);
+}
