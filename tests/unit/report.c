@@ -39,7 +39,8 @@ TEST(one_report_in_every_format_keeps_its_columns_and_cleans_its_text)
 static void export_growing(struct report *csv, struct buffer *counters)
 {
     static struct schema schema;
-    static struct columns columns = {.schema = &schema, .count = 1, .items = {{"task-clock"}}};
+    static struct columns columns = {
+        .schema = &schema, .count = 1, .items = {{.name = "task-clock"}}};
     struct interval_report rows = {.columns = &columns};
     struct row_stats stats = {.columns = &columns};
     struct model model;
