@@ -61,3 +61,19 @@ class Agreement(Case):
             [float(line[key]) for key in ["n", "min", "max"]], [3, min(shares), max(shares)]
         )
         self.assert_near(line["mean"], sum(shares) / 3, 0.001)
+
+    def test_a_thread_reported_an_interval_late_keeps_its_life(self):
+        """It lived from 0.5 s to 0.7 s, and first appears in the second interval."""
+        lines = RECORDING.read_text().splitlines()[:2] + [
+            "event,,0,label,,,,,,,,,,task-clock",
+            "event,,0,name,,,,,,,,,,task-clock",
+            "event,,0,unit,,,,,,,,,,ns",
+            "frame,1000000000,0,check,0,,,,,,,,,",
+            "task,2000000000,1,thread,,,,exited,7,8,1,500000000,700000000,late",
+            "reading,2000000000,1,task-clock,100000000,0,0,exact,,,,,,",
+            "frame,2000000000,2,check,100000000,,,,,,,,,",
+            "end,,,,,,,,,,,,,",
+        ]
+        text = "\n".join(lines) + "\n"
+        row = parse_csv(self.pptop("replay", "--summary", "--format", "csv", "-", feed=text).out)[0]
+        self.assertEqual((row["name"], row["seconds"], row["total"]), ("late", "0.2", "50"))
