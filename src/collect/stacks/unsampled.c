@@ -1,0 +1,31 @@
+#include "collect/stacks/unsampled.h"
+
+static uint64_t excess(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : 0;
+}
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+struct unsampled unsampled_take(struct time_account *account, const struct sampling_facts *facts)
+{
+    uint64_t gap = excess(account->cpu_ns, account->shown_ns);
+    struct unsampled parts = {0};
+
+    /* The system time only bounds the gap: /proc has it in steps of 10 ms, and not after an exit. */
+    if (!facts->sees_kernel && account->system_is_current)
+        parts.kernel_ns = least(gap, excess(account->system_ns, account->kernel_ns));
+    else if (!facts->sees_kernel && !facts->has_losses && !account->missed_start)
+        parts.kernel_ns = excess(gap, facts->unfinished_ns);
+    gap -= parts.kernel_ns;
+    if (account->missed_start || account->ended)
+        parts.not_sampled_ns = account->missed_start ? gap : least(gap, facts->unfinished_ns);
+    if (account->ended)
+        parts.unexplained_ns = gap - parts.not_sampled_ns;
+    account->kernel_ns += parts.kernel_ns;
+    account->shown_ns += parts.kernel_ns + parts.not_sampled_ns;
+    return parts;
+}
