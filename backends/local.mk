@@ -11,6 +11,8 @@ libprogram_a_SOURCES += \
 	backends/perf/perf.c backends/perf/perf.h \
 	backends/perf/perf_plan.c \
 	backends/perf/perf_ring.c backends/perf/perf_ring.h \
+	backends/perf/perf_sampling.c backends/perf/perf_sampling.h \
+	backends/perf/sample_ring.c backends/perf/sample_ring.h \
 	backends/perf/spawn_counter.c backends/perf/spawn_counter.h \
 	backends/perf/trial.c backends/perf/trial.h \
 	backends/proc/accounts.c backends/proc/accounts.h \

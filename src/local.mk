@@ -32,6 +32,7 @@ libprogram_a_SOURCES += \
 	src/cli/session/loop.c src/cli/session/loop.h \
 	src/cli/session/outputs.c src/cli/session/outputs.h \
 	src/cli/session/session.c src/cli/session/session.h \
+	src/cli/session/stack_options.c src/cli/session/stack_options.h \
 	src/cli/session/target.c src/cli/session/target.h \
 	src/collect/backend_chain.c src/collect/backend_chain.h \
 	src/collect/clock.h \
@@ -59,9 +60,12 @@ libprogram_a_SOURCES += \
 	src/collect/stacks/perf_map.c src/collect/stacks/perf_map.h \
 	src/collect/stacks/ranges.c src/collect/stacks/ranges.h \
 	src/collect/stacks/registers.c src/collect/stacks/registers.h \
+	src/collect/stacks/sample_unwind.c src/collect/stacks/sample_unwind.h \
+	src/collect/stacks/sampler.c src/collect/stacks/sampler.h \
 	src/collect/stacks/source_lines.c src/collect/stacks/source_lines.h \
 	src/collect/stacks/symbols.c src/collect/stacks/symbols.h \
 	src/collect/stacks/target_files.c src/collect/stacks/target_files.h \
+	src/collect/stacks/unsampled.c src/collect/stacks/unsampled.h \
 	src/collect/stacks/unwind_rule.c src/collect/stacks/unwind_rule.h \
 	src/collect/stacks/unwinder.c src/collect/stacks/unwinder.h \
 	src/collect/threads/balance.c src/collect/threads/balance.h \

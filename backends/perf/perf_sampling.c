@@ -1,6 +1,5 @@
 #include "backends/perf/perf_sampling.h"
 
-#include "backends/perf/sample_ring.h"
 #include "backends/perf/trial.h"
 #include "backends/proc/procfs.h"
 #include "core/key_map.h"
@@ -34,7 +33,7 @@ struct perf_sampling {
     } processors;
     size_t mapped; /* rings */
     struct sample_ring *taken;
-    struct id_list fds; /* one for each processor and attachment */
+    struct id_list fds;         /* one for each processor and attachment */
     struct key_map attachments; /* by event id */
     uint32_t attachment_count;
     uint64_t spare[SAMPLE_RECORD_WORDS];
@@ -137,7 +136,8 @@ static size_t record_size(const struct perf_sampling *sampling)
 }
 
 /* Room for 150 ms of samples, within the kernel's allowance and half of the user's own limit. */
-static size_t ring_size(const struct perf_sampling *sampling, const struct sampling_request *request)
+static size_t ring_size(const struct perf_sampling *sampling,
+                        const struct sampling_request *request)
 {
     enum { ALLOWANCE = 512 << 10 };
     size_t wanted = request->event ? RING_MAX : record_size(sampling) * request->hz * 15 / 100;
@@ -161,7 +161,8 @@ static void unmap_rings(struct perf_sampling *sampling)
 static bool map_rings(struct perf_sampling *sampling, const struct sampling_request *request,
                       struct error *error)
 {
-    for (size_t size = ring_size(sampling, request); sampling->mapped < sampling->processors.count;) {
+    for (size_t size = ring_size(sampling, request);
+         sampling->mapped < sampling->processors.count;) {
         struct processor *processor = &sampling->processors.items[sampling->mapped];
         if (sample_ring_open(&processor->ring, processor->cpu, size)) {
             sampling->mapped++;

@@ -5,6 +5,7 @@
 #ifndef PPTOP_BACKENDS_PERF_PERF_SAMPLING_H
 #define PPTOP_BACKENDS_PERF_PERF_SAMPLING_H
 
+#include "backends/perf/sample_ring.h"
 #include "core/events/event.h"
 
 enum { SAMPLED_STACK_MAX = 65024 }; /* a record has at most 65535 bytes */
@@ -16,32 +17,6 @@ struct sampling_request {
     uint32_t stack_bytes; /* a multiple of 8 */
     uint64_t registers;   /* as sample_regs_user */
     bool least_memory;
-};
-
-/* Pointers are valid until the next record is taken. */
-struct sampling_record {
-    enum {
-        SAMPLING_SAMPLE,
-        SAMPLING_MAPPED,
-        SAMPLING_BIRTH,
-        SAMPLING_EXEC,
-        SAMPLING_LOST,
-        SAMPLING_THROTTLED,
-        SAMPLING_OTHER
-    } kind;
-    int pid, tid;
-    int parent;      /* of a birth: the process of the creator */
-    uint64_t amount; /* a sample's nanoseconds or events; the number of records lost */
-    /* A sample. */
-    uint32_t attachment; /* the number of the one that the thread has, or has inherited */
-    bool in_kernel;
-    uint64_t ip;
-    const uint64_t *registers; /* NULL unless it is of a 64-bit program */
-    const unsigned char *stack;
-    size_t stack_size;
-    /* A mapping. */
-    uint64_t start, size, offset, inode;
-    const char *path;
 };
 
 struct perf_sampling;

@@ -24,7 +24,8 @@ bool sample_ring_open(struct sample_ring *ring, int cpu, size_t size)
 
     if (fd < 0)
         return false;
-    void *page = mmap(NULL, size + (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    void *page =
+        mmap(NULL, size + (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (page == MAP_FAILED) {
         close(fd);
         errno = ENOMEM;
@@ -147,9 +148,9 @@ uint64_t sample_ring_take(struct sample_ring *ring, const struct perf_event_attr
         take_other(&header, words + 1, record);
         return 0;
     }
-    *record = (struct sampling_record){
-        .kind = SAMPLING_SAMPLE,
-        .in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
+    *record = (struct sampling_record){.kind = SAMPLING_SAMPLE,
+                                       .in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
+                                                    PERF_RECORD_MISC_USER};
     return take_sample(words + 1, attr, record);
 }
 

@@ -2,14 +2,41 @@
 #ifndef PPTOP_BACKENDS_PERF_SAMPLE_RING_H
 #define PPTOP_BACKENDS_PERF_SAMPLE_RING_H
 
-#include "backends/perf/perf_sampling.h"
-
 #include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 /* PERF_SAMPLE_PERIOD and the user's registers and stack may be added. */
 #define SAMPLE_RING_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID)
 
 enum { SAMPLE_RECORD_WORDS = 8192 };
+
+/* Pointers are valid until the next record is taken. */
+struct sampling_record {
+    enum {
+        SAMPLING_SAMPLE,
+        SAMPLING_MAPPED,
+        SAMPLING_BIRTH,
+        SAMPLING_EXEC,
+        SAMPLING_LOST,
+        SAMPLING_THROTTLED,
+        SAMPLING_OTHER
+    } kind;
+    int pid, tid;
+    int parent;      /* of a birth: the process of the creator */
+    uint64_t amount; /* a sample's nanoseconds or events; the number of records lost */
+    /* A sample. */
+    uint32_t attachment; /* the number of the one that the thread has, or has inherited */
+    bool in_kernel;
+    uint64_t ip;
+    const uint64_t *registers; /* NULL unless it is of a 64-bit program */
+    const unsigned char *stack;
+    size_t stack_size;
+    /* A mapping. */
+    uint64_t start, size, offset, inode;
+    const char *path;
+};
 
 struct sample_ring {
     int fd, cpu;

@@ -139,6 +139,7 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
     for (int i = PPID; i <= STACK; i++)
         field[i] = strtoull(at, &at, 10);
     stat->ended = close[2] == 'Z' || close[2] == 'X' || (field[FLAGS] & PF_EXITING);
+    stat->is_running = close[2] == 'R';
     stat->kernel_thread = field[FLAGS] & PF_KTHREAD;
     stat->ppid = (int)field[PPID];
     stat->stack_base = field[STACK];

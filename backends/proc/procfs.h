@@ -28,7 +28,8 @@ struct procfs_usage {
 
 struct procfs_stat {
     char name[64];
-    bool ended; /* exiting, or a zombie */
+    bool ended;      /* exiting, or a zombie */
+    bool is_running; /* or ready to */
     bool kernel_thread;
     int ppid;
     uint64_t threads;

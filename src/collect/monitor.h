@@ -7,6 +7,7 @@
 #include "collect/threads/thread_table.h"
 
 struct monitor;
+struct unwinder;
 
 struct targets {
     const int *pids, *tids;
@@ -17,7 +18,8 @@ struct targets {
 struct follow {
     bool no_children;
     bool no_preload;
-    bool alloc;             /* count a launched program's allocations */
+    bool alloc;                /* count a launched program's allocations */
+    struct unwinder *unwinder; /* for blocked stacks; it outlives the monitor */
     const char *collectors; /* patterns of thread names, each ending with a NUL, then another NUL */
     /*
      * For a launch that is sampled once, after its end: the totals are exact, and what no thread's

@@ -46,11 +46,17 @@ static bool notify(struct session *session, enum stage stage, const struct tick 
     return goes_on;
 }
 
+static void free_monitor(struct session *session)
+{
+    sampler_detach(session->sampler);
+    monitor_free(session->monitor);
+    session->monitor = NULL;
+}
+
 static void stop_measuring(struct session *session)
 {
     loop_set_timer(&session->loop, 0, 0);
-    monitor_free(session->monitor);
-    session->monitor = NULL;
+    free_monitor(session);
     notify(session, STAGE_END, NULL);
     /* After a reader has gone, pptop is as quiet as any program in a pipeline. */
     session->stopped_early = session->failed || session->model->intervals == session->count;
@@ -233,6 +239,12 @@ bool session_open(struct session *session, struct error *error)
         outputs_listen(outputs, selection->columns, &session->listeners);
     if (target->recording)
         return true;
+    session->stacks.sampler.no_children = target->follow.no_children;
+    session->unwinder = unwinder_new(&session->stacks.unwinder, &selection->notices);
+    session->sampler =
+        sampler_new(&session->stacks.sampler, session->unwinder, &selection->notices);
+    if (session->stacks.wanted && !sampler_reserve(session->sampler, target->program, error))
+        return false;
     if (!session->chain) {
         session->chain = &selection->chain;
         chain_plan(session->chain, (const struct columns *const[]){selection->columns}, 1);
@@ -278,18 +290,25 @@ static bool start_target(struct session *session, struct error *error)
 
     memcpy(request.streams, session->streams, sizeof request.streams);
     follow.exact_totals = session->is_benchmark && target->program;
+    follow.unwinder = session->unwinder;
     session->monitor =
         target->program ? monitor_launch(session->chain, &session->launch, &request, &follow, error)
                         : monitor_attach(session->chain, &ids, &follow, error);
     if (!session->monitor)
         return false;
+    if (session->stacks.wanted &&
+        !sampler_start(session->sampler, monitor_threads(session->monitor), error)) {
+        if (target->program)
+            launch_cancel(&session->launch);
+        free_monitor(session);
+        return false;
+    }
     session_print_messages(session);
     if (follow.exact_totals)
         session->peak_floor = launch_peak_floor(&session->launch);
     if (!target->program || release_program(session, error))
         return true;
-    monitor_free(session->monitor);
-    session->monitor = NULL;
+    free_monitor(session);
     return false;
 }
 
@@ -423,6 +442,8 @@ void session_close(struct session *session)
     model_free(&session->live_model);
     frame_free(&session->held);
     free(session->listeners.items);
+    sampler_free(session->sampler);
+    unwinder_free(session->unwinder);
     if (session->input)
         replay_input_close(session->input);
     else

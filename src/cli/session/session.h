@@ -10,6 +10,7 @@
 
 #include "cli/replay/replay_input.h"
 #include "cli/session/outputs.h"
+#include "cli/session/stack_options.h"
 #include "cli/session/target.h"
 
 /* How a run ended. Complete at the last tick, unless measuring stopped before the program did. */
@@ -35,6 +36,7 @@ struct session_screen {
 struct session {
     struct target target;
     struct outputs outputs;
+    struct stack_settings stacks;
     struct selection *selection; /* for a recording, session_load points it at the recorded one */
     uint64_t interval_ns;        /* 0 for one interval that covers the whole run */
     uint64_t count;              /* of intervals, after which measuring stops; or 0 */
@@ -54,6 +56,7 @@ struct session {
     struct interval *latest;
     struct outcome outcome;
     struct monitor *monitor; /* NULL once measuring has stopped */
+    struct sampler *sampler; /* to be started by whoever wants stacks; NULL for a recording */
     struct launch launch;    /* its pid is 0 once the program has ended */
     struct loop loop;
     int signal;     /* the latest that asked pptop to end, or 0 */
@@ -63,6 +66,7 @@ struct session {
     bool marked;          /* set it to mark the current interval */
     size_t notices_printed;
 
+    struct unwinder *unwinder;
     struct listeners listeners;
     struct loop_timer deadline;
     struct model live_model;

@@ -4,6 +4,7 @@
 #include "collect/clock.h"
 #include "collect/stacks/sample_unwind.h"
 #include "collect/stacks/unsampled.h"
+#include "collect/threads/thread.h"
 #include "core/events/grammar.h"
 #include "core/memory.h"
 
@@ -207,12 +208,12 @@ static void on_ran(void *context, struct thread *thread)
     struct time_account *time = &sampled->time;
     sampled->has_run = true;
     sampler->has_new_threads |= sampled->state == WITHOUT_EVENTS;
-    time->cpu_ns = thread_readings(thread)[EVENT_TASK_CLOCK].value - sampled->cpu_start_ns;
+    time->cpu_ns = thread_cpu_ns(thread) - sampled->cpu_start_ns;
     time->system_is_current = needs_system_time(sampler) && time->cpu_ns > time->shown_ns &&
                               procfs_stat(info->pid, info->tid, &stat) &&
-                              stat.system_ns >= sampled->system_start_ns;
+                              stat.own.system_ns >= sampled->system_start_ns;
     if (time->system_is_current)
-        time->system_ns = stat.system_ns - sampled->system_start_ns;
+        time->system_ns = stat.own.system_ns - sampled->system_start_ns;
 }
 
 static void on_removed(void *context, struct thread *thread)
@@ -366,11 +367,10 @@ static void begin_thread(struct sampler *sampler, struct thread *thread)
     struct sampled *sampled = sampled_of(sampler, info->tid);
     struct procfs_stat stat;
 
-    *sampled = (struct sampled){.tid = info->tid,
-                                .task = info->id,
-                                .cpu_start_ns = thread_readings(thread)[EVENT_TASK_CLOCK].value};
+    *sampled =
+        (struct sampled){.tid = info->tid, .task = info->id, .cpu_start_ns = thread_cpu_ns(thread)};
     if (procfs_stat(info->pid, info->tid, &stat)) {
-        sampled->system_start_ns = stat.system_ns;
+        sampled->system_start_ns = stat.own.system_ns;
         sampled->has_run = stat.is_running;
     }
 }
@@ -385,7 +385,8 @@ bool sampler_start(struct sampler *sampler, struct thread_table *threads, struct
     }
     if (!listen_to(sampler, threads, error) || !open_rings(sampler, false, error))
         return false;
-    if (!sampler->samples_time && !sampler->event.modes && !perf_sampling_sees_kernel(sampler->perf))
+    if (!sampler->samples_time && !sampler->event.modes &&
+        !perf_sampling_sees_kernel(sampler->perf))
         notices_add(sampler->notices,
                     "%s is sampled in user mode only; the kernel's part needs root or CAP_PERFMON",
                     sampler->event.label);

@@ -15,7 +15,8 @@ struct unsampled unsampled_take(struct time_account *account, const struct sampl
     uint64_t gap = excess(account->cpu_ns, account->shown_ns);
     struct unsampled parts = {0};
 
-    /* The system time only bounds the gap: /proc has it in steps of 10 ms, and not after an exit. */
+    /* The system time only bounds the gap: /proc has it in steps of 10 ms, and not after an exit.
+     */
     if (!facts->sees_kernel && account->system_is_current)
         parts.kernel_ns = least(gap, excess(account->system_ns, account->kernel_ns));
     else if (!facts->sees_kernel && !facts->has_losses && !account->missed_start)

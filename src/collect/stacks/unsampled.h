@@ -19,7 +19,8 @@ struct time_account {
 struct sampling_facts {
     bool sees_kernel;
     bool has_losses;
-    uint64_t unfinished_ns; /* the most that a thread's events have counted towards their next samples */
+    uint64_t
+        unfinished_ns; /* the most that a thread's events have counted towards their next samples */
 };
 
 struct unsampled {

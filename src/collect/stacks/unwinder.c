@@ -4,6 +4,7 @@
 #include "collect/stacks/frame_search.h"
 #include "collect/stacks/jit_names.h"
 #include "collect/stacks/ranges.h"
+#include "collect/threads/process_list.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@ enum {
     /* Reading the mappings holds up the target's own mmap calls, so it is done sparingly. */
     REREAD_AFTER_MISS_NS = 100 * NS_PER_MS,
     REREAD_NS = 2 * NS_PER_S,
-    ENDED_TICKS_MAX = 2, /* its last samples may still be waiting */
+    ENDED_TICKS_MAX = 3, /* its last samples may still be waiting */
 };
 
 struct target {
@@ -47,32 +48,25 @@ struct walk {
     uint32_t frames[STACK_DEPTH_MAX + INLINED_MAX];
 };
 
-struct unwinder *unwinder_new(struct stack_table *table, const struct unwinder_options *options,
-                              struct notices *notices)
+struct unwinder *unwinder_new(const struct unwinder_options *options, struct notices *notices)
 {
     struct unwinder *unwinder = mem_alloc(1, sizeof *unwinder);
 
-    unwinder->modules =
-        (struct modules){.table = table, .notices = notices, .debuginfod = options->debuginfod};
+    unwinder->modules = (struct modules){
+        .table = stack_table_new(), .notices = notices, .debuginfod = options->debuginfod};
     unwinder->no_inline = options->no_inline;
     return unwinder;
 }
 
-static int compare_pids(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
 static struct target *target_of(struct unwinder *unwinder, int pid)
 {
-    struct target **found = tfind(&pid, &unwinder->by_pid, compare_pids);
+    struct target *target = id_index_find(&unwinder->by_pid, pid);
 
-    if (found)
-        return *found;
-    struct target *target = mem_alloc(1, sizeof *target);
+    if (target)
+        return target;
+    target = mem_alloc(1, sizeof *target);
     target->space.pid = pid;
-    if (!tsearch(target, &unwinder->by_pid, compare_pids))
-        abort();
+    id_index_add(&unwinder->by_pid, target);
     return *LIST_PUSH(&unwinder->targets) = target;
 }
 
@@ -96,7 +90,13 @@ void unwinder_free(struct unwinder *unwinder)
     tdestroy(unwinder->by_pid, free_target);
     free(unwinder->targets.items);
     modules_free(&unwinder->modules);
+    stack_table_free(unwinder->modules.table);
     free(unwinder);
+}
+
+struct stack_table *unwinder_table(const struct unwinder *unwinder)
+{
+    return unwinder->modules.table;
 }
 
 static void reread_after(struct target *target, int tid, uint64_t age_ns)
@@ -346,7 +346,7 @@ void unwinder_tick(struct unwinder *unwinder)
         target->advised |= advice != NULL;
         if (kill(target->space.pid, 0) != 0 && errno == ESRCH &&
             ++target->ended_ticks == ENDED_TICKS_MAX) {
-            tdelete(target, &unwinder->by_pid, compare_pids);
+            id_index_remove(&unwinder->by_pid, target);
             free_target(target);
             unwinder->targets.items[i] = unwinder->targets.items[--unwinder->targets.count];
         }

@@ -17,11 +17,12 @@ struct unwinder_options {
     bool no_inline;  /* an inlined function counts as the one that it is in */
 };
 
-/* Cheap: libdw is loaded at the first stack. `table` and `notices` must outlive it. */
-struct unwinder *unwinder_new(struct stack_table *table, const struct unwinder_options *options,
-                              struct notices *notices);
+/* Cheap: libdw is loaded at the first stack. `notices` must outlive it. */
+struct unwinder *unwinder_new(const struct unwinder_options *options, struct notices *notices);
 /* Takes NULL. */
 void unwinder_free(struct unwinder *unwinder);
+/* The table of all its stacks, which it owns. */
+struct stack_table *unwinder_table(const struct unwinder *unwinder);
 
 /*
  * The stack of a blocked thread, from the two registers that /proc/PID/task/TID/syscall gives. It

@@ -126,6 +126,11 @@ uint64_t thread_last_run_ns(const struct thread *thread)
     return thread->last_run_ns;
 }
 
+uint64_t thread_cpu_ns(const struct thread *thread)
+{
+    return thread->set.readings ? thread->set.readings[EVENT_TASK_CLOCK].value : 0;
+}
+
 struct reading thread_counter_reading(const struct thread *thread, size_t event)
 {
     const struct reading *row = &thread->set.readings[event], *offset = &thread->set.offsets[event];

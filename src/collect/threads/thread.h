@@ -23,6 +23,8 @@ bool thread_is_reported(const struct thread *thread);
 /* In the table's time; `found` is 0 for a thread that was there at the start. */
 uint64_t thread_found_ns(const struct thread *thread);
 uint64_t thread_last_run_ns(const struct thread *thread);
+/* Its CPU time since measuring began, as it was last read. */
+uint64_t thread_cpu_ns(const struct thread *thread);
 /* Its latest reading as the present counter has it, which is how a marker reads it. */
 struct reading thread_counter_reading(const struct thread *thread, size_t event);
 
