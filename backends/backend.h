@@ -26,8 +26,8 @@ struct counters {
 /* All that the rest of pptop knows of a backend. */
 enum capability {
     CAN_WATCH = 1,   /* OPEN_WATCH and `next_record` */
-    CAN_INHERIT = 2, /* OPEN_INHERIT, OPEN_NO_HARDWARE and `stop_hardware` */
-    CAN_LEND = 4,    /* `lend` */
+    CAN_INHERIT = 2, /* OPEN_INHERIT, OPEN_NO_HARDWARE, `stop_hardware` and `spawns` */
+    CAN_LEND = 4,    /* `layout` and `lend` */
     /* Its figures are the kernel's accounts, which run from a thread's birth; OPEN_FALLBACK. */
     CAN_READ_ACCOUNTS = 8,
 };
@@ -50,6 +50,19 @@ struct record {
     uint64_t clock_ns; /* of a birth, on CLOCK_MONOTONIC */
     char name[16];
     bool after_loss; /* the ring was full, so that records may be missing */
+};
+
+struct spawn_counter;
+
+/* Counts the threads and processes that a launched program starts, without following them. */
+struct spawn_counter_ops {
+    /* For a held child; NULL if it cannot. */
+    struct spawn_counter *(*open)(int pid);
+    /* False until the program and all that it started have exited. */
+    bool (*read)(const struct spawn_counter *counter, uint64_t *count);
+    /* Whether it has cost the program over 1% of its time, as it can with many processors. */
+    bool (*is_expensive)(const struct spawn_counter *counter, uint64_t elapsed_ns);
+    void (*close)(struct spawn_counter *counter);
 };
 
 /* `kind` is "hardware", "software", "cache", "sysfs", "libpfm4", "PAPI" and the like. */
@@ -87,6 +100,7 @@ struct backend {
     bool (*next_record)(struct counters *counters, struct record *record);
     /* Frees the PMU; the counts so far can still be read. */
     void (*stop_hardware)(struct counters *counters);
+    const struct spawn_counter_ops *spawns;
     /* One of a thread's counters: its event, and the size of the group it leads, or 0. */
     bool (*layout)(const struct plan *plan, size_t index, int *event, int *members);
     /* Descriptors for the thread itself to read, at most LENT_MAX. Returns their number. */

@@ -256,5 +256,6 @@ const struct backend perf_backend = {
     .next_record = perf_next_record,
     .stop_hardware = perf_stop_hardware,
     .layout = perf_layout,
+    .spawns = &perf_spawn_counter,
     .lend = perf_lend,
 };

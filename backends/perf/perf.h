@@ -30,6 +30,8 @@ struct perf_group_reading {
     uint64_t members, enabled, running, values[PERF_SLOTS_MAX];
 };
 
+extern const struct spawn_counter_ops perf_spawn_counter;
+
 int perf_open_event(const struct perf_event_attr *attr, int tid, int leader_fd);
 /* Why perf_event_open refuses this user, and the remedy. */
 void perf_explain_refusal(int code, char *text, size_t size);

@@ -2,8 +2,7 @@
  * An inherited event writes a record at each birth and exit, and needs a ring for each processor.
  * The rings are paused: the kernel drops every record and counts those, so nobody has to be woken.
  */
-#include "backends/perf/spawn_counter.h"
-
+#include "backends/perf/perf.h"
 #include "backends/perf/perf_ring.h"
 #include "core/memory.h"
 
@@ -23,7 +22,17 @@ struct spawn_counter {
     } cpus[];
 };
 
-struct spawn_counter *spawn_counter_open(int pid)
+static void spawn_counter_close(struct spawn_counter *counter)
+{
+    for (size_t cpu = 0; cpu < counter->count; cpu++) {
+        perf_ring_unmap(counter->cpus[cpu].ring);
+        close(counter->cpus[cpu].fd);
+    }
+    free(counter);
+}
+
+/* Needs Linux 6.0. */
+static struct spawn_counter *spawn_counter_open(int pid)
 {
     const struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
                                          .size = sizeof attr,
@@ -57,9 +66,9 @@ static uint64_t count_records(const struct spawn_counter *counter)
     return records;
 }
 
-bool spawn_counter_read(const struct spawn_counter *counter, uint64_t *count)
+static bool spawn_counter_read(const struct spawn_counter *counter, uint64_t *count)
 {
-    if (!counter || poll(&(struct pollfd){.fd = counter->cpus[0].fd}, 1, 0) != 1)
+    if (poll(&(struct pollfd){.fd = counter->cpus[0].fd}, 1, 0) != 1)
         return false;
     /* Two for each task that was started, and one for the program's own exit. */
     uint64_t records = count_records(counter);
@@ -67,21 +76,15 @@ bool spawn_counter_read(const struct spawn_counter *counter, uint64_t *count)
     return records % 2 == 1;
 }
 
-bool spawn_counter_is_expensive(const struct spawn_counter *counter, uint64_t elapsed_ns)
+static bool spawn_counter_is_expensive(const struct spawn_counter *counter, uint64_t elapsed_ns)
 {
     /* Each new task copies and frees an event for each processor. */
     enum { FEW_CPUS = 4, NS_PER_RECORD_AND_CPU = 1000, ALLOWED_NS = 2000000 };
 
-    return counter && counter->count > FEW_CPUS &&
+    return counter->count > FEW_CPUS &&
            count_records(counter) * counter->count * NS_PER_RECORD_AND_CPU >
                ALLOWED_NS + elapsed_ns / 100;
 }
 
-void spawn_counter_close(struct spawn_counter *counter)
-{
-    for (size_t cpu = 0; counter && cpu < counter->count; cpu++) {
-        perf_ring_unmap(counter->cpus[cpu].ring);
-        close(counter->cpus[cpu].fd);
-    }
-    free(counter);
-}
+const struct spawn_counter_ops perf_spawn_counter = {
+    spawn_counter_open, spawn_counter_read, spawn_counter_is_expensive, spawn_counter_close};

@@ -281,7 +281,7 @@ bool monitor_ended(const struct monitor *monitor)
 
 bool monitor_spawned(const struct monitor *monitor, uint64_t *count)
 {
-    if (spawn_counter_read(monitor->totals.spawns, count))
+    if (totals_spawned(&monitor->totals, count))
         return true;
     *count = thread_table_spawned(monitor->table);
     /* Threads that were followed only from some point on lack those that ended before. */

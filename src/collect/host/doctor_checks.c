@@ -25,6 +25,8 @@
 
 /* A limit is a problem if it does not allow for a large service. */
 enum { THREADS_WANTED = 1000, DESCRIPTORS_PER_THREAD = 8, PAGES_PER_THREAD = 2 };
+/* More counters than any processor has. */
+enum { GROUP_MAX = 96 };
 
 /* What the findings depend on. */
 struct host {
@@ -169,13 +171,13 @@ static struct perf_slot user_slot(const char *name, const struct pmu *core)
 /* Grows a group of cycles and copies of an event that needs a general counter. */
 static void check_counters_of(struct host *host, const struct pmu *core)
 {
-    struct perf_slot slots[EVENTS_MAX] = {user_slot("cycles", core)};
+    struct perf_slot slots[GROUP_MAX] = {user_slot("cycles", core)};
     struct perf_slot copy = user_slot("branch-misses", core);
     int open = 0, run = 0;
 
     if (trial_open(&copy.attr) != 0)
         copy = user_slot("instructions", core);
-    while (open + 1 < EVENTS_MAX) {
+    while (open + 1 < GROUP_MAX) {
         slots[0].members = open + 1;
         enum trial_outcome outcome = trial_group(slots, core);
         if (outcome == TRIAL_FAILS)
@@ -306,6 +308,9 @@ void doctor_checks_run(struct doctor_checks *checks)
 
     find_hypervisor(host.hypervisor, sizeof host.hypervisor);
     check_machine(&host);
+    if (procfs_problem())
+        add(&host, "/proc", "mount -t proc proc /proc, in a mount namespace of your own",
+            "of another PID namespace: pptop cannot attach, and has none of its figures");
     check_access(&host);
     check_capabilities(&host);
     check_pmus(&host);

@@ -178,9 +178,12 @@ static void take_mode_times(struct balance *balance, unsigned accounts, bool wit
     }
 }
 
-unsigned balance_settle(struct balance *balance, unsigned accounts, bool with_children,
+unsigned balance_settle(struct balance *balance, const struct schema *schema, bool with_children,
                         uint64_t *found)
 {
+    if (balance->check == CHECK_NONE && !(balance->lacking[0] | balance->lacking[1]))
+        return 0;
+    unsigned accounts = balance_accounts(schema);
     unsigned lacking = (balance->lacking[0] | balance->lacking[1]) & accounts;
 
     /* A thread that ends during a tick is in the kernel's figures only at the next. */
@@ -200,10 +203,14 @@ unsigned balance_settle(struct balance *balance, unsigned accounts, bool with_ch
         lacking = accounts;
     if (balance->check == CHECK_FAILED)
         return lacking;
-    /* perf_event leaves out faults that the kernel takes on a thread's behalf, as for mlock. */
+    /*
+     * A counter leaves out the faults that the kernel takes on a thread's behalf, as for mlock, so
+     * a surplus over a counter is shown only if something is known to be missing.
+     */
+    unsigned shown = lacking | accounts_wanted(schema);
     for (size_t i = ACCOUNT_MINOR_FAULTS; i <= ACCOUNT_FAULTS; i++) {
         int64_t faults = take(balance, i, 1, with_children);
-        found[i] += lacking & ACCOUNT_BIT(i) ? (uint64_t)faults : 0;
+        found[i] += shown & ACCOUNT_BIT(i) ? (uint64_t)faults : 0;
     }
     if (balance->check == CHECK_GAP)
         take_mode_times(balance, accounts, with_children, found);

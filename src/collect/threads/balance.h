@@ -46,7 +46,7 @@ void balance_credit_child(struct balance *parent, const struct balance *reaped);
  * After the threads are read: adds the work that no row holds to `found`, by account. Returns the
  * ACCOUNT_BITs that rows lack.
  */
-unsigned balance_settle(struct balance *balance, unsigned accounts, bool with_children,
+unsigned balance_settle(struct balance *balance, const struct schema *schema, bool with_children,
                         uint64_t *found);
 
 #endif

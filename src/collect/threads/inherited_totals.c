@@ -8,6 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const struct backend *backend_of(const struct totals *totals)
+{
+    return totals->inherited->plan->backend;
+}
+
 bool totals_open(struct totals *totals, const struct backend_chain *chain, int pid,
                  bool threads_followed, struct error *error)
 {
@@ -21,14 +26,14 @@ bool totals_open(struct totals *totals, const struct backend_chain *chain, int p
     if (plan)
         totals->inherited = plan->backend->open(plan, pid, pid, flags, error);
     if (totals->inherited && !threads_followed)
-        totals->spawns = spawn_counter_open(pid);
+        totals->spawns = plan->backend->spawns->open(pid);
     return !plan || totals->inherited;
 }
 
 void totals_stop_hardware(struct totals *totals)
 {
     if (totals->inherited)
-        totals->inherited->plan->backend->stop_hardware(totals->inherited);
+        backend_of(totals)->stop_hardware(totals->inherited);
 }
 
 static bool has_collector(int pid, const char *collectors, int depth)
@@ -53,11 +58,16 @@ static bool has_collector(int pid, const char *collectors, int depth)
 
 bool totals_poll(struct totals *totals, const char *collectors, uint64_t elapsed_ns)
 {
-    if (spawn_counter_is_expensive(totals->spawns, elapsed_ns)) {
-        spawn_counter_close(totals->spawns);
+    if (totals->spawns && backend_of(totals)->spawns->is_expensive(totals->spawns, elapsed_ns)) {
+        backend_of(totals)->spawns->close(totals->spawns);
         totals->spawns = NULL;
     }
     return has_collector(totals->pid, collectors, 0);
+}
+
+bool totals_spawned(const struct totals *totals, uint64_t *count)
+{
+    return totals->spawns && backend_of(totals)->spawns->read(totals->spawns, count);
 }
 
 /* The C library's waitid leaves out the usage, and wait4 would reap the child. */
@@ -119,12 +129,12 @@ void totals_report(const struct totals *totals, struct unattributed *unattribute
     uint64_t first_thread_ns = after.totals[ACCOUNT_CPU_TIME];
     add_usage(&after, &before, totals->pid);
     if (totals->inherited)
-        totals->inherited->plan->backend->read(totals->inherited, readings);
+        backend_of(totals)->read(totals->inherited, readings);
     /* The usage leaves out children that nobody waited for. */
     bool all_reaped =
         !falls_short(after.totals[ACCOUNT_CPU_TIME], readings[EVENT_TASK_CLOCK].value);
     /* /proc has kept only the first thread's figures. No other can run for less than this. */
-    bool was_alone = spawn_counter_read(totals->spawns, &spawned)
+    bool was_alone = totals_spawned(totals, &spawned)
                          ? spawned == 0
                          : all_reaped && after.totals[ACCOUNT_CPU_TIME] < first_thread_ns + 5000;
     for (size_t i = 0; i < schema->count; i++) {
@@ -153,7 +163,8 @@ void totals_report(const struct totals *totals, struct unattributed *unattribute
 
 void totals_close(struct totals *totals)
 {
-    spawn_counter_close(totals->spawns);
+    if (totals->spawns)
+        backend_of(totals)->spawns->close(totals->spawns);
     if (totals->inherited)
-        totals->inherited->plan->backend->close(totals->inherited);
+        backend_of(totals)->close(totals->inherited);
 }

@@ -5,7 +5,6 @@
 #ifndef PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
 #define PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
 
-#include "backends/perf/spawn_counter.h"
 #include "collect/threads/unattributed.h"
 
 /* Start from all zeroes. */
@@ -30,6 +29,8 @@ void totals_stop_hardware(struct totals *totals);
  * a garbage collector; `collectors` is as in `struct follow`.
  */
 bool totals_poll(struct totals *totals, const char *collectors, uint64_t elapsed_ns);
+/* The threads and processes that it started, if they were counted to the end. */
+bool totals_spawned(const struct totals *totals, uint64_t *count);
 /* Adds an unattributed entry to the run's only frame: the totals, less the threads' entries. */
 void totals_report(const struct totals *totals, struct unattributed *unattributed,
                    bool threads_followed);

@@ -52,12 +52,13 @@ static void follow_reparenting(const struct process_list *processes, struct proc
 static unsigned settle_processes(const struct unattributed *unattributed, struct accounts *found)
 {
     struct process_list *processes = thread_table_processes(unattributed->table);
-    unsigned accounts = found->known, all_lacking = 0;
+    const struct schema *schema = thread_table_chain(unattributed->table)->schema;
+    unsigned all_lacking = 0;
 
     for (size_t i = processes->count; i-- > 0;) {
         struct process *process = processes->items[i];
         struct balance *balance = &process->balance;
-        unsigned lacking = balance_settle(balance, accounts, unattributed->children, found->totals);
+        unsigned lacking = balance_settle(balance, schema, unattributed->children, found->totals);
         all_lacking |= lacking;
         follow_reparenting(processes, process);
         /* What a child lacks comes to light in its parent's figures. */
