@@ -112,6 +112,8 @@ static void read_head_start(const struct counter_set *set, const struct schema *
     size_t plan = plan_of(schema, event);
     bool close_enough = false;
 
+    clear(set, schema, early);
+    clear(set, schema, late);
     for (int attempt = 0; attempt < ATTEMPTS && !close_enough; attempt++) {
         struct accounts now = {0};
         read_plan(set, plan, early);
