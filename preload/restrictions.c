@@ -1,13 +1,19 @@
-/* Interposes on the calls by which a program forbids itself something that the library does. */
+/*
+ * Interposes on the calls by which a program forbids itself something that the library does. Both
+ * are variadic, but take only integers: with fixed parameters they end in a jump, and add no frame.
+ */
 #include "interpose.h"
 #include "region_counters.h"
 
 #include <linux/seccomp.h>
-#include <stdarg.h>
 #include <sys/prctl.h>
 
 DECLARE_NEXT(prctl);
 DECLARE_NEXT(syscall);
+
+int interposed_prctl(int option, long a, long b, long c, long d) __asm__("prctl");
+long interposed_syscall(long number, long a, long b, long c, long d, long e,
+                        long f) __asm__("syscall");
 
 /* Now, as they may be needed where looking them up is not safe. */
 __attribute__((constructor)) static void on_load(void)
@@ -16,7 +22,7 @@ __attribute__((constructor)) static void on_load(void)
     (void)NEXT(syscall);
 }
 
-static void before_prctl(long option)
+static void before_prctl(int option)
 {
     /* Either precedes a seccomp filter, under which any call of ours could be fatal. */
     if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP)
@@ -25,32 +31,18 @@ static void before_prctl(long option)
         region_counters_avoid_tsc();
 }
 
-int prctl(int option, ...)
+int interposed_prctl(int option, long a, long b, long c, long d)
 {
-    long values[4];
-    va_list arguments;
-
-    va_start(arguments, option);
-    for (size_t i = 0; i < 4; i++)
-        values[i] = va_arg(arguments, long);
-    va_end(arguments);
     before_prctl(option);
-    return NEXT(prctl)(option, values[0], values[1], values[2], values[3]);
+    return NEXT(prctl)(option, a, b, c, d);
 }
 
 /* The C library has no function for seccomp, so programs call it through this one. */
-long syscall(long number, ...)
+long interposed_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    long values[6];
-    va_list arguments;
-
-    va_start(arguments, number);
-    for (size_t i = 0; i < 6; i++)
-        values[i] = va_arg(arguments, long);
-    va_end(arguments);
-    if (number == SYS_seccomp && (unsigned)values[0] <= SECCOMP_SET_MODE_FILTER)
+    if (number == SYS_seccomp && (unsigned)a <= SECCOMP_SET_MODE_FILTER)
         segment_detach(WARNING_SANDBOX);
     else if (number == SYS_prctl)
-        before_prctl((int)values[0]);
-    return NEXT(syscall)(number, values[0], values[1], values[2], values[3], values[4], values[5]);
+        before_prctl((int)a);
+    return NEXT(syscall)(number, a, b, c, d, e, f);
 }
