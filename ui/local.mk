@@ -9,6 +9,7 @@ libprogram_a_SOURCES += \
 	ui/menu.c ui/menu.h \
 	ui/pane.c ui/pane.h \
 	ui/panes/detail.c \
+	ui/panes/findings.c \
 	ui/panes/footer.c \
 	ui/panes/functions.c \
 	ui/panes/header.c \

@@ -12,7 +12,8 @@
  */
 #define PANES(X)                                                                                   \
     X(help)                                                                                        \
-    X(functions) X(table) X(legend) X(header) X(picker) X(detail) X(output) X(notice) X(footer)
+    X(functions)                                                                                   \
+    X(table) X(legend) X(header) X(picker) X(detail) X(findings) X(output) X(notice) X(footer)
 
 #define DECLARE(name) extern const struct pane_ops name##_pane;
 #define ADDRESS(name) &name##_pane,

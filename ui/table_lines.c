@@ -17,7 +17,7 @@ struct page {
     double *amounts;   /* `history_width` for each line on the screen */
     double peak;       /* of them all but the total's, so that rows can be compared */
     bool has_idle;
-    struct shown_value idle[COLUMNS_MAX]; /* the cells of any row that did not run */
+    struct shown_value idle[COLUMNS_MAX]; /* the cells of any blank row */
 };
 
 static int indent_of(const struct dashboard_state *dash, const struct line *line)
@@ -67,12 +67,12 @@ static struct shown_value cell_of(struct page *page, const struct line *line,
     const struct column *column = &page->columns->items[field->sort];
     enum rate rate = page->dash->settings.rate;
 
-    if (line->idle && page->has_idle)
+    if (line->is_blank && page->has_idle)
         return page->idle[field->sort];
     struct value value = present_value(line->row, column, page->columns->schema, rate);
     struct shown_value shown =
         widget_value(line->row, &value, column, page->columns->schema, rate, field->width);
-    if (line->idle)
+    if (line->is_blank)
         page->idle[field->sort] = shown;
     if (shown.style == STYLE_PLAIN && (field->sort == COLUMN_CPU || line->row->kind == ROW_TOTAL))
         shown.style = STYLE_BOLD;
@@ -142,7 +142,7 @@ static void draw_line(struct pen pen, struct page *page, int index, const double
         pen.x = dash->fields.items[i].x;
         draw_field(&pen, page, line, &dash->fields.items[i], amounts);
     }
-    page->has_idle |= line->idle;
+    page->has_idle |= line->is_blank;
 }
 
 static int line_at(const struct dashboard_state *dash, int place)
@@ -152,7 +152,7 @@ static int line_at(const struct dashboard_state *dash, int place)
 
 static bool never_ran(const struct line *line)
 {
-    return line->idle && line->row->kind == ROW_THREAD && !line->row->task->totals;
+    return line->is_blank && line->row->kind == ROW_THREAD && !line->row->task->totals;
 }
 
 /* Threads with the same lifetime that never ran have the same history. */

@@ -24,7 +24,7 @@ struct node {
     struct node *parent, *first_child, *next;
     double amount;    /* in the sorted column; NAN if unknown */
     double recent_ns; /* breaks ties */
-    bool idle, kept, replaced;
+    bool idle, is_blank, kept, replaced;
 };
 
 struct arranging {
@@ -109,7 +109,7 @@ void table_view_freeze(struct table_view *view)
 static void add_node(struct arranging *work, const struct table *table, const struct row *row)
 {
     work->view->nodes[work->count++] =
-        (struct node){.row = row, .idle = row->values == table->idle};
+        (struct node){.row = row, .idle = !row->ran, .is_blank = row->values == table->idle};
 }
 
 static struct node *find_set(const struct arranging *work, const struct key_map *map, uint64_t key)
@@ -288,7 +288,7 @@ static struct node *sort_nodes(struct arranging *work)
         if (!node->kept)
             continue;
         node->recent_ns = notable_work(work, node);
-        bool is_quiet = node->idle && node->recent_ns == 0 && work->settings->sort >= 0 &&
+        bool is_quiet = node->is_blank && node->recent_ns == 0 && work->settings->sort >= 0 &&
                         node->row->kind == ROW_THREAD;
         node->amount = is_quiet && quiet_count ? quiet[0]->amount : sorted_amount(work, node->row);
         *(is_quiet ? &quiet[quiet_count++] : &busy[busy_count++]) = node;
@@ -320,6 +320,7 @@ static void add_lines(struct arranging *work, const struct node *node, int depth
                                                .name = node->row->name + known,
                                                .depth = depth,
                                                .idle = node->idle,
+                                               .is_blank = node->is_blank,
                                                .has_members = node->first_child != NULL,
                                                .folded = folded,
                                                .is_last = !node->next,

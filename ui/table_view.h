@@ -9,6 +9,7 @@ struct line {
     const char *name; /* the row's; of a nested region, what its path adds */
     int depth;
     bool idle;        /* it did not run */
+    bool is_blank;    /* it has the values that all rows without readings share */
     bool has_members; /* it can be folded */
     bool folded;
     bool is_last;      /* of its parent's members */

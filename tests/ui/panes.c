@@ -328,7 +328,7 @@ TEST(scrolling_reaches_every_column_at_any_width)
 
 TEST(any_keys_at_any_size_leave_a_sound_screen)
 {
-    static const wchar_t keys[] = L"jklh<>rgfixtdcz?/oppb q\n\033\177日";
+    static const wchar_t keys[] = L"jklh<>rgfixtdcz?/oppbwW q\n\033\177日";
     static const int named[] = {INPUT_LEFT, INPUT_RIGHT,     INPUT_END,
                                 INPUT_HOME, INPUT_PAGE_DOWN, INPUT_CLICK};
     uint64_t seed = 1;
@@ -391,6 +391,18 @@ TEST(stacks_are_wanted_only_while_the_functions_are_open)
     assert_true(dash.wanted.waits);
     type("q");
     assert_false(dash.wanted.stacks);
+    assert_null(dash.focus);
+}
+
+TEST(the_findings_want_stacks_while_open_and_waits_until_stopped)
+{
+    assert_false(dash.wanted.waits);
+    type("w?");
+    assert_true(dash.wanted.stacks && dash.wanted.waits);
+    type("qq");
+    assert_true(!dash.wanted.stacks && dash.wanted.waits);
+    type("W");
+    assert_false(dash.wanted.stacks || dash.wanted.waits);
     assert_null(dash.focus);
 }
 
@@ -592,6 +604,7 @@ int main(void)
         WITH_PANES(scrolling_reaches_every_column_at_any_width),
         WITH_PANES(any_keys_at_any_size_leave_a_sound_screen),
         WITH_PANES(stacks_are_wanted_only_while_the_functions_are_open),
+        WITH_PANES(the_findings_want_stacks_while_open_and_waits_until_stopped),
         WITH_PANES(functions_are_those_of_the_selected_row),
         WITH_PANES(functions_begin_anew_after_a_gap_a_restart_or_a_step_back),
         WITH_PANES(blocked_time_is_added_only_where_both_were_sampled_throughout),

@@ -1,5 +1,7 @@
-/* The real dashboard, as a paused replay of the scripted run. The argument "marked" marks its
- * middle; any other is the view's bar. */
+/*
+ * The real dashboard, as a paused replay of the scripted run. The argument "marked" marks its
+ * middle, "waits" adds blocked stacks, and any other is the view's bar.
+ */
 #include "cli/messages.h"
 #include "cli/screen/dashboard.h"
 #include "core/text.h"
@@ -42,8 +44,9 @@ int main(int argc, char **argv)
     bool marked = argc > 1 && strcmp(argv[1], "marked") == 0;
     setlocale(LC_CTYPE, "");
     script_open(&script);
-    script.samples_stacks = script.samples_waits = true;
-    if (argc > 1 && !marked &&
+    script.samples_stacks = true;
+    script.samples_waits = argc > 1 && strcmp(argv[1], "waits") == 0;
+    if (argc > 1 && !marked && !script.samples_waits &&
         !view_bar_parse(&script.selection.catalog.views.items->bar, argv[1], &error))
         return print_error(&error);
     if (!loop_open(&loop, &error) || !(dashboard = dashboard_open(&request, &error)))

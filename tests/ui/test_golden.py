@@ -48,7 +48,7 @@ class Golden(ScreenCase):
         self.assertTrue(self.screen().isascii())
 
     def test_functions(self):
-        self.show(size=(80, 24))
+        self.show("waits", size=(80, 24))
         self.keys("p")
         self.matches("functions")
         self.keys("b", "f", "/", "mem", "Enter", "Up", "Enter")
@@ -58,7 +58,7 @@ class Golden(ScreenCase):
         self.keys("q")
         self.matches("flame")
         self.keys("q")
-        self.matches("80x24")
+        self.see("THREAD", without=["FUNCTIONS"])
 
     def test_a_stacked_bar_needs_neither_colour_nor_utf8(self):
         bar = "cycles C, instructions I retired instructions, branches . the rest"

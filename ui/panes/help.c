@@ -58,7 +58,7 @@ static void list_keys(struct page *page, const struct binding *key, enum situati
 static void explain_keys(struct page *page, const struct dashboard_state *dash,
                          const struct pane *opener)
 {
-    if (opener) {
+    if (opener && opener->ops->focus_keys) {
         section(page, opener->ops->title);
         list_keys(page, opener->ops->focus_keys, dash->situation);
     }

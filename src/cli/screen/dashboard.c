@@ -205,13 +205,31 @@ static void run_command(struct dashboard *dashboard, struct command command)
     }
 }
 
+/* Only keys change what the panes want. */
+static void follow_wanted(struct dashboard *dashboard, struct sampling_wanted before)
+{
+    const struct dashboard_host *host = &dashboard->host;
+    struct dashboard_state *dash = &dashboard->dash;
+    struct error error;
+
+    if (dash->wanted.stacks != before.stacks && host->sample_stacks)
+        text_copy(dash->stacks_refused, sizeof dash->stacks_refused,
+                  host->sample_stacks(host->context, dash->wanted.stacks, &error) ? ""
+                                                                                  : error.text);
+    if (dash->wanted.waits != before.waits)
+        tabs_count(&dashboard->tabs);
+}
+
 static void on_input(void *context, struct input input)
 {
     struct dashboard *dashboard = context;
 
     dashboard->input_ns = clock_now();
     panes_measure(&dashboard->dash);
+    const struct sampling_wanted before = dashboard->dash.wanted;
     run_command(dashboard, panes_input(&dashboard->dash, input));
+    panes_measure(&dashboard->dash);
+    follow_wanted(dashboard, before);
 }
 
 /* Signal 0 has the host take its last reading, while the program's threads are still there. */
@@ -248,7 +266,7 @@ static void set_up_state(struct dashboard *dashboard, const struct dashboard_req
     dash->self_pct = NAN;
     dash->settings.by = request->by;
     dash->settings.active_only = request->active_only;
-    dashboard->tabs = (struct tabs){dash, &dashboard->host, request->selection};
+    dashboard->tabs = (struct tabs){dash, &dashboard->host, request->selection, NULL};
     tabs_init(&dashboard->tabs);
     panes_open(dash);
 }

@@ -21,9 +21,8 @@ struct dashboard_host {
 
     /* Live only. */
     void (*count_columns)(void *context, const struct columns *columns);
-    /* Each is called when a pane begins or ceases to need it. On an error, sampling stays off. */
+    /* On an error, sampling stays off. */
     bool (*sample_stacks)(void *context, bool on, struct error *error);
-    void (*sample_waits)(void *context, bool on);
     void (*set_interval)(void *context, uint64_t interval_ns);
     void (*mark)(void *context);
     void (*end_program)(void *context, int signal); /* NULL unless one was launched */

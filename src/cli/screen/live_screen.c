@@ -142,6 +142,20 @@ static void count_columns(void *context, const struct columns *columns)
     set_pace(screen, screen->interval_ns < PREVIEW_NS ? screen->interval_ns : PREVIEW_NS);
 }
 
+static bool sample_stacks(void *context, bool on, struct error *error)
+{
+    struct live_screen *screen = context;
+    struct session *session = screen->session;
+
+    if (!session->monitor)
+        return true;
+    if (screen->samples_stacks)
+        sampler_stop(session->sampler);
+    screen->samples_stacks =
+        on && sampler_start(session->sampler, monitor_threads(session->monitor), error);
+    return screen->samples_stacks == on;
+}
+
 static void set_interval(void *context, uint64_t interval_ns)
 {
     ((struct live_screen *)context)->interval_ns = interval_ns;
@@ -228,6 +242,7 @@ bool live_screen_open(struct live_screen *screen, struct session *session, bool 
                  .list_events = list_events,
                  .can_count = can_count,
                  .count_columns = count_columns,
+                 .sample_stacks = sample_stacks,
                  .set_interval = set_interval,
                  .mark = mark,
                  .end_program = session->target.program ? end_program : NULL},
@@ -264,6 +279,7 @@ void live_screen_close(struct live_screen *screen)
 
     if (!screen->dashboard)
         return;
+    sample_stacks(screen, false, NULL);
     interval_free(dashboard_close(screen->dashboard));
     loop_timer_close(&session->loop, &screen->timer);
     frame_free(&screen->held);

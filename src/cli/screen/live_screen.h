@@ -16,7 +16,7 @@ struct live_screen {
     uint64_t interval_ns;
     bool has_own_pace; /* the timer ends its intervals, as the session's must not change */
     bool has_preview;  /* the model has only an early look at the first interval */
-    bool marked, failure_shown, end_shown, program_ran;
+    bool samples_stacks, marked, failure_shown, end_shown, program_ran;
     bool ending;  /* the user has asked for the end, so the totals need not stay up */
     bool leaving; /* the dashboard is to be closed */
 };

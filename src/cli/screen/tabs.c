@@ -2,11 +2,12 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "core/why/findings.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void tabs_init(const struct tabs *tabs)
+void tabs_init(struct tabs *tabs)
 {
     const struct selection *selection = tabs->selection;
     const struct catalog *catalog = &selection->catalog;
@@ -30,7 +31,7 @@ void tabs_init(const struct tabs *tabs)
     dash_add_tab(tabs->dash, "regions")->regions = true;
 }
 
-static struct columns *make(const struct tabs *tabs, const struct view *view)
+static struct columns *make(struct tabs *tabs, const struct view *view)
 {
     struct error error;
     struct columns *columns = tabs->host->make_columns(tabs->host->context, view, &error);
@@ -42,20 +43,13 @@ static struct columns *make(const struct tabs *tabs, const struct view *view)
     return columns;
 }
 
-static void start_counting(const struct tabs *tabs)
-{
-    dash_columns_changed(tabs->dash);
-    if (tabs->host->count_columns && !*tabs->dash->ended)
-        tabs->host->count_columns(tabs->host->context, dash_columns(tabs->dash));
-}
-
-static void drop(const struct tabs *tabs, struct columns *columns)
+static void drop(struct tabs *tabs, struct columns *columns)
 {
     if (columns != tabs->selection->columns)
         columns_free(columns);
 }
 
-static struct columns *make_listed(const struct tabs *tabs, const char *list)
+static struct columns *make_listed(struct tabs *tabs, const char *list)
 {
     return make(tabs, &(struct view){
                           .name = "picked", .help = "", .columns = (char *)list, .fallback = ""});
@@ -93,8 +87,26 @@ static struct columns *copy_columns(const struct columns *from, int removed)
     return to;
 }
 
+/* The findings' metrics are left out: they would take hardware counters from the user's columns. */
+void tabs_count(struct tabs *tabs)
+{
+    const struct dashboard_state *dash = tabs->dash;
+    struct columns *before = tabs->counted;
+
+    if (!tabs->host->count_columns || *dash->ended)
+        return;
+    struct columns *more = dash->wanted.waits ? make_listed(tabs, findings_columns) : NULL;
+    tabs->counted = copy_columns(dash_columns(dash), -1);
+    for (size_t i = 0; more && i < more->count; i++)
+        if (!more->items[i].metric)
+            copy_column(tabs->counted, &more->items[i], true);
+    tabs->host->count_columns(tabs->host->context, tabs->counted);
+    columns_free(more);
+    columns_free(before);
+}
+
 /* Its columns are the calls, their time, and those of the current tab. */
-static void open_regions(const struct tabs *tabs, int index)
+static void open_regions(struct tabs *tabs, int index)
 {
     const struct columns *current = dash_columns(tabs->dash);
     struct tab *tab = &tabs->dash->tabs.items[index];
@@ -114,7 +126,7 @@ static void open_regions(const struct tabs *tabs, int index)
     dash_columns_changed(tabs->dash);
 }
 
-void tabs_open(const struct tabs *tabs, int index)
+void tabs_open(struct tabs *tabs, int index)
 {
     struct tab *tab = &tabs->dash->tabs.items[index];
 
@@ -127,7 +139,8 @@ void tabs_open(const struct tabs *tabs, int index)
     if (!tab->columns)
         return;
     tabs->dash->settings.tab = index;
-    start_counting(tabs);
+    dash_columns_changed(tabs->dash);
+    tabs_count(tabs);
 }
 
 static void add_event(void *menu, const char *name, const char *kind, const char *help)
@@ -135,7 +148,7 @@ static void add_event(void *menu, const char *name, const char *kind, const char
     menu_add(menu, name, kind, help);
 }
 
-static void check(const struct tabs *tabs, struct choice *choice)
+static void check(struct tabs *tabs, struct choice *choice)
 {
     struct error error;
 
@@ -144,7 +157,7 @@ static void check(const struct tabs *tabs, struct choice *choice)
     choice->checked = true;
 }
 
-void tabs_open_picker(const struct tabs *tabs)
+void tabs_open_picker(struct tabs *tabs)
 {
     const struct catalog *catalog = &tabs->selection->catalog;
     const struct columns *columns = dash_columns(tabs->dash);
@@ -177,7 +190,7 @@ void tabs_open_picker(const struct tabs *tabs)
     menu_search(menu);
 }
 
-void tabs_check_picker(const struct tabs *tabs)
+void tabs_check_picker(struct tabs *tabs)
 {
     const struct menu *menu = &tabs->dash->picker;
 
@@ -186,8 +199,7 @@ void tabs_check_picker(const struct tabs *tabs)
 }
 
 /* NULL, with the reason in the footer, if it cannot be added. */
-static struct columns *with_added(const struct tabs *tabs, const struct columns *old,
-                                  const char *name)
+static struct columns *with_added(struct tabs *tabs, const struct columns *old, const char *name)
 {
     const struct metric *metric = catalog_metric(old->catalog, name);
     struct buffer list = {0};
@@ -219,7 +231,7 @@ static struct columns *with_added(const struct tabs *tabs, const struct columns 
     return NULL;
 }
 
-void tabs_toggle(const struct tabs *tabs)
+void tabs_toggle(struct tabs *tabs)
 {
     struct dashboard_state *dash = tabs->dash;
     const struct choice *choice = menu_current(&dash->picker);
@@ -236,12 +248,14 @@ void tabs_toggle(const struct tabs *tabs)
     dash->tabs.items[dash->settings.tab].columns = columns;
     dash->focus = NULL;
     dash_say(dash, false, "%s %s", removed < 0 ? "Added" : "Removed", name);
-    start_counting(tabs);
+    dash_columns_changed(tabs->dash);
+    tabs_count(tabs);
     drop(tabs, old);
 }
 
-void tabs_free(const struct tabs *tabs)
+void tabs_free(struct tabs *tabs)
 {
+    columns_free(tabs->counted);
     for (size_t i = 0; i < tabs->dash->tabs.count; i++)
         drop(tabs, tabs->dash->tabs.items[i].columns);
 }

@@ -9,16 +9,19 @@ struct tabs {
     struct dashboard_state *dash;
     const struct dashboard_host *host;
     const struct selection *selection; /* its columns are borrowed; all others are owned */
+    struct columns *counted;           /* as last given to the host, or NULL */
 };
 
 /* One for the user's own columns, if there are any, one for each view, and one for regions. */
-void tabs_init(const struct tabs *tabs);
-void tabs_open(const struct tabs *tabs, int index);
-void tabs_open_picker(const struct tabs *tabs);
+void tabs_init(struct tabs *tabs);
+void tabs_open(struct tabs *tabs, int index);
+/* Has the host count the current columns, and the waits if a pane wants them. */
+void tabs_count(struct tabs *tabs);
+void tabs_open_picker(struct tabs *tabs);
 /* Finds out whether the choices in sight can be counted; all of them would take too long. */
-void tabs_check_picker(const struct tabs *tabs);
+void tabs_check_picker(struct tabs *tabs);
 /* Adds the picker's choice to the current tab, or removes it. */
-void tabs_toggle(const struct tabs *tabs);
-void tabs_free(const struct tabs *tabs);
+void tabs_toggle(struct tabs *tabs);
+void tabs_free(struct tabs *tabs);
 
 #endif
