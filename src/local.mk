@@ -13,6 +13,7 @@ libprogram_a_SOURCES += \
 	src/cli/commands/live.c \
 	src/cli/commands/replay.c \
 	src/cli/commands/stat.c \
+	src/cli/commands/why.c \
 	src/cli/messages.c src/cli/messages.h \
 	src/cli/options.c src/cli/options.h \
 	src/cli/print.h \
@@ -36,7 +37,11 @@ libprogram_a_SOURCES += \
 	src/cli/session/target.c src/cli/session/target.h \
 	src/collect/backend_chain.c src/collect/backend_chain.h \
 	src/collect/clock.h \
+	src/collect/host/cgroup.c src/collect/host/cgroup.h \
+	src/collect/host/competitors.c src/collect/host/competitors.h \
 	src/collect/host/doctor_checks.c src/collect/host/doctor_checks.h \
+	src/collect/host/host_reader.c src/collect/host/host_reader.h \
+	src/collect/host/processors.c src/collect/host/processors.h \
 	src/collect/launch/channel.c src/collect/launch/channel.h \
 	src/collect/launch/command_scan.c src/collect/launch/command_scan.h \
 	src/collect/launch/descriptors.h \
@@ -148,6 +153,7 @@ libprogram_a_SOURCES += \
 	src/io/export/interval_report.c src/io/export/interval_report.h \
 	src/io/export/prometheus.c src/io/export/prometheus.h \
 	src/io/export/summary_report.c src/io/export/summary_report.h \
+	src/io/findings_report.c src/io/findings_report.h \
 	src/io/output_name.c src/io/output_name.h \
 	src/io/recording/csv_reader.c src/io/recording/csv_reader.h \
 	src/io/recording/player.c src/io/recording/player.h \

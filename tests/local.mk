@@ -2,6 +2,7 @@
 noinst_PROGRAMS += tests/workloads/workload tests/workloads/demo
 check_PROGRAMS += tests/workloads/workload-static tests/workloads/marked tests/workloads/probed
 check_PROGRAMS += tests/workloads/awkward
+check_PROGRAMS += tests/workloads/slow
 WORKLOAD_CFLAGS = $(WARNINGS) -pthread
 tests_workloads_workload_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_workload_LDADD =
@@ -9,6 +10,8 @@ tests_workloads_demo_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_demo_LDADD =
 tests_workloads_awkward_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_awkward_LDADD =
+tests_workloads_slow_CFLAGS = $(WORKLOAD_CFLAGS)
+tests_workloads_slow_LDADD =
 tests_workloads_probed_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_probed_LDADD =
 tests_workloads_workload_static_SOURCES = tests/workloads/workload.c
@@ -43,6 +46,7 @@ EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \
 	tests/harness.py tests/lab_harness.py tests/run.py tests/runs_harness.py \
 	tests/ui/golden tests/ui/scripted.h tests/ui/test_dashboard.py tests/ui/test_golden.py \
 	tests/ui/test_viewer.py tests/ui/tmux_harness.py tests/unit/testing.h \
+	tests/unit/scripted_backend.h \
 	tests/workloads/Garbage.java tests/workloads/boehm.c tests/workloads/known.h
 
 dist-hook:

@@ -1,5 +1,6 @@
 #include "collect/monitor.h"
 
+#include "collect/host/host_reader.h"
 #include "collect/launch/command_scan.h"
 #include "collect/threads/inherited_totals.h"
 #include "collect/threads/polling.h"
@@ -22,6 +23,7 @@ struct monitor {
     struct preload_events preload;
     struct unattributed unattributed;
     struct totals totals; /* its pid is 0 unless exact totals are wanted */
+    struct host_reader *host;
     const char *collectors;
     bool follows_threads;
     bool has_callers_fd;
@@ -82,6 +84,12 @@ static struct monitor *create(struct backend_chain *chain, const struct follow *
     return monitor;
 }
 
+static void start(struct monitor *monitor)
+{
+    monitor->host = host_reader_new(monitor->table);
+    thread_table_start(monitor->table);
+}
+
 static bool open_targets(struct monitor *monitor, const struct targets *targets,
                          struct error *error)
 {
@@ -113,7 +121,7 @@ struct monitor *monitor_attach(struct backend_chain *chain, const struct targets
         monitor_free(monitor);
         return NULL;
     }
-    thread_table_start(monitor->table);
+    start(monitor);
     return monitor;
 }
 
@@ -163,7 +171,7 @@ struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launc
     bool held = launch_hold(launch, &preloaded, error);
     environment_free(&environment);
     if (held && open_held(monitor, launch->pid, exact_totals, error)) {
-        thread_table_start(monitor->table);
+        start(monitor);
         return monitor;
     }
     if (held)
@@ -179,6 +187,7 @@ void monitor_free(struct monitor *monitor)
     totals_close(&monitor->totals);
     discover_free(&monitor->discovery);
     thread_table_free(monitor->table);
+    host_reader_free(monitor->host);
     preload_events_free(&monitor->preload);
     close(monitor->epoll_fd);
     free(monitor);

@@ -9,5 +9,6 @@ int command_replay(int argc, char **argv);
 int command_stat(int argc, char **argv);
 int command_compare(int argc, char **argv);
 int command_fit(int argc, char **argv);
+int command_why(int argc, char **argv);
 
 #endif

@@ -6,7 +6,8 @@
 #include "collect/stacks/sampler.h"
 
 struct stack_settings {
-    bool wanted; /* sample from start to end, and keep the samples in a recording */
+    bool wanted;      /* sample from start to end, and keep the samples in a recording */
+    bool is_optional; /* where that cannot be done, say so and go on */
     struct sampler_options sampler;
     struct unwinder_options unwinder;
 };

@@ -96,6 +96,7 @@ static void count_threads(struct findings *findings, const struct thread_times *
         if (thread->info.kind != TASK_THREAD)
             continue;
         findings->threads += thread->members;
+        findings->processes += thread->info.tid == thread->info.pid ? thread->members : 0;
         if (idle_ns[i] > 0.9 * times->items[i].life)
             findings->idle_threads += thread->members;
     }

@@ -16,7 +16,7 @@ enum { FINDINGS_MAX = 6 };
 struct findings {
     struct finding items[FINDINGS_MAX]; /* the likeliest cause first; there is always one */
     size_t count;
-    size_t threads, idle_threads;
+    size_t processes, threads, idle_threads;
     char *ruled_out;         /* "Not the cause: ..."; NULL if nothing could be ruled out */
     struct sentences limits; /* what the evidence cannot tell */
 };

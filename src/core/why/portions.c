@@ -230,7 +230,10 @@ static void divide_wait(struct divider *divider, const struct wait_share *share)
 
 double portions_foreign_ns(const struct thread_times *times)
 {
-    return fmax(0, (double)times->evidence->host.numbers[HOST_BUSY_NS] - times->cpu);
+    const uint64_t *numbers = times->evidence->host.numbers;
+    double covered = ratio_of((double)numbers[HOST_SPAN_NS], times->evidence->length_ns);
+
+    return fmax(0, (double)numbers[HOST_BUSY_NS] - times->cpu * covered);
 }
 
 bool portions_mask_binds(const struct host_facts *host)

@@ -1,0 +1,119 @@
+/* pptop why: watches a target, or plays a recording, and says what makes it slow. */
+#include "cli/commands/commands.h"
+#include "cli/messages.h"
+#include "cli/session/session.h"
+#include "core/text.h"
+#include "io/findings_report.h"
+
+#include <unistd.h>
+
+#define WATCH_NS (5 * NS_PER_S)
+#define INTERVAL_NS (250 * NS_PER_MS)
+
+struct why {
+    struct selection selection;
+    struct session session;
+    struct evidence evidence;
+};
+
+static const struct usage usage = {
+    .command = "pptop why",
+    .before = "Usage: pptop why [options] -p PID[,PID...]   watch running processes for 5 s\n"
+              "       pptop why [options] -- CMD [ARG...]   watch a program until it ends\n"
+              "       pptop why [options] RECORDING\n"
+              "\n"
+              "Says why a program is slow: the likeliest causes in sentences, each with its\n"
+              "evidence, and then what was ruled out. It never stops or traces the program.\n",
+    .after = "Examples:\n"
+             "  pptop why -p \"$(pidof postgres)\"\n"
+             "  pptop why --timeout 30s --record slow.rec -p 1234\n"
+             "  pptop why -o causes.json -- make -j8\n",
+    .takes_program = true,
+};
+
+static const struct option_spec rule_options[] = {
+    {0, "config", "FILE", option_string, offsetof(struct selection, config),
+     "wait rules and collectors of your own"},
+    {0},
+};
+
+static bool parse(struct why *why, int argc, char **argv, struct error *error)
+{
+    struct session *session = &why->session;
+    struct target *target = &session->target;
+    const struct option_group groups[] = {
+        {"What to watch", target_options, target},
+        {NULL, timeout_options, target},
+        {"How to follow it", follow_options, target},
+        {"Counting", rule_options, &why->selection},
+        {NULL, backend_options, &why->selection},
+        {"Stacks", stack_options, &session->stacks},
+        {"Output", report_output_options, &session->outputs},
+        {NULL, record_options, &session->outputs},
+        {0},
+    };
+
+    if (!target_take_operands(target, argv + options_parse(argc, argv, &usage, groups), &usage,
+                              error))
+        return false;
+    if (!target->program && !target->recording && !target->timeout_ns)
+        target->timeout_ns = WATCH_NS;
+    session->outputs.stream = target->program ? STDERR_FILENO : STDOUT_FILENO;
+    return true;
+}
+
+static bool take(void *context, const struct tick *tick, struct error *error)
+{
+    (void)error;
+    evidence_add(context, tick->model, tick->interval);
+    return true;
+}
+
+struct conclusion {
+    const struct why *why;
+    struct findings findings;
+};
+
+static void write_report(void *context, struct report *report)
+{
+    const struct conclusion *conclusion = context;
+
+    report->notices = &conclusion->why->session.selection->notices;
+    findings_report(report, &conclusion->findings, &conclusion->why->evidence);
+}
+
+static int run(struct why *why)
+{
+    struct session *session = &why->session;
+    struct conclusion conclusion = {.why = why};
+    struct error error;
+
+    if (!session_load(session, &error) || !session_open(session, &error))
+        return print_error(&error);
+    session_listen(session, (struct listener){.context = &why->evidence, .take = take});
+    int status = session_run(session);
+    if (!session->latest || (session->failed && session->input))
+        return status;
+    findings_make(&conclusion.findings, &why->evidence, session->selection->columns);
+    if (!outputs_report(&session->outputs, write_report, &conclusion, &error))
+        status = print_error(&error);
+    findings_free(&conclusion.findings);
+    return status;
+}
+
+int command_why(int argc, char **argv)
+{
+    static struct view view = {.name = "why", .help = "", .fallback = ""};
+    static struct why why;
+    struct error error;
+
+    view.columns = (char *)findings_columns;
+    why.selection.default_view = &view;
+    why.session.selection = &why.selection;
+    why.session.stacks.wanted = why.session.stacks.is_optional = true;
+    why.session.interval_ns = INTERVAL_NS;
+    int status = parse(&why, argc, argv, &error) ? run(&why) : print_error(&error);
+    evidence_free(&why.evidence);
+    session_close(&why.session);
+    return status;
+}
