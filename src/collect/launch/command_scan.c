@@ -71,8 +71,8 @@ static bool is_new_file(struct scan *scan, const char *path)
 {
     struct stat status;
 
-    if (scan->file_count == FILES_MAX || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size == 0 ||
+    if (!path || scan->file_count == FILES_MAX || stat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode) || status.st_size == 0 ||
         (status.st_size > SCRIPT_SIZE && !(status.st_mode & S_IXUSR) && !strstr(path, ".so")))
         return false;
     for (size_t i = 0; i < scan->file_count; i++)
