@@ -40,6 +40,7 @@ check_PROGRAMS += tests/fuzz/formula
 check_PROGRAMS += tests/fuzz/grammar
 check_PROGRAMS += tests/fuzz/recording
 
+include tests/mock-pmu/local.mk
 include tests/unit/local.mk
 
 EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \
