@@ -86,6 +86,15 @@ libprogram_a_SOURCES += \
 	src/collect/threads/thread_private.h \
 	src/collect/threads/thread_table.c src/collect/threads/thread_table.h \
 	src/collect/threads/unattributed.c src/collect/threads/unattributed.h \
+	src/collect/waits/descriptors.c src/collect/waits/descriptors.h \
+	src/collect/waits/relatives.c src/collect/waits/relatives.h \
+	src/collect/waits/resident.c src/collect/waits/resident.h \
+	src/collect/waits/sampled_threads.c src/collect/waits/sampled_threads.h \
+	src/collect/waits/sock_diag.c src/collect/waits/sock_diag.h \
+	src/collect/waits/sockets.c src/collect/waits/sockets.h \
+	src/collect/waits/system_call.c src/collect/waits/system_call.h \
+	src/collect/waits/wait_reader.c src/collect/waits/wait_reader.h \
+	src/collect/waits/wait_sampler.c src/collect/waits/wait_sampler.h \
 	src/core/bench/cutoff.c src/core/bench/cutoff.h \
 	src/core/bench/growth.c src/core/bench/growth.h \
 	src/core/bench/passes.c src/core/bench/passes.h \
@@ -138,8 +147,11 @@ libprogram_a_SOURCES += \
 	src/core/why/stack_samples.c src/core/why/stack_samples.h \
 	src/core/why/stack_table.c src/core/why/stack_table.h \
 	src/core/why/thread_time.c src/core/why/thread_time.h \
+	src/core/why/wait_group.c src/core/why/wait_group.h \
+	src/core/why/wait_rules.c src/core/why/wait_rules.h \
 	src/core/why/wait_shares.c src/core/why/wait_shares.h \
 	src/core/why/wait_table.c src/core/why/wait_table.h \
+	src/core/why/wait_tally.c src/core/why/wait_tally.h \
 	src/io/bench/bench_cells.c src/io/bench/bench_cells.h \
 	src/io/bench/compare_report.c src/io/bench/compare_report.h \
 	src/io/bench/fit_report.c src/io/bench/fit_report.h \

@@ -58,12 +58,15 @@ void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage)
         accounts, &(struct procfs_usage){to_ns(usage->ru_utime), to_ns(usage->ru_stime),
                                          (uint64_t)usage->ru_minflt, (uint64_t)usage->ru_majflt});
     set_switches(accounts, (uint64_t)usage->ru_nvcsw, (uint64_t)usage->ru_nivcsw);
+    accounts_set(accounts, ACCOUNT_READ_BYTES, 512 * (uint64_t)usage->ru_inblock);
+    accounts_set(accounts, ACCOUNT_WRITE_BYTES, 512 * (uint64_t)usage->ru_oublock);
 }
 
 bool account_files_read(struct account_files *files, enum account_file file, char *text,
                         size_t size)
 {
-    static const char *const names[ACCOUNT_FILES] = {"schedstat", "sched", "status", "stat"};
+    static const char *const names[ACCOUNT_FILES] = {"schedstat", "sched",   "status", "stat",
+                                                     "io",        "syscall", "wchan"};
     int fd = files->fds[file];
 
     if (!fd) {
@@ -110,7 +113,7 @@ void accounts_read_files(struct accounts *accounts, struct account_files *files,
     const unsigned in_status = BIT(VOLUNTARY) | BIT(INVOLUNTARY) | BIT(SWITCHES);
     char text[8192];
     struct procfs_stat stat;
-    uint64_t migrations;
+    uint64_t migrations, read_bytes, write_bytes;
 
     if ((wanted & ~accounts->known & (BIT(CPU_TIME) | BIT(WAIT_TIME))) &&
         account_files_read(files, FILE_SCHEDSTAT, text, sizeof text))
@@ -124,6 +127,13 @@ void accounts_read_files(struct accounts *accounts, struct account_files *files,
     if ((wanted & ~accounts->known & in_status) &&
         account_files_read(files, FILE_STATUS, text, sizeof text))
         parse_switches(accounts, text, "voluntary_ctxt_switches", "nonvoluntary_ctxt_switches");
+    if ((wanted & ~accounts->known & (BIT(READ_BYTES) | BIT(WRITE_BYTES))) &&
+        account_files_read(files, FILE_IO, text, sizeof text) &&
+        procfs_field(text, "read_bytes", &read_bytes) &&
+        procfs_field(text, "write_bytes", &write_bytes)) {
+        accounts_set(accounts, ACCOUNT_READ_BYTES, read_bytes);
+        accounts_set(accounts, ACCOUNT_WRITE_BYTES, write_bytes);
+    }
     /* A kernel without scheduler statistics has the CPU time here, in coarser steps. */
     if ((wanted & ~accounts->known & (in_stat | BIT(CPU_TIME))) &&
         account_files_read(files, FILE_STAT, text, sizeof text) && procfs_parse_stat(text, &stat)) {

@@ -16,7 +16,16 @@ struct accounts {
     uint64_t totals[ACCOUNTS];
 };
 
-enum account_file { FILE_SCHEDSTAT, FILE_SCHED, FILE_STATUS, FILE_STAT, ACCOUNT_FILES };
+enum account_file {
+    FILE_SCHEDSTAT,
+    FILE_SCHED,
+    FILE_STATUS,
+    FILE_STAT,
+    FILE_IO,
+    FILE_SYSCALL,
+    FILE_WCHAN,
+    ACCOUNT_FILES
+};
 
 /* A thread's files in /proc. Start from all zeroes, and set the first three. */
 struct account_files {

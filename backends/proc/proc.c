@@ -41,8 +41,14 @@ static void proc_list(event_visitor *visit, void *context)
 {
     for (const struct generic_event *generic = generic_events; generic->name; generic++)
         if (generic->kind >= GENERIC_ACCOUNT)
-            visit(context, generic->name, generic->kind == GENERIC_ACCOUNT ? "/proc" : "libpptop",
+            visit(context, generic->name, generic->kind < GENERIC_REGION ? "/proc" : "libpptop",
                   generic->help);
+}
+
+static const char *lack(void)
+{
+    return procfs_problem() ? procfs_problem()
+                            : "this kernel was built without these statistics in /proc";
 }
 
 static struct plan *proc_plan(struct schema *schema, const struct columns *const *columns,
@@ -54,7 +60,10 @@ static struct plan *proc_plan(struct schema *schema, const struct columns *const
 
     (void)columns, (void)columns_count, (void)notices;
     for (size_t i = 0; i < schema->count; i++)
-        wanted |= schema->plans[i].wanted ? ACCOUNT_BIT(event_account(&schema->events[i])) : 0;
+        if (schema->plans[i].wanted)
+            wanted |= ACCOUNT_BIT(event_is_of(&schema->events[i], GENERIC_WAIT)
+                                      ? ACCOUNT_WAIT_TIME
+                                      : event_account(&schema->events[i]));
     accounts_read(&here, getpid(), getpid(), wanted);
     plan->base.backend = &proc_backend;
     plan->event_count = schema->count;
@@ -62,9 +71,11 @@ static struct plan *proc_plan(struct schema *schema, const struct columns *const
         const struct event *event = &schema->events[i];
         struct event_plan *planned = &schema->plans[i];
         enum account account = planned->wanted ? event_account(event) : ACCOUNT_NONE;
-        /* The monitor adds these itself, from what libpptop reports. */
-        if (planned->wanted &&
-            (event_is_of(event, GENERIC_REGION) || event_is_of(event, GENERIC_HEAP)))
+        if (planned->wanted && event_is_of(event, GENERIC_WAIT) &&
+            !(here.known & ACCOUNT_BIT(ACCOUNT_WAIT_TIME)))
+            event_plan_refuse(planned, VALUE_UNSUPPORTED, lack());
+        /* The monitor adds these itself, from its samples and from what libpptop reports. */
+        else if (planned->wanted && event->generic && event->generic->kind > GENERIC_ACCOUNT)
             planned->source = SOURCE_PROC;
         if (account == ACCOUNT_NONE)
             continue;
@@ -77,11 +88,7 @@ static struct plan *proc_plan(struct schema *schema, const struct columns *const
             plan->base.claimed++;
             planned->source = SOURCE_PROC;
         } else {
-            event_plan_refuse(
-                planned, VALUE_UNSUPPORTED,
-                procfs_problem()
-                    ? procfs_problem()
-                    : "this kernel was built without the scheduler's statistics in /proc");
+            event_plan_refuse(planned, VALUE_UNSUPPORTED, lack());
         }
     }
     return &plan->base;

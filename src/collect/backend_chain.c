@@ -123,10 +123,25 @@ static void offer_events(struct backend_chain *chain, struct schema *schema, str
         conclude(chain, &schema->plans[i]);
 }
 
+/* Blocked time is what is left after these, and none if the thread never switched by itself. */
+static void want_what_waits_need(struct backend_chain *chain)
+{
+    struct schema *schema = chain->schema;
+    struct error error;
+    bool has_waits = false;
+
+    for (size_t i = 0; i < schema->count; i++)
+        has_waits |= schema->plans[i].wanted && event_is_of(&schema->events[i], GENERIC_WAIT);
+    if (has_waits && !(schema_want_unseen(schema, "run-queue-wait", &error) &&
+                       schema_want_unseen(schema, "voluntary-switches", &error)))
+        notices_add(chain->notices, "the waits may include time on the run queue: %s", error.text);
+}
+
 static void make_plans(struct backend_chain *chain, const struct columns *const *columns,
                        size_t count)
 {
     chain_free(chain);
+    want_what_waits_need(chain);
     for (size_t i = 0; i < chain->schema->count; i++)
         forget_plan(&chain->schema->plans[i]);
     offer_events(chain, chain->schema, chain->plans, columns, count);
@@ -212,6 +227,7 @@ void chain_plan_extra(struct backend_chain *chain, const struct columns *const *
     struct schema *schema = chain->schema, *rest = mem_alloc(1, sizeof *rest);
 
     free_plans(chain, SOURCES);
+    want_what_waits_need(chain);
     *rest = *schema;
     /* The first plans' events keep only their groups, so that new groups get other numbers. */
     for (size_t i = 0; i < schema->count; i++)

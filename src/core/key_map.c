@@ -3,6 +3,22 @@
 #include "core/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* FNV-1a, after spreading the bits of the key. */
+uint64_t key_of_bytes(uint64_t key, const void *bytes, size_t size)
+{
+    key = (key ^ key >> 32) * 0x9e3779b97f4a7c15U;
+    key ^= key >> 32;
+    for (size_t i = 0; i < size; i++)
+        key = (key ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3U;
+    return key;
+}
+
+uint64_t key_of_text(uint64_t key, const char *text)
+{
+    return key_of_bytes(key, text, strlen(text) + 1);
+}
 
 static size_t slot_of(const struct key_map *map, uint64_t key)
 {

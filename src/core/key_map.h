@@ -17,6 +17,10 @@ static inline uint64_t key_pair(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
+/* A hash that goes on from `key`, for keys that are longer than a number. */
+uint64_t key_of_bytes(uint64_t key, const void *bytes, size_t size);
+uint64_t key_of_text(uint64_t key, const char *text);
+
 /* 0 if the key is not there. */
 uint32_t key_map_get(const struct key_map *map, uint64_t key);
 /* `value` is not 0. */

@@ -36,15 +36,26 @@ static bool set_view(struct catalog *catalog, const char *name, const char *key,
            (!is_list || grammar_check(value, error));
 }
 
+static bool set_wait(struct catalog *catalog, const char *name, const char *key, const char *value,
+                     struct error *error)
+{
+    return wait_rules_set(&catalog->waits, name, key, value, error);
+}
+
+static bool set_runtime(struct catalog *catalog, const char *name, const char *key,
+                        const char *value, struct error *error)
+{
+    return wait_rules_set_runtime(&catalog->waits, name, key, value, error);
+}
+
 /* A section is headed [KIND NAME]. */
 static const struct {
     const char *kind;
     bool (*set)(struct catalog *catalog, const char *name, const char *key, const char *value,
                 struct error *error);
 } sections[] = {
-    {"metric", set_metric},
-    {"view", set_view},
-    {"collector", catalog_set_collector},
+    {"metric", set_metric}, {"view", set_view},       {"collector", catalog_set_collector},
+    {"wait", set_wait},     {"runtime", set_runtime},
 };
 
 struct reader {

@@ -131,6 +131,11 @@ uint64_t thread_cpu_ns(const struct thread *thread)
     return thread->set.readings ? thread->set.readings[EVENT_TASK_CLOCK].value : 0;
 }
 
+const struct reading *thread_readings(const struct thread *thread)
+{
+    return thread->set.readings;
+}
+
 struct reading thread_counter_reading(const struct thread *thread, size_t event)
 {
     const struct reading *row = &thread->set.readings[event], *offset = &thread->set.offsets[event];

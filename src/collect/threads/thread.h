@@ -25,6 +25,8 @@ uint64_t thread_found_ns(const struct thread *thread);
 uint64_t thread_last_run_ns(const struct thread *thread);
 /* Its CPU time since measuring began, as it was last read. */
 uint64_t thread_cpu_ns(const struct thread *thread);
+/* The latest since measuring began, by event; NULL until its counters have been tried. */
+const struct reading *thread_readings(const struct thread *thread);
 /* Its latest reading as the present counter has it, which is how a marker reads it. */
 struct reading thread_counter_reading(const struct thread *thread, size_t event);
 

@@ -232,7 +232,7 @@ bool catalog_end_file(struct catalog *catalog, struct error *error)
                              catalog->views.items[i].name);
         catalog->views.items[i].fallback_is_inherited = true;
     }
-    return true;
+    return wait_rules_end_file(&catalog->waits, error);
 }
 
 void catalog_free(struct catalog *catalog)
@@ -252,6 +252,7 @@ void catalog_free(struct catalog *catalog)
     }
     for (size_t i = 0; i < catalog->collectors.count; i++)
         free(catalog->collectors.items[i].threads);
+    wait_rules_free(&catalog->waits);
     free(catalog->collectors.items);
     free(catalog->metrics.items);
     free(catalog->views.items);

@@ -1,9 +1,10 @@
-/* The definitions of metrics, views and collectors: built in, from the user's file and from -M. */
+/* The definitions of metrics, views, collectors and waits: built in, from the user's file and from -M. */
 #ifndef PPTOP_CORE_EVENTS_CATALOG_H
 #define PPTOP_CORE_EVENTS_CATALOG_H
 
 #include "core/buffer.h"
 #include "core/events/view_bar.h"
+#include "core/why/wait_rules.h"
 
 enum { CATALOG_NAME_MAX = 41, CATALOG_ENTRIES_MAX = 1000 };
 
@@ -48,6 +49,7 @@ struct catalog {
         struct collector *items;
         size_t count, capacity;
     } collectors;
+    struct wait_rules waits;
 };
 
 /* In any letter case; NULL if there is none. Valid until the next definition. */

@@ -60,6 +60,10 @@ const struct generic_event generic_events[] = {
      .help = "Times the thread blocked: on a lock, on I/O or to sleep"},
     {"involuntary-switches", NULL, "ICSW", PROC_ONLY(INVOLUNTARY),
      .help = "Times the thread was preempted"},
+    {"read-bytes", NULL, "READB", PROC_ONLY(READ_BYTES), .is_bytes = true,
+     .help = "Bytes read from storage; reads that the page cache serves are left out"},
+    {"write-bytes", NULL, "WRITEB", PROC_ONLY(WRITE_BYTES), .is_bytes = true,
+     .help = "Bytes for storage, counted when a page is first made dirty"},
 
     {"lock-wait", NULL, "LOCK", BLOCKED(LOCK),
      .help = "Time blocked for a lock that someone else holds"},

@@ -1,0 +1,15 @@
+/* Puts the changes of each process's resident size in the frame, while `rss` is wanted. */
+#ifndef PPTOP_COLLECT_WAITS_RESIDENT_H
+#define PPTOP_COLLECT_WAITS_RESIDENT_H
+
+#include "collect/threads/thread_table.h"
+
+struct resident_sizes {
+    struct thread_table *table;
+    struct thread_listener listener;
+};
+
+/* `sizes` must outlive the table. */
+void resident_listen(struct resident_sizes *sizes, struct thread_table *table);
+
+#endif
