@@ -95,6 +95,7 @@ libprogram_a_SOURCES += \
 	src/collect/waits/system_call.c src/collect/waits/system_call.h \
 	src/collect/waits/wait_reader.c src/collect/waits/wait_reader.h \
 	src/collect/waits/wait_sampler.c src/collect/waits/wait_sampler.h \
+	src/collect/waits/waits.c src/collect/waits/waits.h \
 	src/core/bench/cutoff.c src/core/bench/cutoff.h \
 	src/core/bench/growth.c src/core/bench/growth.h \
 	src/core/bench/passes.c src/core/bench/passes.h \

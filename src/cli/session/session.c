@@ -51,6 +51,7 @@ static void free_monitor(struct session *session)
     sampler_detach(session->sampler);
     monitor_free(session->monitor);
     session->monitor = NULL;
+    waits_end(&session->waits);
 }
 
 static void stop_measuring(struct session *session)
@@ -241,6 +242,8 @@ bool session_open(struct session *session, struct error *error)
         return true;
     session->stacks.sampler.no_children = target->follow.no_children;
     session->unwinder = unwinder_new(&session->stacks.unwinder, &selection->notices);
+    session->waits.context = (struct wait_context){
+        &selection->catalog.waits, .unwinder = session->unwinder, .notices = &selection->notices};
     session->sampler =
         sampler_new(&session->stacks.sampler, session->unwinder, &selection->notices);
     if (session->stacks.wanted && !sampler_reserve(session->sampler, target->program, error))
@@ -291,11 +294,13 @@ static bool start_target(struct session *session, struct error *error)
     memcpy(request.streams, session->streams, sizeof request.streams);
     follow.exact_totals = session->is_benchmark && target->program;
     follow.unwinder = session->unwinder;
+    follow.per_thread |= waits_are_counted(session->chain->schema);
     session->monitor =
         target->program ? monitor_launch(session->chain, &session->launch, &request, &follow, error)
                         : monitor_attach(session->chain, &ids, &follow, error);
     if (!session->monitor)
         return false;
+    waits_follow_plans(&session->waits, monitor_threads(session->monitor), 0);
     if (session->stacks.wanted &&
         !sampler_start(session->sampler, monitor_threads(session->monitor), error)) {
         if (target->program)
@@ -430,6 +435,8 @@ bool session_count_columns(struct session *session, const struct columns *column
         columns_want(needed[i]);
     bool ok = want_unseen(session, error);
     monitor_replan(session->monitor, needed, count);
+    struct thread_table *threads = monitor_threads(session->monitor);
+    waits_follow_plans(&session->waits, threads, thread_table_now(threads));
     return ok;
 }
 
@@ -443,6 +450,7 @@ void session_close(struct session *session)
     frame_free(&session->held);
     free(session->listeners.items);
     sampler_free(session->sampler);
+    waits_free(&session->waits);
     unwinder_free(session->unwinder);
     if (session->input)
         replay_input_close(session->input);

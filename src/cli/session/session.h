@@ -12,6 +12,7 @@
 #include "cli/session/outputs.h"
 #include "cli/session/stack_options.h"
 #include "cli/session/target.h"
+#include "collect/waits/waits.h"
 
 /* How a run ended. Complete at the last tick, unless measuring stopped before the program did. */
 struct outcome {
@@ -67,6 +68,7 @@ struct session {
     size_t notices_printed;
 
     struct unwinder *unwinder;
+    struct waits waits;
     struct listeners listeners;
     struct loop_timer deadline;
     struct model live_model;

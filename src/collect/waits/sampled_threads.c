@@ -189,7 +189,8 @@ void sampled_thread_check(struct sampled_threads *all, struct sampled_thread *th
         wait_tally_stay(&thread->tally, has_run ? quiet_until_ns : now_ns);
     if (has_run || is_first) {
         bool was_there = is_first && !thread_info(thread->thread)->born_ns;
-        waiter->ran_after_ns = was_there ? 0 : thread_table_clock(all->table, thread->tally.seen_ns);
+        waiter->ran_after_ns =
+            was_there ? 0 : thread_table_clock(all->table, thread->tally.seen_ns);
         waiter->ran_before_ns = thread_table_clock(all->table, now_ns);
     }
     if (has_run) {

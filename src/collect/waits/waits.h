@@ -1,11 +1,13 @@
-/* Serves the events that no backend reads: the waits and `rss`. It costs nothing until one is wanted. */
+/* Serves the events that no backend reads: the waits and `rss`. It costs nothing until one is
+ * wanted. */
 #ifndef PPTOP_COLLECT_WAITS_WAITS_H
 #define PPTOP_COLLECT_WAITS_WAITS_H
 
 #include "collect/waits/resident.h"
 #include "collect/waits/wait_sampler.h"
 
-/* Start from all zeroes, and set the context but for its table, which outlives each thread table. */
+/* Start from all zeroes, and set the context but for its table, which outlives each thread table.
+ */
 struct waits {
     struct wait_context context;
     struct wait_sampler *sampler;

@@ -1,4 +1,5 @@
-/* The definitions of metrics, views, collectors and waits: built in, from the user's file and from -M. */
+/* The definitions of metrics, views, collectors and waits: built in, from the user's file and from
+ * -M. */
 #ifndef PPTOP_CORE_EVENTS_CATALOG_H
 #define PPTOP_CORE_EVENTS_CATALOG_H
 
