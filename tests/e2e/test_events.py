@@ -78,7 +78,7 @@ class Definitions(Case):
 
     def test_every_view_counts_something_or_says_why_not(self):
         always = set(self.launch("touch=1", "-M", "cpu_pct")[0])
-        for view in ("overview", "cache", "branches", "memory", "scheduler", "stalls"):
+        for view in ("overview", "cache", "branches", "memory", "scheduler", "stalls", "waits"):
             names = set(self.launch("touch=1", "--view", view)[0])
             is_empty = names == always
             self.assertEqual(f"view {view} has nothing to count: " in self.done.err, is_empty)
@@ -93,7 +93,7 @@ class Information(Case):
         ]
 
     def test_list_filters_by_kind_glob_and_text(self):
-        views = ["overview", "cache", "branches", "memory", "scheduler", "stalls"]
+        views = ["overview", "cache", "branches", "memory", "scheduler", "stalls", "waits"]
         self.assertEqual(self.names("views"), views)
         self.assertEqual(self.names("metrics")[:2], ["cpu_pct", "ipc"])
         self.assertEqual(self.names("M??OR-faults"), ["minor-faults", "major-faults"])
