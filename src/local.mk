@@ -11,6 +11,7 @@ libprogram_a_SOURCES += \
 	src/cli/commands/fit.c \
 	src/cli/commands/list.c \
 	src/cli/commands/live.c \
+	src/cli/commands/profile.c \
 	src/cli/commands/replay.c \
 	src/cli/commands/stat.c \
 	src/cli/commands/why.c \
@@ -147,6 +148,7 @@ libprogram_a_SOURCES += \
 	src/core/why/profile.c src/core/why/profile.h \
 	src/core/why/stack_samples.c src/core/why/stack_samples.h \
 	src/core/why/stack_table.c src/core/why/stack_table.h \
+	src/core/why/thread_profiles.c src/core/why/thread_profiles.h \
 	src/core/why/thread_time.c src/core/why/thread_time.h \
 	src/core/why/wait_group.c src/core/why/wait_group.h \
 	src/core/why/wait_rules.c src/core/why/wait_rules.h \
@@ -168,6 +170,8 @@ libprogram_a_SOURCES += \
 	src/io/export/summary_report.c src/io/export/summary_report.h \
 	src/io/findings_report.c src/io/findings_report.h \
 	src/io/output_name.c src/io/output_name.h \
+	src/io/profile/folded.c src/io/profile/folded.h \
+	src/io/profile/profile_report.c src/io/profile/profile_report.h \
 	src/io/recording/csv_reader.c src/io/recording/csv_reader.h \
 	src/io/recording/player.c src/io/recording/player.h \
 	src/io/recording/reader.c src/io/recording/reader.h \
@@ -175,9 +179,12 @@ libprogram_a_SOURCES += \
 	src/io/recording/reader_columns.c \
 	src/io/recording/reader_definitions.c \
 	src/io/recording/reader_rows.h \
+	src/io/recording/reader_stacks.c \
 	src/io/recording/reader_state.h \
 	src/io/recording/recorder.c src/io/recording/recorder.h \
 	src/io/recording/recording.c src/io/recording/recording.h \
+	src/io/recording/row_writer.c src/io/recording/row_writer.h \
+	src/io/recording/stack_rows.c src/io/recording/stack_rows.h \
 	src/io/report/amount.c src/io/report/amount.h \
 	src/io/report/csv.c \
 	src/io/report/format.c src/io/report/format.h \

@@ -31,11 +31,17 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"list", command_list},         {"doctor", command_doctor},
-    {"replay", command_replay},     {"stat", command_stat},
-    {"compare", command_compare},   {"fit", command_fit},
-    {"why", command_why},           {MARKER_COST_ARGUMENT, command_empty_regions},
-    {"--version", command_version}, {"-V", command_version},
+    {"list", command_list},
+    {"doctor", command_doctor},
+    {"replay", command_replay},
+    {"profile", command_profile},
+    {"stat", command_stat},
+    {"compare", command_compare},
+    {"fit", command_fit},
+    {"why", command_why},
+    {MARKER_COST_ARGUMENT, command_empty_regions},
+    {"--version", command_version},
+    {"-V", command_version},
 };
 
 int main(int argc, char **argv)

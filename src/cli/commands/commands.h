@@ -6,6 +6,7 @@ int command_live(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_replay(int argc, char **argv);
+int command_profile(int argc, char **argv);
 int command_stat(int argc, char **argv);
 int command_compare(int argc, char **argv);
 int command_fit(int argc, char **argv);

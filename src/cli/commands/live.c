@@ -31,6 +31,7 @@ static const struct usage usage = {
         "       pptop [options] -t TID[,TID...]   watch single threads\n"
         "       pptop [options] -- CMD [ARG...]   start a program and watch it\n"
         "       pptop                             pick a process from a list\n"
+        "       pptop profile                     the functions in which the time goes\n"
         "       pptop stat | compare | fit        measure, compare and size whole runs\n"
         "       pptop replay FILE...              open recordings\n"
         "       pptop list [PATTERN]              events, metrics and views\n"
@@ -55,6 +56,8 @@ static bool parse(struct live *live, int argc, char **argv, struct error *error)
         {"Counting", backend_options, &live->selection},
         {"Output", interval_output_options, &session->outputs},
         {NULL, record_options, &session->outputs},
+        {"Stacks", stacks_switch_options, &session->stacks},
+        {NULL, stack_options, &session->stacks},
         {"Screen", dashboard_options, &live->mouse},
         {0},
     };

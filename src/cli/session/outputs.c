@@ -111,6 +111,10 @@ static bool open_exporter(struct outputs *outputs, const char *path, struct erro
         return error_set(error, ERROR_USAGE,
                          "%s: a report has no Prometheus form; choose text, csv or json",
                          outputs->format == exporter->format ? "--format" : path);
+    if (exporter->format->of_stacks && !outputs->of_stacks)
+        return error_set(error, ERROR_USAGE,
+                         "%s: only 'pptop profile' writes folded stacks; choose text, csv or json",
+                         outputs->format == exporter->format ? "--format" : path);
     if (!path)
         sink_open_stream(&exporter->sink, outputs->stream);
     else if (!open_sink(outputs, &exporter->sink, path, error))

@@ -20,6 +20,7 @@ struct outputs {
     /* Set these before opening. */
     int stream;     /* the descriptor that is written without -o; 0 for none */
     bool intervals; /* -o gets each interval or their summary; else one report from the command */
+    bool of_stacks; /* that report is a profile */
     bool keeps_old; /* also an export or a recording replaces an old file only once it is whole */
     bool is_short;  /* may be set later: the command did not finish, so it replaces no file */
 

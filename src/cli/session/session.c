@@ -255,6 +255,7 @@ bool session_open(struct session *session, struct error *error)
     const struct origin origin = {.backend = chain_name(&selection->chain),
                                   .program = target->program,
                                   .pids = target_ids(target)->items,
+                                  .has_stacks = session->stacks.wanted,
                                   .pid_count = target_ids(target)->count,
                                   .interval_ns = session->is_benchmark ? 0 : session->interval_ns};
     outputs_begin_recording(outputs, selection->columns, &origin);

@@ -211,6 +211,11 @@ static row_taker *taker_of(const char *record)
         {"reading", take_reading},
         {"task", take_task},
         {"frame", take_frame},
+        {"sample", reader_take_sample},
+        {"stack", reader_take_stack},
+        {"symbol", reader_take_symbol},
+        {"source", reader_take_source},
+        {"sampling", reader_take_sampling},
         {"measure", take_measure},
         {"spread", take_spread},
         {"mark", take_mark},
@@ -319,10 +324,11 @@ static bool check_version(struct reader *reader, struct error *error)
         return blame_line(reader, error);
     }
     return version <= RECORDING_VERSION ||
-           error_set(error, ERROR_USAGE,
-                     "%s is a version %llu recording, and this pptop reads version %d; open it "
-                     "with a newer pptop",
-                     reader->name, (unsigned long long)version, RECORDING_VERSION);
+           error_set(
+               error, ERROR_USAGE,
+               "%s is a version %llu recording, and this pptop reads up to version %d; open it "
+               "with a newer pptop",
+               reader->name, (unsigned long long)version, RECORDING_VERSION);
 }
 
 bool reader_open(struct reader *reader, const char *path, struct schema *schema,
@@ -363,6 +369,7 @@ void reader_close(struct reader *reader)
     free(reader->name);
     catalog_free(&reader->metrics);
     frame_free(&reader->frame);
+    stack_table_free(reader->stacks.table);
     csv_reader_close(&reader->csv);
     *reader = (struct reader){0};
 }

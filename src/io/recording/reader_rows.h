@@ -18,5 +18,7 @@ int reader_find_event(const struct reader *reader, const char *label, struct err
 /* Each takes the latest row, which is of its kind. */
 typedef bool row_taker(struct reader *reader, struct error *error);
 row_taker reader_take_fact, reader_take_event, reader_take_metric, reader_take_column;
+row_taker reader_take_source, reader_take_symbol, reader_take_stack, reader_take_sampling,
+    reader_take_sample;
 
 #endif

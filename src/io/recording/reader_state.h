@@ -15,6 +15,14 @@ struct recorded_column {
     struct formula operands;       /* the events that it was computed from, in order */
 };
 
+struct recorded_stacks {
+    struct stack_table *table; /* NULL until a row needs it; its ids are the file's */
+    uint64_t defined_to;       /* the offset up to which the table has the file's definitions */
+    /* Of a `source` row, for the `symbol` row after it. */
+    uint64_t source_of, line;
+    char source[STACK_TEXT_MAX];
+};
+
 /* Where the next frame starts, and what is needed to go on from there. */
 struct reader_position {
     struct csv_place place;
@@ -44,6 +52,7 @@ struct reader {
         struct fact *items;
         size_t count, capacity;
     } facts;
+    struct recorded_stacks stacks;
 
     char *name;
     struct notices *notices;

@@ -4,43 +4,14 @@
 #include "core/rows/table.h"
 #include "core/text.h"
 #include "io/config.h"
-#include "io/report/format.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
-
-/* Whether a spreadsheet would make a number, a date, a time or a truth value of it. */
-static bool looks_like_value(const char *text)
-{
-    char *end;
-
-    (void)strtod(text, &end);
-    return !*end || !text[strspn(text, "0123456789-/:.,% ")] || strcasecmp(text, "true") == 0 ||
-           strcasecmp(text, "false") == 0;
-}
-
-/* Text that a spreadsheet would run, trim or convert goes between apostrophes. */
-static void put_text(struct buffer *out, const char *raw)
-{
-    char guarded[RECORDING_TEXT_MAX + 2], *text = guarded + 1;
-
-    text_copy(text, RECORDING_TEXT_MAX, raw);
-    text_clean(text);
-    size_t length = strlen(text);
-    if (length > 0 &&
-        (strchr("=+-@' ", *text) || text[length - 1] == ' ' || looks_like_value(text))) {
-        text[length] = guarded[0] = '\'';
-        text[length + 1] = '\0';
-        text = guarded;
-    }
-    csv_text(out, text);
-}
 
 /* Any row but those of tasks. `id` is left out if negative, and `value` if NULL. */
 static void put_row(struct buffer *out, const char *record, int64_t id, const char *key,
@@ -122,10 +93,12 @@ void recorder_begin(struct recorder *recorder, const struct schema *schema,
                     const struct origin *origin)
 {
     recorder->schema = schema;
+    recorder->has_stacks = origin->has_stacks;
     recorder->written = mem_alloc(1, sizeof *recorder->written);
     for (size_t i = 0; i < FIELDS; i++)
         buffer_format(&recorder->text, "%s%c", recording_fields[i], i + 1 < FIELDS ? ',' : '\n');
-    put_row(&recorder->text, "pptop", -1, "version", &(int64_t){RECORDING_VERSION}, PACKAGE_STRING);
+    put_row(&recorder->text, "pptop", -1, "version",
+            &(int64_t){origin->has_stacks ? RECORDING_VERSION : 1}, PACKAGE_STRING);
     put_machine(recorder);
     put_origin(recorder, origin);
 }
@@ -279,21 +252,6 @@ void recorder_measure(struct recorder *recorder, const struct recorded_measure *
     put_row(&recorder->text, "measure", -1, measure->name, &measure->value, "");
 }
 
-static void put_number(struct buffer *out, bool known, uint64_t number)
-{
-    buffer_char(out, ',');
-    if (known)
-        buffer_integer(out, number);
-}
-
-static void put_start(struct buffer *out, const char *record, uint64_t time_ns, uint64_t id)
-{
-    buffer_text(out, record);
-    put_number(out, true, time_ns);
-    put_number(out, id > 0, id);
-    buffer_char(out, ',');
-}
-
 static void put_task(struct buffer *out, uint64_t time_ns, const struct task_info *info)
 {
     put_start(out, "task", time_ns, info->id);
@@ -310,12 +268,8 @@ static void put_task(struct buffer *out, uint64_t time_ns, const struct task_inf
     buffer_char(out, '\n');
 }
 
-struct tally {
-    uint64_t rows, check;
-};
-
 static void put_readings(struct recorder *recorder, const struct frame *frame, size_t entry,
-                         struct tally *tally)
+                         struct row_tally *tally)
 {
     const struct reading *reading = frame_readings(frame, entry);
     struct buffer *out = &recorder->text;
@@ -361,7 +315,7 @@ bool recorder_write_header(struct recorder *recorder, struct error *error)
 bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct error *error)
 {
     struct buffer *out = &recorder->text;
-    struct tally tally = {frame->count, 0};
+    struct row_tally tally = {frame->count, 0};
 
     recorder->has_frames = true;
     put_schema(recorder, frame->event_count);
@@ -372,6 +326,8 @@ bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct
     }
     for (size_t i = 0; i < frame->spreads.count; i++)
         put_spread(recorder, frame->time_ns, &frame->spreads.items[i]);
+    if (recorder->has_stacks)
+        put_stack_rows(out, &recorder->stacks, frame, &tally);
     if (frame->marked) {
         put_start(out, "mark", frame->time_ns, 0);
         buffer_text(out, ",,,,,,,,,,\n");

@@ -10,6 +10,7 @@
 
 #include "core/events/columns.h"
 #include "io/recording/recording.h"
+#include "io/recording/stack_rows.h"
 #include "io/sink.h"
 
 /* How the measuring was started; any member may be left 0. */
@@ -19,6 +20,7 @@ struct origin {
     const int *pids;      /* the processes or threads attached to */
     size_t pid_count;
     uint64_t interval_ns;
+    bool has_stacks; /* or waits: only then are they kept, and the version is 2 */
 };
 
 /* Start from all zeroes, and open the sink. */
@@ -26,6 +28,8 @@ struct recorder {
     struct sink sink;
     struct buffer text;
     const struct schema *schema;
+    bool has_stacks;
+    struct stacks_written stacks;
     struct schema *written; /* the events as the file has them so far */
     struct buffer *labels;  /* of those events, as CSV fields */
     bool has_frames;

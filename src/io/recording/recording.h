@@ -6,7 +6,7 @@
 #include "core/rows/frame.h"
 
 enum {
-    RECORDING_VERSION = 1,
+    RECORDING_VERSION = 2,
     RECORDING_KEY_MAX = 64,    /* bytes in the name of a fact or a measure */
     RECORDING_TEXT_MAX = 8192, /* longer text is cut when it is written */
     RECORDING_FACTS_MAX = 1000,

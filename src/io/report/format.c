@@ -5,9 +5,10 @@
 #include <strings.h>
 
 const struct format format_prometheus = {.names = {"prometheus", "prom"}, .of_counters = true};
+static const struct format format_folded = {.names = {"folded"}, .of_stacks = true};
 
 static const struct format *const formats[] = {&format_text, &format_csv, &format_json,
-                                               &format_prometheus};
+                                               &format_folded, &format_prometheus};
 
 static const struct format *find(const char *word)
 {

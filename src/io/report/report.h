@@ -66,6 +66,7 @@ struct format {
     bool for_people;      /* rounded amounts, headings and sentences, in place of exact numbers */
     bool nested;          /* has objects and lists, and takes cells before the table as facts */
     bool of_counters;     /* only for running totals of intervals; takes no report */
+    bool of_stacks;       /* only for a profile, which writes it; takes no report */
     void (*line)(struct report *report, enum line_kind kind, const char *text);
     void (*begin_table)(struct report *report);
     void (*cell)(struct report *report, const struct report_cell *cell);

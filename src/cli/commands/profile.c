@@ -1,0 +1,176 @@
+/* pptop profile: the functions in which a target spends its time, or has its events. */
+#include "cli/commands/commands.h"
+#include "cli/messages.h"
+#include "cli/session/session.h"
+#include "core/text.h"
+#include "io/profile/profile_report.h"
+
+#include <string.h>
+#include <unistd.h>
+
+struct profiler {
+    struct selection selection;
+    struct session session;
+    struct thread_profiles profiles;
+    struct profile_view view;
+};
+
+#define FIELD(name) offsetof(struct profiler, name)
+
+static const struct option_spec wall_options[] = {
+    {0, "wall", NULL, option_flag, FIELD(profiles.with_blocked),
+     "also the stacks in which threads are blocked"},
+    {0},
+};
+
+static const struct option_spec view_options[] = {
+    {0, "thread", "GLOB", option_string, FIELD(profiles.only), "only threads with such a name"},
+    {0, "function", "NAME", option_string, FIELD(view.function),
+     "show its callers and callees; default: the hottest one's"},
+    {0, "top", "N", option_count, FIELD(view.top),
+     "list N functions; default 20 in text, else all"},
+    {0},
+};
+
+static const struct usage usage = {
+    .command = "pptop profile",
+    .before =
+        "Usage: pptop profile [options] -p PID[,PID...] | -t TID[,TID...]\n"
+        "       pptop profile [options] -- CMD [ARG...]\n"
+        "       pptop profile [options] RECORDING\n"
+        "\n"
+        "Samples stacks, and reports the functions in which the time goes. A running target "
+        "is\nwatched until --timeout, Ctrl-C or its end. -o also takes FILE.folded, for flame "
+        "graphs.\n",
+    .after = "Examples:\n"
+             "  pptop profile --timeout 10s -p 1234\n"
+             "  pptop profile -o xz.folded -- xz -T4 -k big.tar\n"
+             "  pptop profile -e page-faults --record faults.pptop -- ./load\n",
+    .takes_program = true,
+};
+
+static bool check_options(const struct profiler *profiler, struct error *error)
+{
+    const struct sampler_options *options = &profiler->session.stacks.sampler;
+    const struct unwinder_options *naming = &profiler->session.stacks.unwinder;
+
+    if (profiler->session.target.recording &&
+        (options->event || options->hz || options->period || options->stack_kib ||
+         naming->debuginfod || naming->no_inline))
+        return error_set(error, ERROR_USAGE,
+                         "a recording's samples are already taken and named; give the sampling "
+                         "options when recording");
+    return !options->event || !profiler->profiles.with_blocked ||
+           error_set(error, ERROR_USAGE, "--wall is for time; give either it or -e");
+}
+
+static bool parse(struct profiler *profiler, int argc, char **argv, struct error *error)
+{
+    struct session *session = &profiler->session;
+    const struct option_group groups[] = {
+        {"What to watch", target_options, &session->target},
+        {NULL, timeout_options, &session->target},
+        {"How to follow it", follow_options, &session->target},
+        {"Sampling", sampled_event_options, &session->stacks},
+        {NULL, wall_options, profiler},
+        {NULL, stack_options, &session->stacks},
+        {"Output", report_output_options, &session->outputs},
+        {NULL, record_options, &session->outputs},
+        {NULL, view_options, profiler},
+        {0},
+    };
+    char **operands = argv + options_parse(argc, argv, &usage, groups);
+
+    return target_take_operands(&session->target, operands, &usage, error) &&
+           check_options(profiler, error);
+}
+
+static bool begin(void *context, struct error *error)
+{
+    const struct target *target = &((struct profiler *)context)->session.target;
+
+    (void)error;
+    if (target_ids(target)->count > 0 && !target->timeout_ns && isatty(STDERR_FILENO))
+        print_message("sampling; press Ctrl-C for the report");
+    return true;
+}
+
+static bool take(void *context, const struct tick *tick, struct error *error)
+{
+    struct thread_profiles *profiles = &((struct profiler *)context)->profiles;
+    const char *event = tick->interval->stacks.sampling.event;
+
+    if (*event && profiles->with_blocked)
+        return error_set(error, ERROR_USAGE,
+                         "--wall adds blocked time, which does not add up with %s; leave out one",
+                         event);
+    thread_profiles_add(profiles, tick->model, tick->interval);
+    return true;
+}
+
+static void write_report(void *context, struct report *report)
+{
+    struct profiler *profiler = context;
+
+    report->notices = &profiler->session.selection->notices;
+    profile_report(report, &profiler->view);
+}
+
+static bool report(struct profiler *profiler, struct error *error)
+{
+    struct session *session = &profiler->session;
+    struct notices *notices = &session->selection->notices;
+    const struct profile *all = &profiler->profiles.all;
+    const char *function = profiler->view.function;
+
+    if (session->input && profiler->profiles.sampled_ns == 0)
+        return error_set(error, ERROR_USAGE,
+                         "%s has no stack samples; record with --stacks, or with 'pptop profile "
+                         "--record'",
+                         session->input->player.reader.name);
+    if (session->input && profiler->profiles.with_blocked && !all->blocked)
+        notices_add(notices, "the recording has no blocked stacks; record it with --wall");
+    if (profiler->profiles.only && profiler->profiles.count == 0)
+        notices_add(notices, "no sampled thread is named '%s'", profiler->profiles.only);
+    else
+        profile_warn(all, notices);
+    if (function && profile_find_function(all, function) == STACK_NONE)
+        notices_add(notices, "no sampled function is named '%s'; --top N lists them", function);
+    session_print_messages(session);
+    thread_profiles_sort(&profiler->profiles);
+    profiler->view.profiles = &profiler->profiles;
+    return outputs_report(&session->outputs, write_report, profiler, error);
+}
+
+static int run(struct profiler *profiler)
+{
+    struct session *session = &profiler->session;
+    struct error error;
+
+    session->outputs.stream = session->target.program ? STDERR_FILENO : STDOUT_FILENO;
+    if (!session_load(session, &error) ||
+        (!session->input && profiler->profiles.with_blocked &&
+         !schema_want_unseen(&session->selection->schema, "other-wait", &error)) ||
+        !session_open(session, &error))
+        return print_error(&error);
+    session_listen(session, (struct listener){profiler, .begin = begin, .take = take});
+    int status = session_run(session);
+    bool has_profile = session->latest && !(session->failed && session->input);
+    return !has_profile || report(profiler, &error) ? status : print_error(&error);
+}
+
+int command_profile(int argc, char **argv)
+{
+    static struct profiler profiler;
+    struct error error;
+
+    /* No other counter is opened, so that the processor's are free for the sampled event. */
+    profiler.selection.events = (struct option_list){{"task-clock"}, 1};
+    profiler.session.selection = &profiler.selection;
+    profiler.session.interval_ns = NS_PER_S;
+    profiler.session.stacks.wanted = profiler.session.outputs.of_stacks = true;
+    int status = parse(&profiler, argc, argv, &error) ? run(&profiler) : print_error(&error);
+    thread_profiles_free(&profiler.profiles);
+    session_close(&profiler.session);
+    return status;
+}
