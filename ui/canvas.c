@@ -173,6 +173,17 @@ void pen_left(struct pen *pen, enum style style, int width, const char *text)
     pen->end = end;
 }
 
+void pen_name(struct pen *pen, enum style style, int width, const char *text)
+{
+    int room = least(width, pen_room(pen)), length = canvas_measure(pen->canvas, text);
+    int tail = length > room && room >= 12 ? room / 2 : 0;
+
+    pen_left(pen, style, room - tail, text);
+    while (tail > 0 && length > tail)
+        length -= next_glyph(pen->canvas, &text).width;
+    pen_left(pen, style, tail, tail > 0 ? text : "");
+}
+
 void pen_right(struct pen *pen, enum style style, int width, const char *text)
 {
     int used = least(canvas_measure(pen->canvas, text), width);

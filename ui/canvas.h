@@ -79,6 +79,8 @@ void pen_block(struct pen *pen, enum style style, int eighths);
 /* In exactly `width` cells; a text that is too long ends in an ellipsis. */
 void pen_left(struct pen *pen, enum style style, int width, const char *text);
 void pen_right(struct pen *pen, enum style style, int width, const char *text);
+/* Like pen_left, with the ellipsis in the middle: long names of functions differ at their ends. */
+void pen_name(struct pen *pen, enum style style, int width, const char *text);
 /* Against the end, which then moves before it. False, with nothing written, if it does not fit. */
 bool pen_at_end(struct pen *pen, enum style style, const char *text);
 /* Writes the words that fit, and returns the rest. */

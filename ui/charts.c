@@ -122,10 +122,9 @@ static void draw_histogram(const struct chart *chart, struct box box)
     draw_ends(pen_at(chart->canvas, box, chart->height + 1), low, all->max > all->min ? high : "");
 }
 
-void charts_draw(const struct dashboard_state *dash, struct box box)
+void charts_draw(const struct dashboard_state *dash, const struct row *row, struct box box)
 {
-    struct chart chart = {dash, NULL, dash_track(dash, dash_selected(dash)), dash->canvas,
-                          box.height - 2};
+    struct chart chart = {dash, NULL, dash_track(dash, row), dash->canvas, box.height - 2};
     int side = box.width >= 56 ? clamp(box.width / 4, 18, HISTOGRAM_WIDTH_MAX) & ~1 : 0;
 
     for (size_t i = 0; i < dash->stats.count; i++)

@@ -5,6 +5,6 @@
 #include "ui/dashboard_state.h"
 
 /* The statistics must be up to date. */
-void charts_draw(const struct dashboard_state *dash, struct box box);
+void charts_draw(const struct dashboard_state *dash, const struct row *row, struct box box);
 
 #endif

@@ -115,7 +115,7 @@ static bool draw_box(const struct drawing *drawing, const struct call_node *node
     if (node->function < STACKS_RESERVED && sscanf(name, "[%31[^]]", bare) == 1)
         name = bare;
     if (width > 2)
-        pen_left(&pen, style, width - 2, name);
+        pen_name(&pen, style, width - 2, name);
     pen_text(&pen, style, width > 1 ? "]" : "");
     return true;
 }
@@ -143,8 +143,11 @@ static void draw_status(const struct drawing *drawing, const struct profile *pro
     struct pen pen = pen_at(drawing->canvas, box, 0);
     char text[64];
 
-    snprintf(text, sizeof text, " ▴%d ▾%d more ─", graph->top, most(below, 0));
-    if (graph->top > 0 || below > 0)
+    snprintf(text, sizeof text, " %d more below ─", below);
+    if (below > 0)
+        pen_at_end(&pen, STYLE_DIM, text);
+    snprintf(text, sizeof text, " %d more above ─", graph->top);
+    if (graph->top > 0)
         pen_at_end(&pen, STYLE_DIM, text);
     snprintf(text, sizeof text, " zoomed to %.1f%% ─",
              profile_pct(profile, graph->tree.items[graph->zoomed].total));
@@ -161,7 +164,9 @@ static void draw_status(const struct drawing *drawing, const struct profile *pro
     pen_format(&pen, STYLE_PLAIN, " · %.1f%% self", profile_pct(profile, node->self));
     if (node->blocked)
         pen_format(&pen, STYLE_ACCENT, " · %.1f%% blocked", profile_pct(profile, node->blocked));
-    pen_format(&pen, STYLE_TITLE, "  %s", name_of(drawing->table, node));
+    pen.x += 2;
+    const char *name = name_of(drawing->table, node);
+    pen_name(&pen, STYLE_TITLE, canvas_measure(drawing->canvas, name), name);
     pen_format(&pen, STYLE_DIM, "  %s", drawing->table->functions.items[node->function].module);
 }
 

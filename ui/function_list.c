@@ -109,14 +109,15 @@ static void draw_source(struct pen *pen, const struct stack_table *table,
     const char *slash = strrchr(frame->file, '/');
     char text[STACK_TEXT_MAX + CELL_MAX];
 
+    bool is_wide = pen_room(pen) >= 44;
     snprintf(text, sizeof text, "%s:%u%s", slash ? slash + 1 : frame->file, frame->line,
-             frame->inlined ? " inlined" : "");
-    if (frame->line && pen_room(pen) >= 44) {
-        pen_left(pen, STYLE_PLAIN, pen_room(pen) * 3 / 5, text);
+             frame->inlined && is_wide ? " inlined" : "");
+    if (frame->line && is_wide) {
+        pen_name(pen, STYLE_PLAIN, pen_room(pen) * 3 / 5, text);
         pen_text(pen, STYLE_PLAIN, " ");
-        pen_left(pen, STYLE_DIM, pen_room(pen), module);
+        pen_name(pen, STYLE_DIM, pen_room(pen), module);
     } else {
-        pen_left(pen, frame->line ? STYLE_PLAIN : STYLE_DIM, pen_room(pen),
+        pen_name(pen, frame->line ? STYLE_PLAIN : STYLE_DIM, pen_room(pen),
                  frame->line ? text : module);
     }
 }
@@ -154,7 +155,7 @@ static void draw_functions(struct function_list *list, const struct profile *pro
                          profile_pct(profile, list->by_total ? share->total : share->self) / 100,
                          meter);
         pen_text(&pen, STYLE_PLAIN, " ");
-        pen_left(&pen, share->function < STACKS_RESERVED ? STYLE_WARN : STYLE_PLAIN, name_width,
+        pen_name(&pen, share->function < STACKS_RESERVED ? STYLE_WARN : STYLE_PLAIN, name_width,
                  table->functions.items[share->function].name);
         pen_text(&pen, STYLE_PLAIN, " ");
         draw_source(&pen, table, share);
@@ -178,7 +179,7 @@ static void draw_calls(struct function_list *list, enum list_part which,
         if (!share)
             break;
         draw_share(&pen, STYLE_PLAIN, profile, share->total);
-        pen_left(&pen, STYLE_PLAIN, pen_room(&pen) - 1,
+        pen_name(&pen, STYLE_PLAIN, pen_room(&pen) - 1,
                  profile->stacks.table->functions.items[share->function].name);
     }
 }

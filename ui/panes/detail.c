@@ -358,7 +358,7 @@ static void draw(struct pane *pane)
     if (detail.region)
         draw_region(&detail, layout->stats);
     draw_title(pane_line(pane, 0), &detail, row, unseen);
-    charts_draw(dash, layout->charts);
+    charts_draw(dash, row, layout->charts);
 }
 
 static struct command key(struct pane *pane, struct input input)
