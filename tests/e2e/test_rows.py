@@ -28,7 +28,8 @@ class AddingUp(Case):
         self.assertTrue(of_kind(rows, "total"))
         for total in of_kind(rows, "total"):
             parts = [r for r in rows if r["time"] == total["time"] and r is not total]
-            self.assertEqual(column_sum(parts, "task-clock"), float(total["task-clock"] or 0))
+            # With /proc alone, a thread that ended since the last tick has no value.
+            self.assertEqual(known_sum(parts, "task-clock"), float(total["task-clock"] or 0))
 
     def test_work_that_no_row_holds_is_unattributed(self):
         # /proc alone cannot see threads and children that live between two ticks.
