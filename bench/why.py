@@ -18,7 +18,8 @@ from pathlib import Path
 
 from common import BUILD, print_table
 
-AS_USER = "setpriv --reuid=65534 --regid=65534 --clear-groups" if os.geteuid() == 0 else ""
+# With a high priority, so that other work on the machine does not become the cause.
+AS_USER = "nice -n -15 setpriv --reuid=65534 --regid=65534 --clear-groups" * (os.geteuid() == 0)
 POSTGRES = max(Path("/usr/lib/postgresql").glob("*/bin"), default="")
 NGINX = """daemon off; pid nginx.pid; events {{}} http {{ access_log off;
     client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t;

@@ -1,7 +1,9 @@
 UNIT_TESTS = \
 	tests/unit/core \
 	tests/unit/encoding \
+	tests/unit/findings \
 	tests/unit/gc \
+	tests/unit/host \
 	tests/unit/language \
 	tests/unit/model \
 	tests/unit/monitor \

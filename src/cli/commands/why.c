@@ -88,7 +88,13 @@ static int run(struct why *why)
     struct conclusion conclusion = {.why = why};
     struct error error;
 
-    if (!session_load(session, &error) || !session_open(session, &error))
+    if (!session_load(session, &error))
+        return print_error(&error);
+    /* /proc has the faults of system calls too, which perf_event keeps from an ordinary user. */
+    for (size_t i = EVENT_TASK_CLOCK + 1; i < why->selection.schema.count; i++)
+        why->selection.schema.plans[i].prefer_proc =
+            event_account(&why->selection.schema.events[i]) != ACCOUNT_NONE;
+    if (!session_open(session, &error))
         return print_error(&error);
     session_listen(session, (struct listener){.context = &why->evidence, .take = take});
     int status = session_run(session);

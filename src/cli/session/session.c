@@ -222,6 +222,16 @@ bool session_load(struct session *session, struct error *error)
     return session->input != NULL;
 }
 
+/* Returns whether to go on. */
+static bool do_without_stacks(struct session *session, const struct error *why)
+{
+    if (!session->stacks.is_optional)
+        return false;
+    notices_add(&session->selection->notices, "%s", why->text);
+    session->stacks.wanted = false;
+    return true;
+}
+
 bool session_open(struct session *session, struct error *error)
 {
     const struct target *target = &session->target;
@@ -246,7 +256,8 @@ bool session_open(struct session *session, struct error *error)
         &selection->catalog.waits, .unwinder = session->unwinder, .notices = &selection->notices};
     session->sampler =
         sampler_new(&session->stacks.sampler, session->unwinder, &selection->notices);
-    if (session->stacks.wanted && !sampler_reserve(session->sampler, target->program, error))
+    if (session->stacks.wanted && !sampler_reserve(session->sampler, target->program, error) &&
+        !do_without_stacks(session, error))
         return false;
     if (!session->chain) {
         session->chain = &selection->chain;
@@ -303,7 +314,8 @@ static bool start_target(struct session *session, struct error *error)
         return false;
     waits_follow_plans(&session->waits, monitor_threads(session->monitor), 0);
     if (session->stacks.wanted &&
-        !sampler_start(session->sampler, monitor_threads(session->monitor), error)) {
+        !sampler_start(session->sampler, monitor_threads(session->monitor), error) &&
+        !do_without_stacks(session, error)) {
         if (target->program)
             launch_cancel(&session->launch);
         free_monitor(session);

@@ -90,7 +90,7 @@ static struct candidate make_candidate(const struct run *whole, double length_ns
     for (struct run own = {.end = whole->begin}; next_run(&own, whole->end, compare_threads);)
         typical_share += share_of(&own) * own.ns / whole->ns;
     for (struct run own = {.end = whole->begin}; next_run(&own, whole->end, compare_threads);) {
-        if (share_of(&own) < typical_share / 5)
+        if (share_of(&own) < typical_share / 3)
             continue;
         *LIST_PUSH(&candidate.members) = own.begin->thread;
         for (const struct portion *portion = own.begin; portion < own.end; portion++)

@@ -88,7 +88,8 @@ static void describe_saturation(struct description *description)
     const struct process_time *process = thread->process;
 
     if (description->candidate->members.count == 1 && thread_time_is_saturated(thread) &&
-        process->threads > 1 && process->cpu < 1.25 * thread->cpu)
+        thread->queue < thread->cpu / 2 && process->threads > 1 &&
+        process->cpu < 1.25 * thread->cpu)
         sentences_add(&description->finding->lines,
                       "This one thread is saturated while the rest of the process hardly runs: "
                       "more processors would not help.");
@@ -110,7 +111,8 @@ void describe_cpu(struct description *description)
         buffer_format(&description->doing, ", ≈%.0f%% of it %s %.*s", path.pct,
                       path.is_spread ? "under" : "in", (int)phrase_first_frame(where), where);
         if (where[phrase_first_frame(where)])
-            sentences_add(lines, "%s %s", path.is_spread ? "under" : "in", where);
+            sentences_add(lines, "called from %s",
+                          where + phrase_first_frame(where) + strlen(" < "));
     }
     buffer_text(&description->detail, *where ? where : kernel_pct > 50 ? "the kernel" : "");
     if (kernel_pct >= 20 && !names_kernel && sum.cpu > 100e6)
@@ -224,7 +226,7 @@ void describe_contention(struct description *description)
             buffer_text(&reason, "other programs, which pptop could not see");
         add_reason(description, "Competing for the processors:", &reason);
     }
-    if (wanted > 1.2 * allowed) {
+    if (wanted > 1.4 * allowed) {
         buffer_format(&reason, "its own threads want %.1f processors and have %.0f", wanted,
                       allowed);
         add_reason(description, "The target competes with itself:", &reason);

@@ -65,6 +65,9 @@ static const struct candidate *main_activity(const struct description *descripti
                 ns += candidate->portions.items[at].ns;
         if (candidate->cause == CAUSE_IDLE)
             ns = fmin(ns, SCORE_LISTED * description->times->evidence->length_ns);
+        /* That is seldom what the threads are there for. */
+        if (candidate->cause == CAUSE_CONTENTION)
+            ns /= 10;
         if (candidate != description->candidate && ns > most) {
             best = candidate;
             most = ns;
@@ -220,7 +223,8 @@ static void write_frequency(struct description *description)
         arrivals += candidate->portions.items[i].share->arrivals;
         samples += candidate->portions.items[i].share->samples;
     }
-    if (arrivals == 0 && candidate->ns > 0.95 * candidate->life_ns) {
+    if (arrivals == 0 && candidate->ns > 0.95 * (double)candidate->members.count *
+                                             description->times->evidence->length_ns) {
         buffer_text(&description->doing, ", without a break");
     } else if (arrivals >= 3 * (double)candidate->members.count && samples > 3 * arrivals) {
         buffer_format(&description->doing, ", about %.0f ms at a time",

@@ -103,6 +103,15 @@ static void count_threads(struct findings *findings, const struct thread_times *
     free(idle_ns);
 }
 
+static bool is_worth_adding(const struct candidate *candidate, enum cause first, double length_ns)
+{
+    /* Threads that do nothing, in a wait without a name, are no news beside a cause. */
+    if (candidate->cause == CAUSE_UNKNOWN && first < CAUSE_IDLE && first != CAUSE_SLEEP &&
+        candidate->portions.items[0].credit_ns < SCORE_LISTED * candidate->portions.items[0].ns)
+        return false;
+    return candidate->cause != CAUSE_IDLE && candidate->ns >= SCORE_LISTED * length_ns;
+}
+
 static void add_findings(struct findings *findings, struct description description)
 {
     const struct candidates *all = description.all;
@@ -119,7 +128,8 @@ static void add_findings(struct findings *findings, struct description descripti
         description.candidate = &all->items[i];
         if (description.candidate->score < fmax(SCORE_LISTED, all->items[0].score / 20))
             return;
-        if (description.candidate->cause != CAUSE_IDLE || findings->count == 0)
+        if (findings->count == 0 || is_worth_adding(description.candidate, findings->items[0].cause,
+                                                    description.times->evidence->length_ns))
             add_finding(findings, description);
     }
 }
@@ -128,11 +138,12 @@ static void rule_out_host(struct sentences *items, const struct host_facts *host
                           const bool *absent)
 {
     const uint64_t *numbers = host->numbers;
+    double busy_pct =
+        100 * ratio_of((double)numbers[HOST_BUSY_NS], (double)numbers[HOST_ALLOWED_NS]);
 
     if (absent[CAUSE_CONTENTION])
-        sentences_add(
-            items, "a lack of processors (%.0f%% busy)",
-            100 * ratio_of((double)numbers[HOST_BUSY_NS], (double)numbers[HOST_ALLOWED_NS]));
+        sentences_add(items, "processors (%.0f%% busy%s)", busy_pct,
+                      busy_pct > 80 ? ", but it hardly waits for one" : "");
     if (absent[CAUSE_QUOTA] && numbers[HOST_QUOTA_KNOWN])
         sentences_add(items, "the CPU quota (%s)",
                       !numbers[HOST_QUOTA_MILLIS]       ? "none"

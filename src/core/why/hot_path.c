@@ -2,45 +2,83 @@
 
 #include "core/memory.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
-enum { FRAMES_SHOWN = 4 };
+enum { FRAMES_SHOWN = 4, LENGTH_ENOUGH = 70 };
+
+static bool matches_any(const char *name, const char *const *patterns)
+{
+    while (*patterns && fnmatch(*patterns, name, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
 
 static bool is_programs(const struct stack_table *table, uint32_t stack)
 {
+    static const char *const library_modules[] = {"*.so*", "[[]vdso]", NULL};
+    static const char *const library_names[] = {"std::*",   "<std::*",   "core::*",   "<core::*",
+                                                "alloc::*", "<alloc::*", "runtime.*", NULL};
     const struct function *function = stack_function(table, stack);
 
     return stack_frame(table, stack)->function >= STACKS_RESERVED &&
-           !strstr(function->module, ".so") && strcmp(function->module, "[vdso]") != 0;
+           !matches_any(function->module, library_modules) &&
+           !matches_any(function->name, library_names);
 }
 
-/* "libfoo.so+0x1234" says little beside a name. */
-static bool has_name(const struct stack_table *table, uint32_t stack)
+/* "libfoo.so+0x1234" and "[jit]" say little beside a name. */
+static bool is_named(const struct stack_table *table, uint32_t function)
 {
-    return stack_frame(table, stack)->function >= STACKS_RESERVED &&
-           !strstr(stack_function(table, stack)->name, "+0x");
+    const char *name = table->functions.items[function].name;
+
+    return function >= STACKS_RESERVED && *name != '[' && !strstr(name, "+0x");
 }
 
-/* The caller that is worth showing. */
+static bool starts_thread(const char *name)
+{
+    static const char *const starters[] = {"start_thread",
+                                           "__libc_start*",
+                                           "_start",
+                                           "*clone3",
+                                           "*__rust_begin_short_backtrace*",
+                                           "runtime.goexit*",
+                                           "runtime.main",
+                                           "std::thread::*",
+                                           "thread_native_entry",
+                                           NULL};
+
+    return matches_any(name, starters);
+}
+
+/* The next caller worth showing. Of a library's frames, that is the one that the program called. */
 static uint32_t next_shown(const struct stack_table *table, uint32_t stack)
 {
-    uint32_t named = STACK_NONE;
+    uint32_t own = stack_frame(table, stack)->function, nearest = STACK_NONE, entry = STACK_NONE;
 
     if (strcmp(stack_function(table, stack)->name, "main") == 0)
         return STACK_NONE;
-    for (uint32_t s = stack_caller(table, stack); s != STACK_NONE; s = stack_caller(table, s)) {
-        const char *name = stack_function(table, s)->name;
-        if (strcmp(name, "start_thread") == 0 || strncmp(name, "__libc_start", 12) == 0 ||
-            strcmp(name, "_start") == 0 || strstr(name, "clone3"))
-            break;
-        if (!has_name(table, s))
+    for (uint32_t s = stack_caller(table, stack);
+         s != STACK_NONE && !starts_thread(stack_function(table, s)->name);
+         s = stack_caller(table, s)) {
+        uint32_t function = stack_frame(table, s)->function;
+        if (function == own || !is_named(table, function))
             continue;
-        /* The call that entered the kernel says what it was asked to do. */
-        if (is_programs(table, s) || stack_frame(table, stack)->function == STACK_KERNEL)
-            return s;
-        named = named ? named : s;
+        /* The call that entered the kernel says what that was asked to do. */
+        if (own == STACK_KERNEL || is_programs(table, s))
+            return entry ? entry : s;
+        nearest = nearest ? nearest : s;
+        entry = s;
     }
-    return named;
+    return nearest;
+}
+
+uint32_t hot_path_first_named(const struct stack_table *table, uint32_t stack)
+{
+    for (uint32_t s = stack; s != STACK_NONE && !starts_thread(stack_function(table, s)->name);
+         s = stack_caller(table, s))
+        if (is_named(table, stack_frame(table, s)->function))
+            return s;
+    return STACK_NONE;
 }
 
 /* Keeps the stacks whose innermost function is the heaviest; returns the heaviest of those. */
@@ -77,7 +115,7 @@ static void write_frames(struct hot_path *path, struct stack_sample *samples, si
     bool has_line = false;
     uint64_t weight;
 
-    for (int shown = 0; shown < FRAMES_SHOWN; shown++) {
+    for (int shown = 0; shown < FRAMES_SHOWN && path->text.length < LENGTH_ENOUGH; shown++) {
         uint32_t stack = keep_heaviest(samples, count, table, &weight);
         if (stack == STACK_NONE || weight < least_weight)
             return;
@@ -106,9 +144,9 @@ static uint32_t common_caller(const struct profile *profile, const struct functi
     *weight = UINT64_MAX;
     for (const struct function_share *share = shares->items; share < shares->items + shares->count;
          share++)
-        if (share->function >= STACKS_RESERVED && share->total > profile->weight / 2 &&
-            share->total < *weight &&
-            !strstr(table->functions.items[share->function].name, "+0x")) {
+        if (share->total > profile->weight / 2 && share->total < *weight &&
+            is_named(table, share->function) &&
+            !starts_thread(table->functions.items[share->function].name)) {
             found = share->function;
             *weight = share->total;
         }

@@ -127,10 +127,12 @@ struct hot_path phrase_wait_path(const struct thread_times *times,
 
     for (size_t i = 0; i < candidate->portions.count; i++) {
         const struct portion *portion = &candidate->portions.items[i];
-        if (portion->wait && portion->wait->program_stack != STACK_NONE)
-            stack_samples_add(&samples,
-                              &(struct stack_sample){.weight = (uint64_t)portion->ns,
-                                                     .stack = portion->wait->program_stack});
+        uint32_t stack = portion->wait
+                             ? hot_path_first_named(samples.table, portion->wait->program_stack)
+                             : STACK_NONE;
+        if (stack != STACK_NONE)
+            stack_samples_add(
+                &samples, &(struct stack_sample){.weight = (uint64_t)portion->ns, .stack = stack});
     }
     return path_of(&samples);
 }
@@ -147,7 +149,7 @@ struct hot_path phrase_running_path(const struct thread_times *times,
     for (size_t i = 0; i < count; i++)
         wanted[threads[i] - times->items] = true;
     for (size_t i = 0; i < all->count; i++)
-        if (wanted[all->items[i].task]) {
+        if (wanted[all->items[i].task] && !times->collects[all->items[i].stack]) {
             stack_samples_add(&samples, &all->items[i]);
             taken += all->items[i].count;
         }

@@ -32,7 +32,8 @@ void phrase_wait(struct buffer *out, const struct candidate *candidate);
 /* Where the program made the candidate's waits. The caller frees `text`. */
 struct hot_path phrase_wait_path(const struct thread_times *times,
                                  const struct candidate *candidate);
-/* Where the threads ran; empty with too few samples. The caller frees `text`. */
+/* Where the threads ran, but for collecting; empty with too few samples. The caller frees `text`.
+ */
 struct hot_path phrase_running_path(const struct thread_times *times,
                                     const struct thread_time *const *threads, size_t count);
 /* The length of the innermost frame in the text of a hot path. */

@@ -16,6 +16,7 @@
 
 /* The least scores of weak evidence. Those above SCORE_LEADING lead if nothing else does. */
 #define SCORE_ASIDE 0.1
+#define SCORE_MOTIONLESS 0.16
 #define SCORE_SLEEP 0.17
 #define SCORE_UNKNOWN 0.18
 #define SCORE_STUCK 0.2
@@ -114,6 +115,9 @@ static void divide_queue(struct divider *divider, const struct thread_time *thre
     /* A thread that hardly runs, and is late at each wake-up, delays little. */
     double weight = fmin(1, fmax(worker_weight(thread), ratio_of(thread->queue, thread->life)));
     double throttled = thread->queue * divider->quota_share;
+    /* Each wait for a lock or a disk ends in the run queue, so mending those mends this too. */
+    double waiting = thread->waited[WAIT_LOCK] + thread->waited[WAIT_DISK];
+    double own = 1 - 0.75 * ratio_of(waiting, waiting + thread->cpu);
 
     if (!divider->times->evidence->host.numbers[HOST_SPAN_NS]) {
         add(divider, thread, CAUSE_UNKNOWN, thread->queue, weight)->is_queued = true;
@@ -121,7 +125,7 @@ static void divide_queue(struct divider *divider, const struct thread_time *thre
     }
     add(divider, thread, CAUSE_QUOTA, throttled, weight * WEIGHT_WITHHELD);
     add(divider, thread, CAUSE_CONTENTION, thread->queue - throttled,
-        weight * divider->queue_weight);
+        weight * own * divider->queue_weight);
 }
 
 /* Without samples, a thread that never ran may be idle or stuck. */
@@ -193,7 +197,10 @@ static void judge_wait(const struct divider *divider, struct portion *portion)
         break;
     case WAIT_OTHER:
         if (does_no_work(thread))
-            make_weak(portion, 0, divider->mostly_unknown ? SCORE_UNKNOWN : SCORE_ASIDE);
+            make_weak(portion, 0,
+                      !divider->mostly_unknown ? SCORE_ASIDE
+                      : thread->arrivals <= 1  ? SCORE_MOTIONLESS
+                                               : SCORE_UNKNOWN);
         else
             portion->credit_ns *= worker_weight(thread);
         break;

@@ -139,13 +139,13 @@ static void add_collecting(struct thread_times *times)
 {
     const struct evidence *evidence = times->evidence;
     const struct stack_samples *samples = &evidence->stacks;
-    bool *collects = samples->count ? find_collecting_stacks(samples->table) : NULL;
+
     double marked = ratio_of(amount_or_zero(evidence, &evidence->marked, "task-clock"), times->cpu);
 
-    for (const struct stack_sample *sample = samples->items;
-         collects && sample < samples->items + samples->count; sample++)
-        if (collects[sample->stack])
-            times->items[sample->task].collecting += (double)sample->weight;
+    times->collects = samples->count ? find_collecting_stacks(samples->table) : NULL;
+    for (size_t i = 0; i < samples->count; i++)
+        if (times->collects[samples->items[i].stack])
+            times->items[samples->items[i].task].collecting += (double)samples->items[i].weight;
     for (size_t i = 0; i < times->count; i++) {
         struct thread_time *thread = &times->items[i];
         thread->collecting =
@@ -153,7 +153,6 @@ static void add_collecting(struct thread_times *times)
                 ? thread->cpu
                 : fmin(thread->cpu, fmax(thread->collecting, marked * thread->cpu));
     }
-    free(collects);
 }
 
 static void finish_thread(struct thread_time *thread)
@@ -247,6 +246,7 @@ void thread_times_free(struct thread_times *times)
 {
     free(times->items);
     free(times->processes);
+    free(times->collects);
     key_map_free(&times->by_tid);
     key_map_free(&times->by_pid);
 }

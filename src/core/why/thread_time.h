@@ -39,6 +39,7 @@ struct thread_times {
     size_t process_count;
     struct key_map by_tid, by_pid;
     double cpu, queue;
+    bool *collects; /* by stack: whether a collector's function is in it; NULL without samples */
 };
 
 void thread_times_make(struct thread_times *times, const struct evidence *evidence);
