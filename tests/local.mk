@@ -24,6 +24,14 @@ tests_workloads_marked_LDFLAGS = -Wl,-z,now -Wl,-rpath,'$$ORIGIN/.libs:$$ORIGIN/
 tests_workloads_marked_LDADD = .libs/libpptop.so
 tests_workloads_marked_DEPENDENCIES = libpptop.la
 
+# Known stacks, built as distributions build, whatever CFLAGS are.
+check_PROGRAMS += tests/workloads/stacks
+tests_workloads_stacks_SOURCES =
+EXTRA_DIST += tests/workloads/stacks.c tests/workloads/plugin.c tests/profile_harness.py
+tests/workloads/stacks$(EXEEXT): tests/workloads/stacks.c
+	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE $(CPPFLAGS) $(WORKLOAD_CFLAGS) -O2 -g -fomit-frame-pointer \
+	    $(LDFLAGS) $< -ldl -o $@
+
 # The dashboard on scripted frames, for the golden screens.
 check_PROGRAMS += tests/workloads/scripted-dashboard
 tests_workloads_scripted_dashboard_SOURCES = tests/ui/scripted_dashboard.c tests/ui/scripted.c
@@ -39,6 +47,7 @@ check_PROGRAMS += tests/fuzz/config
 check_PROGRAMS += tests/fuzz/formula
 check_PROGRAMS += tests/fuzz/grammar
 check_PROGRAMS += tests/fuzz/recording
+check_PROGRAMS += tests/fuzz/symbols
 
 include tests/mock-pmu/local.mk
 include tests/unit/local.mk

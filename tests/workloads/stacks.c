@@ -67,6 +67,14 @@ KEEP void split(void)
     }
 }
 
+/* Does ARG turns, and prints the microseconds that they took. */
+static void fixed(void)
+{
+    for (long turns = strtol(argument, NULL, 10); turns > 0; turns--)
+        three_quarters(TURN);
+    printf("%ld\n", (long)clock());
+}
+
 KEEP void *in_thread(void *name)
 {
     pthread_setname_np(pthread_self(), name);
@@ -182,6 +190,28 @@ KEEP void smash(void)
     _exit(0);
 }
 
+/* Frames that need the frame pointer, which /proc does not give; the first has stale words in it.
+ */
+KEEP void sleeper(size_t size)
+{
+    char *volatile room = __builtin_alloca(size);
+
+    nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
+    room[0] = 0;
+}
+
+KEEP void blocked(void)
+{
+    void *volatile frame = __builtin_frame_address(0);
+    long wanted = milliseconds;
+
+    milliseconds = 1;
+    recurse(20);
+    milliseconds = wanted;
+    sleeper(1000);
+    (void)frame;
+}
+
 KEEP void touch(char *memory, long pages)
 {
     for (long i = 0; i < pages; i++)
@@ -280,10 +310,13 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {{"split", split},        {"family", family},     {"cue", on_cue},
-                 {"signal", interrupted}, {"vdso", in_vdso},      {"kernel", in_kernel},
-                 {"deep", deep},          {"smash", smash},       {"faults", faults},
-                 {"plugins", plugins},    {"compiled", compiled}, {"plugin-cue", plugin_on_cue}};
+    } modes[] = {{"split", split},       {"fixed", fixed},
+                 {"blocked", blocked},   {"family", family},
+                 {"cue", on_cue},        {"signal", interrupted},
+                 {"vdso", in_vdso},      {"kernel", in_kernel},
+                 {"deep", deep},         {"smash", smash},
+                 {"faults", faults},     {"plugins", plugins},
+                 {"compiled", compiled}, {"plugin-cue", plugin_on_cue}};
 
     for (size_t i = 0; argc > 2 && i < sizeof modes / sizeof *modes; i++)
         if (strcmp(argv[1], modes[i].name) == 0) {

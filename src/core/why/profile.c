@@ -107,6 +107,18 @@ static void tally_frame(struct tally *tally, const struct stack_sample *sample, 
         share->hottest_frame = frame;
 }
 
+/* Code inlined from another file, such as a library's header, is no place that a reader knows. */
+static uint32_t owner_of(const struct stack_table *table, uint32_t stack)
+{
+    uint32_t host = stack;
+
+    while (stack_frame(table, host)->inlined && stack_caller(table, host) != STACK_NONE)
+        host = stack_caller(table, host);
+    while (stack_frame(table, stack)->file != stack_frame(table, host)->file)
+        stack = stack_caller(table, stack);
+    return stack;
+}
+
 enum relation { EVERY_FUNCTION, CALLERS, CALLEES };
 
 static struct function_shares tally_up(const struct profile *profile, enum relation relation,
@@ -121,13 +133,13 @@ static struct function_shares tally_up(const struct profile *profile, enum relat
     tally.frames = mem_alloc(table->frames.count, sizeof *tally.frames);
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const struct stack_sample *sample = &profile->stacks.items[i];
+        uint32_t owner = owner_of(table, sample->stack);
         for (uint32_t stack = sample->stack, caller; stack != STACK_NONE; stack = caller) {
             caller = stack_caller(table, stack);
             uint32_t known = relation == CALLERS ? stack : caller;
             if (relation == EVERY_FUNCTION ||
                 (caller != STACK_NONE && stack_frame(table, known)->function == function))
-                tally_frame(&tally, sample, relation == CALLERS ? caller : stack,
-                            stack == sample->stack);
+                tally_frame(&tally, sample, relation == CALLERS ? caller : stack, stack == owner);
         }
     }
     free(tally.functions);

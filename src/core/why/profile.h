@@ -36,7 +36,10 @@ struct function_shares {
     size_t count, capacity;
 };
 
-/* By falling self weight, then total weight, then name. */
+/*
+ * By falling self weight, then total weight, then name. What a function has inlined from another
+ * source file is part of its own self weight.
+ */
 struct function_shares profile_functions(const struct profile *profile);
 /*
  * Those that call `function` directly, or that it calls, by falling `total`: the weight of the

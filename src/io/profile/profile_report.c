@@ -23,18 +23,42 @@ static struct report_amount weight_of(const struct profile *profile, uint64_t we
                                            : amount_duration((double)weight);
 }
 
-/* For people, a long name loses its middle, where templates have their arguments. */
+/* Leaves out the arguments of templates, and then the middle, of a name that is too long. */
+static void shorten(struct buffer *out, const char *name)
+{
+    size_t depth = 0;
+
+    for (const char *at = name; *at && strlen(name) > NAME_SHOWN; at++) {
+        if (*at == '<' && (depth > 0 || (at > name && at[-1] != ':')))
+            buffer_text(out, depth++ == 0 ? "<...>" : "");
+        else if (depth > 0)
+            depth -= *at == '>';
+        else
+            buffer_char(out, *at);
+    }
+    if (out->length == 0 || depth > 0) {
+        out->length = 0;
+        buffer_text(out, name);
+    }
+    if (out->length > NAME_SHOWN) {
+        memmove(out->data + NAME_SHOWN / 2, out->data + out->length - NAME_SHOWN / 2,
+                NAME_SHOWN / 2);
+        memset(out->data + NAME_SHOWN / 2 - 3, '.', 3);
+        out->length = NAME_SHOWN;
+    }
+}
+
 static void put_name(struct report *report, const char *column, const char *name, bool inlined)
 {
-    size_t length = strlen(name);
+    struct buffer shown = {0};
 
-    if (!report->format->for_people)
-        report_text(report, column, name);
-    else if (length > NAME_SHOWN)
-        report_textf(report, column, "%.*s...%s%s", NAME_SHOWN / 2 - 3, name,
-                     name + length - NAME_SHOWN / 2, inlined ? " (inlined)" : "");
-    else
-        report_textf(report, column, "%s%s", name, inlined ? " (inlined)" : "");
+    if (report->format->for_people) {
+        shorten(&shown, name);
+        buffer_text(&shown, inlined ? " (inlined)" : "");
+        name = buffer_string(&shown);
+    }
+    report_text(report, column, name);
+    buffer_free(&shown);
 }
 
 static void put_place(struct report *report, const struct profile *profile,
