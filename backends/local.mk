@@ -13,6 +13,7 @@ libprogram_a_SOURCES += \
 	backends/perf/perf_ring.c backends/perf/perf_ring.h \
 	backends/perf/perf_sampling.c backends/perf/perf_sampling.h \
 	backends/perf/sample_ring.c backends/perf/sample_ring.h \
+	backends/perf/slots.c backends/perf/slots.h \
 	backends/perf/spawn_counter.c \
 	backends/perf/trial.c backends/perf/trial.h \
 	backends/proc/accounts.c backends/proc/accounts.h \

@@ -132,7 +132,8 @@ static void check_descriptors(struct region_counters *counters, uint64_t now_ns)
             region_counters_close(counters);
 }
 
-static void read_group(struct region_counters *counters, size_t index, struct snapshot *snapshot)
+static void read_group(struct region_counters *counters, size_t index, bool is_begin,
+                       struct snapshot *snapshot)
 {
     uint64_t data[3 + COUNTERS_MAX]; /* members, enabled, running, values */
     size_t members = counters->groups[index].members, size = (3 + members) * sizeof *data;
@@ -143,11 +144,17 @@ static void read_group(struct region_counters *counters, size_t index, struct sn
         int measure = (int)counters->measure_of_counter[counters->groups[index].first + i];
         if (measure < 0)
             continue;
-        /* On a hybrid processor an event has a counter for each kind of core. */
+        /*
+         * On a hybrid processor an event has a counter for each kind of core. They were started at
+         * different moments, so both ends of a call take the time enabled from the same one: the
+         * last, which is read nearest to the call.
+         */
         struct amount *amount = &snapshot->amounts[measure];
-        bool again = snapshot->taken >> measure & 1;
-        *amount = (struct amount){data[3 + i] + (again ? amount->value : 0), data[1],
-                                  data[2] + (again ? amount->running : 0)};
+        if (!(snapshot->taken >> measure & 1))
+            *amount = (struct amount){.enabled = data[1]};
+        amount->value += data[3 + i];
+        amount->running += data[2];
+        amount->enabled = is_begin ? data[1] : amount->enabled;
         snapshot->taken |= 1ULL << measure;
     }
 }
@@ -243,7 +250,7 @@ void region_counters_read_begin(struct region_counters *counters, struct snapsho
     read_usage(counters, snapshot);
     read_through_pptop(counters, snapshot);
     for (size_t i = 0; i < counters->group_count; i++)
-        read_group(counters, i, snapshot);
+        read_group(counters, i, true, snapshot);
     read_own(counters, snapshot);
 }
 
@@ -253,7 +260,7 @@ void region_counters_read_end(struct region_counters *counters, struct snapshot 
     snapshot->taken = 0;
     check_descriptors(counters, read_own(counters, snapshot));
     for (size_t i = counters->group_count; i-- > 0;)
-        read_group(counters, i, snapshot);
+        read_group(counters, i, false, snapshot);
     read_through_pptop(counters, snapshot);
     read_usage(counters, snapshot);
 }

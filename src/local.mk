@@ -118,6 +118,7 @@ libprogram_a_SOURCES += \
 	src/core/events/view_bar.c src/core/events/view_bar.h \
 	src/core/key_map.c src/core/key_map.h \
 	src/core/memory.c src/core/memory.h \
+	src/core/rows/counter_faults.c src/core/rows/counter_faults.h \
 	src/core/rows/frame.c src/core/rows/frame.h \
 	src/core/rows/frame_merge.c src/core/rows/frame_merge.h \
 	src/core/rows/gc.c src/core/rows/gc.h \

@@ -52,26 +52,14 @@ static bool encode_name(const char *name, const struct pmu *core, struct encodin
            encode_alias(name, core, encoding) || encode_native(name, encoding);
 }
 
-static void fit_to_core(const char *name, const struct pmu *core, struct encoding *encoding)
+static void fit_to_core(const struct pmu *core, struct encoding *encoding)
 {
     struct perf_event_attr *attr = &encoding->attr;
-    bool names_its_pmu = strchr(name, '/') || strstr(name, "::");
 
-    if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE) {
+    if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE)
         attr->config |= (uint64_t)core->type << PERF_PMU_TYPE_SHIFT;
-    } else if (attr->type != core->type && !names_its_pmu) {
+    else if (attr->type != core->type)
         encoding->class = ENCODING_NONE;
-    } else if (attr->type != core->type) {
-        /*
-         * An event of another kind of core does not happen on this one. A counter of nothing
-         * adds the time spent here to its running time, so that it is not scaled up for it.
-         */
-        *attr = (struct perf_event_attr){.size = sizeof *attr,
-                                         .config = (uint64_t)core->type << PERF_PMU_TYPE_SHIFT,
-                                         .exclude_user = 1,
-                                         .exclude_kernel = 1,
-                                         .exclude_hv = 1};
-    }
 }
 
 bool encode_event(const struct event *event, const struct pmu *core, struct encoding *encoding,
@@ -94,7 +82,7 @@ bool encode_event(const struct event *event, const struct pmu *core, struct enco
         encoding->class == ENCODING_SOFTWARE)
         text_copy(encoding->unit, sizeof encoding->unit, "ns");
     if (core && encoding->class == ENCODING_HARDWARE)
-        fit_to_core(event->name, core, encoding);
+        fit_to_core(core, encoding);
     return true;
 }
 

@@ -102,6 +102,8 @@ static void papi_read(struct counters *base, struct reading *readings)
             take_estimate(last, totals[i]);
         else if (ok && totals[i] > (long long)last->value)
             last->value = (uint64_t)totals[i]; /* a preset that is a difference can fall */
+        if (plan->misses_cores)
+            last->state = VALUE_PARTIAL;
         readings[plan->events[i]] = ok ? *last : (struct reading){.state = VALUE_NOT_COUNTED};
     }
 }

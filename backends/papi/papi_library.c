@@ -53,6 +53,13 @@ bool papi_probe(struct error *error)
         return error_set(error, ERROR_SYSTEM,
                          "PAPI's perf_event component is disabled: %.140s; see 'pptop doctor'",
                          info ? info->disabled_reason : "it was built without one");
+    /*
+     * Before 7.1, PAPI reads even an attached set with rdpmc, and so gets pptop's own counters. It
+     * has no option against that, but this is the flag that it goes by.
+     */
+    ((PAPI_component_info_t *)info)->fast_counter_read = 0;
+    if (trial_pmu_is_dead())
+        return error_set(error, ERROR_SYSTEM, "PAPI is of no use, as %s", trial_dead_cause);
     /* On a processor that it knows, it stays enabled and fails at each attach. */
     return trial_has_pmu() || error_set(error, ERROR_SYSTEM,
                                         "PAPI cannot attach to threads, as no hardware counters "

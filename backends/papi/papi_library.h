@@ -28,6 +28,7 @@ struct papi_plan {
     int events[EVENTS_MAX], codes[EVENTS_MAX]; /* `base.claimed` of each */
     int domain;
     bool multiplexed;
+    bool misses_cores; /* on a hybrid, PAPI opens its events on one kind of core */
 };
 
 bool papi_probe(struct error *error);

@@ -145,9 +145,11 @@ struct plan *papi_make_plan(struct schema *schema, const struct columns *const *
                 claim(plan, schema, (int)i, name);
         }
     }
+    plan->misses_cores = sysfs_cores((struct pmu[CORES_MAX]){0}) > 1;
     for (size_t i = 0; i < plan->base.claimed; i++) {
         struct event_plan *planned = &schema->plans[plan->events[i]];
         planned->running_hidden = plan->multiplexed;
+        planned->misses_cores = plan->misses_cores;
         planned->group = plan->multiplexed ? (int)i + 1 : 1;
     }
     if (plan->multiplexed)

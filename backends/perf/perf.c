@@ -213,26 +213,50 @@ static size_t perf_lend(struct counters *base, int *leaders)
     return count;
 }
 
+/* The time on a kind of core that cannot count an event is missed, and must not scale it. */
+static void leave_out_gaps(const struct perf_plan *plan, const uint64_t *running,
+                           struct reading *readings)
+{
+    for (size_t i = (size_t)plan->slots[0].members; i < plan->count; i++) {
+        const struct perf_slot *slot = &plan->slots[i];
+        if (slot->event < 0 || !(slot->is_gap || plan->misses_cores))
+            continue;
+        struct reading *reading = &readings[slot->event];
+        if (!reading_known(reading))
+            continue;
+        uint64_t missed = slot->is_gap ? running[i] : reading->enabled - reading->running;
+        reading->enabled -= missed;
+        reading->running -= slot->is_gap ? missed : 0;
+        reading->state = VALUE_PARTIAL;
+    }
+}
+
+/* Groups are read in the opposite order to that of their start, as reading_combine needs. */
 static void perf_read(struct counters *base, struct reading *readings)
 {
     const struct perf_counters *counters = (const struct perf_counters *)base;
     const struct perf_plan *plan = (const struct perf_plan *)base->plan;
     struct perf_group_reading group;
+    uint64_t running[PERF_SLOTS_MAX];
 
     for (size_t i = 0; i < plan->count; i++)
-        readings[plan->slots[i].event] = (struct reading){0};
-    for (size_t first = 0; first < plan->count; first += (size_t)plan->slots[first].members) {
+        if (plan->slots[i].event >= 0)
+            readings[plan->slots[i].event] = READING_OF_NO_CORE;
+    for (size_t first = plan->count; first-- > 0;) {
         size_t members = (size_t)plan->slots[first].members;
         size_t size = offsetof(struct perf_group_reading, values) + members * sizeof(uint64_t);
-        bool ok =
-            first < counters->count && read(counters->fds[first], &group, size) == (ssize_t)size;
+        bool ok = members > 0 && first < counters->count &&
+                  read(counters->fds[first], &group, size) == (ssize_t)size;
         for (size_t i = 0; i < members; i++) {
             struct reading part = {.state = VALUE_NOT_COUNTED};
             if (ok)
                 part = (struct reading){group.values[i], group.enabled, group.running, VALUE_EXACT};
-            reading_combine(&readings[plan->slots[first + i].event], &part);
+            running[first + i] = part.running;
+            if (plan->slots[first + i].event >= 0)
+                reading_combine(&readings[plan->slots[first + i].event], &part);
         }
     }
+    leave_out_gaps(plan, running, readings);
 }
 
 static bool perf_next_record(struct counters *base, struct record *record)

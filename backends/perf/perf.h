@@ -14,14 +14,17 @@ enum { PERF_SLOTS_MAX = LENT_MAX };
 /* One descriptor of each thread. On a hybrid processor an event has a slot for each core PMU. */
 struct perf_slot {
     struct perf_event_attr attr;
-    int event;
+    int event;   /* -1 for a leader that the kernel demands and nobody asked for */
     int members; /* of the group that it leads, itself included; 0 if it leads none */
+    /* Its kind of core cannot count the event, so that the time there is time that was missed. */
+    bool is_gap;
 };
 
 /* A group's slots follow one another. The first is the software group, led by task-clock. */
 struct perf_plan {
     struct plan base;
     size_t count;
+    bool misses_cores; /* on this hybrid, the kernel lets it count on one kind of core only */
     struct perf_slot slots[PERF_SLOTS_MAX];
 };
 

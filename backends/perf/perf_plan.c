@@ -2,6 +2,7 @@
 #include "backends/names/encode.h"
 #include "backends/perf/perf.h"
 #include "backends/perf/perf_ring.h"
+#include "backends/perf/slots.h"
 #include "backends/perf/trial.h"
 #include "core/events/event_groups.h"
 #include "core/memory.h"
@@ -9,6 +10,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,24 +27,35 @@ struct planner {
     size_t breakpoint_count;
 };
 
+static bool names_its_pmu(const struct event *event)
+{
+    return strchr(event->name, '/') || strstr(event->name, "::");
+}
+
+static void find_cores(struct planner *planner)
+{
+    planner->core_count = trial_cores(planner->cores);
+    planner->plan->misses_cores = planner->core_count == 1 && sysfs_cores(planner->cores) > 1;
+}
+
 static bool try_hybrid(struct planner *planner, const struct event *event,
                        struct event_plan *planned, struct encoding *encodings)
 {
     struct error ignored;
-    bool counts = false;
+    size_t counting = 0;
 
     for (size_t core = 0; core < planner->core_count; core++) {
         struct encoding *encoding = &encodings[core];
-        const struct perf_event_attr *attr = &encoding->attr;
         if (!encode_event(event, &planner->cores[core], encoding, &ignored) ||
             encoding->class == ENCODING_NONE || !trial_event(event, planned, encoding))
             encoding->class = ENCODING_NONE;
         else
-            counts |= !(attr->exclude_user && attr->exclude_kernel && attr->exclude_hv);
+            counting++;
     }
-    if (!counts && !*planned->cause)
+    if (!counting && !*planned->cause)
         trial_reject(planned, encodings, ENOENT);
-    return counts;
+    planned->misses_cores = counting && counting < planner->core_count && !names_its_pmu(event);
+    return counting > 0;
 }
 
 static bool hold_breakpoint(struct planner *planner, struct event_plan *planned,
@@ -68,9 +81,10 @@ static bool claim(struct planner *planner, size_t index, struct grouping *groupi
         return encodings->cause && event_plan_refuse(planned, VALUE_UNSUPPORTED, encodings->cause);
     bool takes_turns = encodings->class == ENCODING_HARDWARE;
     if ((takes_turns || planned->forced_group) && planner->core_count == 0)
-        planner->core_count = trial_cores(planner->cores);
+        find_cores(planner);
     size_t slots = takes_turns || planned->forced_group ? planner->core_count : 1;
-    if (planner->slots + slots > PERF_SLOTS_MAX)
+    /* One more, in case it needs a leader. */
+    if (planner->slots + slots + 1 > PERF_SLOTS_MAX)
         return event_plan_refuse(
             planned, VALUE_UNSUPPORTED,
             "each event is opened for each kind of core, and a thread is limited "
@@ -82,51 +96,122 @@ static bool claim(struct planner *planner, size_t index, struct grouping *groupi
         return false;
     for (size_t core = 1; !takes_turns && core < slots; core++)
         encodings[core] = encodings[0];
-    planner->slots += slots;
+    for (size_t core = 0; takes_turns && core < slots; core++)
+        grouping->inseparable[index] |= slots_role(&encodings[core].attr) != SLOTS_NONE;
+    planner->slots += slots + grouping->inseparable[index];
+    planned->misses_cores |= takes_turns && planner->plan->misses_cores;
     grouping->takes_turns[index] = takes_turns;
     return true;
 }
 
-/* A group's slots on one kind of core. Without a hardware event there, it has none. */
+/*
+ * Takes the place of an event that a kind of core does not have. It counts nothing, and tells how
+ * long the thread ran there. A group needs one hardware event to be bound to that kind of core.
+ */
+static struct perf_event_attr placeholder(const struct pmu *core, bool is_bound)
+{
+    return (struct perf_event_attr){
+        .size = sizeof(struct perf_event_attr),
+        .type = is_bound ? PERF_TYPE_SOFTWARE : PERF_TYPE_HARDWARE,
+        .config = is_bound ? PERF_COUNT_SW_DUMMY : (uint64_t)core->type << PERF_PMU_TYPE_SHIFT,
+        .exclude_user = !is_bound,
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+        .exclude_guest = 1};
+}
+
+static bool have_same_modes(const struct perf_event_attr *a, const struct perf_event_attr *b)
+{
+    return a->exclude_user == b->exclude_user && a->exclude_kernel == b->exclude_kernel &&
+           a->exclude_guest == b->exclude_guest;
+}
+
+/* Puts Intel's `slots` first if a member needs it. Returns the new count; 0 if their modes differ.
+ */
+static size_t lead_with_slots(struct perf_slot *slots, size_t count)
+{
+    size_t leader = count, member = count;
+
+    for (size_t i = count; i-- > 0;) {
+        enum slots_role role = slots_role(&slots[i].attr);
+        size_t other = leader < member ? leader : member;
+        if (role != SLOTS_NONE && other < count &&
+            !have_same_modes(&slots[i].attr, &slots[other].attr))
+            return 0;
+        leader = role == SLOTS_LEADER ? i : leader;
+        member = role == SLOTS_MEMBER ? i : member;
+    }
+    if (member == count)
+        return count;
+    struct perf_slot first =
+        leader < count ? slots[leader]
+                       : (struct perf_slot){slots_leader_of(&slots[member].attr), .event = -1};
+    memmove(slots + 1, slots, leader * sizeof *slots);
+    slots[0] = first;
+    return count + (leader == count);
+}
+
+/* A group's slots on one kind of core, and their number; 0 if they cannot be a group. */
 static size_t fill_slots(const struct planner *planner, const int *events, size_t count,
                          size_t core, struct perf_slot *slots)
 {
     size_t filled = 0;
-    bool any_hardware = false, all_software = true;
+    bool is_bound = false;
 
     for (size_t i = 0; i < count; i++) {
         const struct encoding *encoding = &planner->encodings[events[i]][core];
-        any_hardware |= encoding->class == ENCODING_HARDWARE;
-        all_software &= encoding->class == ENCODING_SOFTWARE;
-        if (encoding->class == ENCODING_NONE)
-            continue;
-        struct perf_slot *slot = &slots[filled++];
-        *slot = (struct perf_slot){.attr = encoding->attr, .event = events[i]};
-        slot->attr.read_format = PERF_READ_FORMAT;
-        /* For the times of births; a group must agree on its clock. */
-        slot->attr.use_clockid = 1;
-        slot->attr.clockid = CLOCK_MONOTONIC;
+        is_bound |= encoding->class == ENCODING_HARDWARE;
+        if (encoding->class != ENCODING_NONE)
+            slots[filled++] = (struct perf_slot){.attr = encoding->attr, .event = events[i]};
     }
-    if (filled == 0 || !(any_hardware || (all_software && core == 0)))
+    for (size_t i = 0; i < count; i++) {
+        if (planner->encodings[events[i]][core].class != ENCODING_NONE)
+            continue;
+        slots[filled++] =
+            (struct perf_slot){placeholder(&planner->cores[core], is_bound), events[i],
+                               .is_gap = planner->schema->plans[events[i]].misses_cores};
+        is_bound = true;
+    }
+    /* Software events alone would count on every kind of core, and so several times. */
+    if (!is_bound && core > 0)
         return 0;
-    slots[0].members = (int)filled;
+    filled = lead_with_slots(slots, filled);
+    for (size_t i = 0; i < filled; i++) {
+        slots[i].members = i ? 0 : (int)filled;
+        slots[i].attr.read_format = PERF_READ_FORMAT;
+        /* For the times of births; a group must agree on its clock. */
+        slots[i].attr.use_clockid = 1;
+        slots[i].attr.clockid = CLOCK_MONOTONIC;
+    }
     return filled;
+}
+
+static enum trial_outcome try_on_core(const struct planner *planner, const struct perf_slot *slots,
+                                      size_t core)
+{
+    enum trial_outcome outcome =
+        trial_group(slots, planner->core_count > 1 ? &planner->cores[core] : NULL);
+
+    /* pptop itself may be on the kind of core that does not count. */
+    return outcome == TRIAL_STARVES && planner->plan->misses_cores ? TRIAL_RUNS : outcome;
 }
 
 static bool group_fits(void *context, const int *events, size_t count)
 {
     const struct planner *planner = context;
     struct perf_slot slots[PERF_SLOTS_MAX];
+    bool has_hardware = false;
 
-    for (size_t core = 0; core < planner->core_count; core++)
-        if (fill_slots(planner, events, count, core, slots) > 0 &&
-            trial_group(slots, planner->core_count > 1 ? &planner->cores[core] : NULL) !=
-                TRIAL_RUNS)
+    for (size_t i = 0; i < count; i++)
+        has_hardware |= planner->encodings[events[i]]->class != ENCODING_SOFTWARE;
+    for (size_t core = 0; core < (has_hardware ? planner->core_count : 1); core++)
+        if (fill_slots(planner, events, count, core, slots) == 0 ||
+            try_on_core(planner, slots, core) != TRIAL_RUNS)
             return false;
     return true;
 }
 
-static void add_group(struct planner *planner, int group)
+static void add_group(struct planner *planner, int group, struct notices *notices)
 {
     struct perf_plan *plan = planner->plan;
     int events[PERF_SLOTS_MAX] = {0};
@@ -137,6 +222,11 @@ static void add_group(struct planner *planner, int group)
         const struct event_plan *planned = &planner->schema->plans[i];
         if (planned->source == SOURCE_PERF && planned->group == group)
             events[count++] = (int)i;
+    }
+    /* Larger groups have been seen to run. */
+    if (group && count == 1 && !group_fits(planner, events, count)) {
+        planner->schema->plans[events[0]].starved = true;
+        event_report_starved(&planner->schema->events[events[0]], notices);
     }
     for (size_t core = 0; core < (group ? planner->core_count : 1); core++) {
         size_t filled = fill_slots(planner, events, count, core, slots);
@@ -151,6 +241,7 @@ struct plan *perf_make_plan(struct schema *schema, const struct columns *const *
     struct planner *planner = mem_alloc(1, sizeof *planner);
     struct perf_plan *plan = mem_alloc(1, sizeof *plan);
     struct grouping grouping = {mem_alloc(schema->count, sizeof(bool)),
+                                mem_alloc(schema->count, sizeof(bool)),
                                 mem_alloc(schema->count, sizeof(bool)), group_fits, planner};
 
     planner->schema = schema;
@@ -170,10 +261,11 @@ struct plan *perf_make_plan(struct schema *schema, const struct columns *const *
         close(planner->breakpoints[--planner->breakpoint_count]);
     int groups = grouping_assign(&grouping, schema, columns, columns_count, notices);
     for (int group = 0; group <= groups; group++)
-        add_group(planner, group);
+        add_group(planner, group, notices);
     perf_ring_configure(&plan->slots[0].attr);
     free(grouping.claimed);
     free(grouping.takes_turns);
+    free(grouping.inseparable);
     free(planner->encodings);
     free(planner);
     return &plan->base;

@@ -1,19 +1,28 @@
 #include "backends/perf/trial.h"
 
+#include "backends/perf/slots.h"
 #include "core/text.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
+const char trial_dead_cause[] = "the hardware counters open, but count nothing; a virtual machine "
+                                "needs its PMU enabled on the host";
+
 int trial_open(const struct perf_event_attr *attr)
 {
-    int fd = perf_open_event(attr, 0, -1);
+    const struct perf_event_attr slots = slots_leader_of(attr);
+    bool has_leader = slots_role(attr) == SLOTS_MEMBER;
+    int leader_fd = has_leader ? perf_open_event(&slots, 0, -1) : -1;
+    int fd = has_leader && leader_fd < 0 ? -1 : perf_open_event(attr, 0, leader_fd);
+    int code = fd < 0 ? errno : 0;
 
-    if (fd < 0)
-        return errno;
-    close(fd);
-    return 0;
+    if (fd >= 0)
+        close(fd);
+    if (leader_fd >= 0)
+        close(leader_fd);
+    return code;
 }
 
 static bool is_refusal(int code)
@@ -28,13 +37,20 @@ bool trial_may_count_kernel(void)
     return trial_open(&clock) == 0;
 }
 
+static struct perf_event_attr in_user_mode(uint64_t config)
+{
+    return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
+                                    .config = config,
+                                    .read_format = PERF_READ_FORMAT,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1,
+                                    .exclude_guest = 1};
+}
+
 /* With a `type` of 0, on whichever PMU the kernel picks. */
 static bool counts_cycles(uint64_t type)
 {
-    const struct perf_event_attr cycles = {.size = sizeof cycles,
-                                           .config = type << PERF_PMU_TYPE_SHIFT,
-                                           .exclude_kernel = 1,
-                                           .exclude_hv = 1};
+    const struct perf_event_attr cycles = in_user_mode(type << PERF_PMU_TYPE_SHIFT);
 
     return trial_open(&cycles) == 0;
 }
@@ -42,6 +58,46 @@ static bool counts_cycles(uint64_t type)
 bool trial_has_pmu(void)
 {
     return counts_cycles(0);
+}
+
+enum sign_of_life { LIFE_UNTRIED, LIFE_UNKNOWN, LIFE_COUNTS, LIFE_STAYS_ZERO };
+
+/* Of a generic event that any code causes. It is unknown if it does not get a counter. */
+static enum sign_of_life sign_of_life(enum perf_hw_id id)
+{
+    enum { READS = 200, ENOUGH_NS = 100000 };
+    static enum sign_of_life signs[PERF_COUNT_HW_MAX];
+    const struct perf_event_attr attr = in_user_mode(id);
+    struct perf_group_reading group = {0};
+
+    if (signs[id] != LIFE_UNTRIED)
+        return signs[id];
+    int fd = perf_open_event(&attr, 0, -1);
+    /* The first read can come before any instruction in user mode has been counted. */
+    for (int i = 0; fd >= 0 && i < READS && !group.values[0]; i++)
+        if (read(fd, &group, sizeof group) < 0 || (i > 1 && group.running > ENOUGH_NS))
+            break;
+    if (fd >= 0)
+        close(fd);
+    signs[id] = group.values[0] ? LIFE_COUNTS : group.running ? LIFE_STAYS_ZERO : LIFE_UNKNOWN;
+    return signs[id];
+}
+
+bool trial_pmu_is_dead(void)
+{
+    return sign_of_life(PERF_COUNT_HW_CPU_CYCLES) == LIFE_STAYS_ZERO &&
+           sign_of_life(PERF_COUNT_HW_INSTRUCTIONS) != LIFE_COUNTS;
+}
+
+static bool is_dead(const struct encoding *encoding)
+{
+    enum perf_hw_id id = (uint32_t)encoding->attr.config;
+    bool always_happens = encoding->attr.type == PERF_TYPE_HARDWARE &&
+                          (id == PERF_COUNT_HW_CPU_CYCLES || id == PERF_COUNT_HW_INSTRUCTIONS ||
+                           id == PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+
+    return encoding->class == ENCODING_HARDWARE &&
+           (trial_pmu_is_dead() || (always_happens && sign_of_life(id) == LIFE_STAYS_ZERO));
 }
 
 /* Before Linux 5.13 on x86 and 6.6 on arm64, a generic event cannot name its PMU. */
@@ -102,8 +158,15 @@ bool trial_event(const struct event *event, struct event_plan *planned, struct e
             attr->type == PERF_TYPE_BREAKPOINT)
             code = narrowed;
     }
+    /* Apple's PMU cannot count in a virtual machine, and refuses an event that would. */
+    if (code == EOPNOTSUPP && !attr->exclude_guest) {
+        attr->exclude_guest = 1;
+        code = trial_open(attr);
+    }
     if (code != 0)
         trial_reject(planned, encoding, code);
+    else if (is_dead(encoding))
+        return event_plan_refuse(planned, VALUE_UNSUPPORTED, trial_dead_cause);
     return code == 0;
 }
 

@@ -5,9 +5,12 @@
 #include "backends/names/encode.h"
 #include "backends/perf/perf.h"
 
-/* 0, or the errno. */
+/* 0, or the errno. An event that needs `slots` is tried under it. */
 int trial_open(const struct perf_event_attr *attr);
 bool trial_has_pmu(void);
+/* Some hypervisors offer counters that open, report that they run, and stay at 0. */
+bool trial_pmu_is_dead(void);
+extern const char trial_dead_cause[];
 bool trial_may_count_kernel(void);
 /* How many of the `cores` that it fills can be counted on separately; 1 unless it is hybrid. */
 size_t trial_cores(struct pmu cores[CORES_MAX]);
@@ -15,7 +18,10 @@ size_t trial_cores(struct pmu cores[CORES_MAX]);
 bool trial_can_narrow(const struct perf_event_attr *attr);
 /* Sets the event's `state` and `cause` for an errno. */
 void trial_reject(struct event_plan *planned, const struct encoding *encoding, int code);
-/* Narrows both to user mode where the kernel refuses more; rejects an event that does not open. */
+/*
+ * Narrows both to user mode where the kernel refuses more, and to the host where the PMU demands
+ * it. Rejects an event that does not open, or does not count.
+ */
 bool trial_event(const struct event *event, struct event_plan *planned, struct encoding *encoding);
 
 /* A group can open and yet never run, when a watchdog or another tool holds a counter. */

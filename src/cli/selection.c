@@ -96,6 +96,8 @@ bool selection_resolve(struct selection *selection, struct error *error)
                                        selection_request(selection), selection->view, error);
     if (!selection->columns)
         return false;
+    if (*selection->columns->left_out)
+        notices_add(&selection->notices, "%s", selection->columns->left_out);
     if (*selection->columns->why_empty)
         notices_add(&selection->notices, "the view %s has nothing to count: %s",
                     selection->view->name, selection->columns->why_empty);

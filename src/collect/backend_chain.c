@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,6 +74,7 @@ static void forget_plan(struct event_plan *planned)
     planned->state = VALUE_NOT_COUNTED;
     planned->group = 0;
     planned->is_extra = planned->narrowed = planned->running_hidden = false;
+    planned->misses_cores = planned->starved = false;
     planned->cause[0] = '\0';
 }
 
@@ -160,6 +162,10 @@ static const char *remark(const struct schema *schema, size_t index, const char 
     if (planned->narrowed) {
         *verdict = "counting user mode only for";
         return "the kernel's part needs root, or 'sudo sysctl kernel.perf_event_paranoid=1'";
+    }
+    if (planned->misses_cores) {
+        *verdict = "counting on one kind of core only for";
+        return "the values are partial for a thread that runs on another; taskset keeps it on one";
     }
     if (!planned->wanted || !event->modes)
         return NULL;
@@ -287,8 +293,8 @@ struct event_plan chain_try(const struct backend_chain *chain, const struct even
 
 /* What is left of a view on this machine. */
 struct fit {
-    struct buffer names;
-    bool uses_pmu;
+    struct buffer names, left_out;
+    bool uses_pmu, is_starved;
     char why_empty[sizeof((struct columns *)NULL)->why_empty];
 };
 
@@ -300,8 +306,52 @@ static const char *first_cause(const struct schema *schema)
     return "";
 }
 
+/* Whether the hardware events of the first `count` columns can be on the PMU at the same time. */
+static bool fit_at_once(struct trial *trial, struct columns *columns, size_t count)
+{
+    struct event_plan *plans = trial->schema.plans;
+    size_t all = columns->count;
+    int groups[SOURCES + 1] = {0};
+
+    for (size_t i = 1; i < trial->schema.count; i++)
+        plans[i].wanted = false;
+    columns->count = count;
+    columns_want(columns);
+    columns->count = all;
+    make_plans(&trial->chain, NULL, 0);
+    for (size_t i = 0; i < trial->schema.count; i++) {
+        int *group = &groups[plans[i].source];
+        if (plans[i].starved || (plans[i].group && *group && plans[i].group != *group))
+            return false;
+        *group = plans[i].group ? plans[i].group : *group;
+    }
+    return true;
+}
+
+/* Earlier columns come first. The schema's events must be planned. */
+static void leave_out_multiplexed(struct trial *trial, struct columns *columns, struct fit *fit)
+{
+    for (size_t i = 0; i < trial->schema.count; i++) {
+        trial->schema.plans[i].forced_group = trial->schema.plans[i].group != 0;
+        fit->is_starved |= trial->schema.plans[i].starved;
+    }
+    if (fit_at_once(trial, columns, columns->count))
+        return;
+    for (size_t i = COLUMN_CPU + 1; i < columns->count;) {
+        if (fit_at_once(trial, columns, i + 1)) {
+            i++;
+            continue;
+        }
+        buffer_format(&fit->left_out, "%s%s", fit->left_out.length ? ", " : "",
+                      columns->items[i].name);
+        columns_remove(columns, i);
+    }
+    fit->uses_pmu = fit_at_once(trial, columns, columns->count) && columns_use_pmu(columns);
+}
+
 static bool try_view(const struct backend_chain *chain, const struct catalog *catalog,
-                     const char *list, struct fit *fit, struct error *error)
+                     const struct view *view, const char *list, struct fit *fit,
+                     struct error *error)
 {
     struct trial *trial = trial_create(chain);
     struct columns *columns =
@@ -313,6 +363,8 @@ static bool try_view(const struct backend_chain *chain, const struct catalog *ca
         make_plans(&trial->chain, NULL, 0);
         columns_drop_uncountable(columns);
         fit->uses_pmu = columns_use_pmu(columns);
+        if (fit->uses_pmu && view->avoids_multiplexing)
+            leave_out_multiplexed(trial, columns, fit);
         fit->names.length = 0;
         columns_write_list(columns, &fit->names);
         text_copy(fit->why_empty, sizeof fit->why_empty,
@@ -326,10 +378,10 @@ static bool try_view(const struct backend_chain *chain, const struct catalog *ca
 static bool fit_view(const struct backend_chain *chain, const struct catalog *catalog,
                      const struct view *view, struct fit *fit, struct error *error)
 {
-    bool ok = try_view(chain, catalog, view->columns, fit, error);
+    bool ok = try_view(chain, catalog, view, view->columns, fit, error);
 
     if (ok && !fit->uses_pmu && *view->fallback)
-        ok = try_view(chain, catalog, view->fallback, fit, error);
+        ok = try_view(chain, catalog, view, view->fallback, fit, error);
     return ok || error_prefix(error, "in the view %s: ", view->name);
 }
 
@@ -346,7 +398,15 @@ struct columns *chain_columns(const struct backend_chain *chain, const struct ca
         request.view = view ? buffer_string(&fit.names) : NULL;
         columns = columns_create(schema, catalog, &request, error);
     }
+    if (columns && fit.left_out.length)
+        snprintf(columns->left_out, sizeof columns->left_out, "leaving out %.300s: %s",
+                 buffer_string(&fit.left_out),
+                 fit.is_starved
+                     ? "another user's or tool's pinned events hold the counters; see "
+                       "'pptop doctor'"
+                     : "too few counters are free; name it with -e to have the events take turns");
     buffer_free(&fit.names);
+    buffer_free(&fit.left_out);
     if (columns && chain_resolve(schema, known, catalog, error)) {
         text_copy(columns->why_empty, sizeof columns->why_empty, fit.why_empty);
         return columns;

@@ -15,7 +15,8 @@ void reading_combine(struct reading *sum, const struct reading *part)
 {
     sum->value += part->value;
     sum->running += part->running;
-    sum->enabled = part->enabled > sum->enabled ? part->enabled : sum->enabled;
+    sum->enabled = part->enabled < sum->enabled ? part->enabled : sum->enabled;
+    sum->enabled = sum->running > sum->enabled ? sum->running : sum->enabled;
     sum->state = part->state > sum->state ? part->state : sum->state;
 }
 
@@ -39,7 +40,9 @@ struct value value_between(const struct reading *before, const struct reading *a
         return (struct value){.state = after->state, .missed = fmax(cpu_ns, 1)};
     if (value.state == VALUE_PARTIAL)
         value.missed = fmax(cpu_ns - value.enabled, 1);
-    if (value.enabled == 0) {
+    if (value.enabled == 0 && value.amount == 0 && value.state == VALUE_PARTIAL) {
+        value.state = VALUE_NOT_COUNTED;
+    } else if (value.enabled == 0) {
         value.enabled = value.running = cpu_ns;
     } else if (value.running == 0) {
         value.state = VALUE_NOT_COUNTED;
@@ -52,8 +55,6 @@ struct value value_between(const struct reading *before, const struct reading *a
     } else {
         value.running = value.enabled;
     }
-    if (value.state == VALUE_PARTIAL && value.amount == 0 && value.running == 0)
-        value.state = VALUE_NOT_COUNTED;
     return value;
 }
 

@@ -58,9 +58,12 @@ static inline double value_amount(const struct value *value)
 }
 
 /*
- * Adds the reading of the same event on another kind of core. Time enabled goes on while the
- * thread is on the other kind, so only the sum may be scaled.
+ * Adds an event's reading on one kind of core to a sum that starts as READING_OF_NO_CORE. Time
+ * enabled goes on while the thread is on another kind, so only the sum may be scaled. The parts
+ * are started and read at different moments. If their spans are nested, the sum runs for all of the
+ * shortest one unless it is multiplexed.
  */
+#define READING_OF_NO_CORE ((struct reading){.enabled = UINT64_MAX})
 void reading_combine(struct reading *sum, const struct reading *part);
 
 const char *value_state_name(enum value_state state);

@@ -81,7 +81,7 @@ int __wrap_perf_open_event(const struct perf_event_attr *attr, int tid, int lead
     if (attr->config == ((uint64_t)ATOM << 32 | PERF_COUNT_HW_REF_CPU_CYCLES) || pipe(ends) != 0)
         return -1;
     for (uint64_t running = 1; running <= 2; running++) {
-        const struct perf_group_reading reading = {.running = running};
+        const struct perf_group_reading reading = {.running = running, .values = {1}};
         assert_int_equal(write(ends[1], &reading, sizeof reading), sizeof reading);
     }
     close(ends[1]);
@@ -189,13 +189,15 @@ TEST(a_group_is_opened_on_each_kind_of_core_that_has_its_events)
 {
     struct perf_plan *plan = plan_for("{instructions,ref-cycles,r3c,mem-loads},energy-pkg");
 
-    assert_int_equal(plan->count, 8);
-    assert_slot(&plan->slots[1], 1, 3, PERF_TYPE_HARDWARE, (uint64_t)ATOM << 32 | 1);
+    assert_int_equal(plan->count, 9);
+    assert_slot(&plan->slots[1], 1, 4, PERF_TYPE_HARDWARE, (uint64_t)ATOM << 32 | 1);
     assert_slot(&plan->slots[2], 3, 0, ATOM, 0x3c);
     assert_slot(&plan->slots[3], 4, 0, ATOM, 0xd0);
-    assert_slot(&plan->slots[4], 1, 4, PERF_TYPE_HARDWARE, (uint64_t)CORE << 32 | 1);
-    assert_slot(&plan->slots[5], 2, 0, PERF_TYPE_HARDWARE, (uint64_t)CORE << 32 | 9);
-    assert_slot(&plan->slots[7], 4, 0, CORE, 0x1cd);
+    assert_slot(&plan->slots[4], 2, 0, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+    assert_true(plan->slots[4].is_gap);
+    assert_slot(&plan->slots[5], 1, 4, PERF_TYPE_HARDWARE, (uint64_t)CORE << 32 | 1);
+    assert_slot(&plan->slots[6], 2, 0, PERF_TYPE_HARDWARE, (uint64_t)CORE << 32 | 9);
+    assert_slot(&plan->slots[8], 4, 0, CORE, 0x1cd);
     assert_contains(schema.plans[5].cause, "for a whole processor");
     free(plan);
 }
@@ -226,9 +228,9 @@ TEST(a_full_schema_fits_two_kinds_of_core)
 
 TEST(the_cores_readings_are_added_before_they_are_scaled)
 {
-    struct reading sum = {0};
+    struct reading sum = READING_OF_NO_CORE;
 
-    reading_combine(&sum, &(struct reading){.value = 900, .enabled = 100, .running = 90});
+    reading_combine(&sum, &(struct reading){.value = 900, .enabled = 103, .running = 90});
     reading_combine(&sum, &(struct reading){.value = 50, .enabled = 100, .running = 10});
     struct value value = value_between(&(struct reading){0}, &sum, 100);
     assert_int_equal(value.state, VALUE_EXACT);

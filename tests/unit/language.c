@@ -371,7 +371,7 @@ TEST(operands_share_a_group_as_far_as_they_fit)
     struct columns *columns =
         columns_of(&catalog, "{r1,r2,r3}", "ipc, branch_miss_pct, branch_pct");
     bool on_pmu[EVENTS_MAX] = {false};
-    struct grouping grouping = {on_pmu, on_pmu, fits_two, NULL};
+    struct grouping grouping = {on_pmu, on_pmu, NULL, fits_two, NULL};
     struct notices notices = {0};
 
     for (size_t i = 1; i < schema.count; i++)

@@ -90,6 +90,7 @@ void benchmark_init(struct benchmark *bench, uint64_t runs, uint64_t warmups)
         .columns = "task-clock, context-switches, cpu-migrations, page-faults, cycles, "
                    "instructions, branches, branch-misses, ipc, branch_miss_pct",
         .fallback = "",
+        .avoids_multiplexing = true,
     };
 
     bench->runs = runs;

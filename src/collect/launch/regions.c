@@ -201,6 +201,9 @@ static void report_region(const struct regions *regions, struct frame *frame, si
             if (place == REGION_GC)
                 add_unfinished(regions, i, &readings[i]);
             readings[i] = keep_rising(&seen->readings[i], readings[i]);
+            /* Its times do not tell what was missed, so all of the region's time counts as that. */
+            if (planned->misses_cores && reading_known(&readings[i]))
+                readings[i] = (struct reading){readings[i].value, .state = VALUE_PARTIAL};
             add_spread(frame, seen->id, region, i);
         } else {
             readings[i] = chain_blank_reading(schema, i);

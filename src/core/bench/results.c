@@ -298,7 +298,7 @@ static void derive_across_passes(const struct results *results, const struct col
          column++) {
         if (!column->metric)
             continue;
-        struct value value = formula_evaluate(&column->formula, events, real->pending.amount / 1e9);
+        struct value value = column_evaluate(column, events, real->pending.amount / 1e9);
         /* Its operands are of different executions of the program. */
         if (value.state == VALUE_EXACT)
             value.state = VALUE_SCALED;

@@ -176,8 +176,10 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
         text_copy(view->name, sizeof view->name, name);
     }
     if (strcasecmp(key, "columns") == 0) {
-        if (view->fallback_is_inherited)
+        if (view->fallback_is_inherited) {
             set_text(&view->fallback, "");
+            view->avoids_multiplexing = false;
+        }
         return set_text(&view->columns, text);
     }
     if (strcasecmp(key, "fallback") == 0) {
@@ -186,10 +188,16 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
     }
     if (strcasecmp(key, "help") == 0)
         return set_text(&view->help, text);
+    if (strcasecmp(key, "multiplex") == 0) {
+        view->avoids_multiplexing = strcasecmp(text, "no") == 0;
+        return view->avoids_multiplexing || strcasecmp(text, "yes") == 0 ||
+               error_set(error, ERROR_USAGE, "multiplex is yes or no, not '%s'", text);
+    }
     if (strcasecmp(key, "bar") == 0)
         return view_bar_parse(&view->bar, text, error);
     return error_set(error, ERROR_USAGE,
-                     "a view has no key '%s'; it has columns, fallback, bar and help", key);
+                     "a view has no key '%s'; it has columns, fallback, multiplex, bar and help",
+                     key);
 }
 
 bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key,

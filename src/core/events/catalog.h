@@ -27,6 +27,7 @@ struct view {
     char *columns;  /* metrics and events, separated by commas */
     char *fallback; /* shown instead where none of the columns' hardware events counts */
     struct view_bar bar;
+    bool avoids_multiplexing;   /* leaves out the columns that do not fit the free counters */
     bool fallback_is_inherited; /* from an earlier file: it goes with the columns it stood in for */
 };
 

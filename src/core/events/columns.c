@@ -85,6 +85,20 @@ static int first_event(const struct formula *formula)
     return -1;
 }
 
+static int find_clocked_cycles(const struct formula *formula, const struct schema *schema)
+{
+    int cycles = 0;
+    bool has_clock = false;
+
+    for (const struct step *step = formula->items; step < formula->items + formula->count; step++) {
+        const struct event *event = step->kind == STEP_EVENT ? &schema->events[step->event] : NULL;
+        has_clock |= event && event_account(event) == ACCOUNT_CPU_TIME;
+        if (event && strcmp(event->name, "cycles") == 0)
+            cycles = step->event;
+    }
+    return has_clock ? cycles : 0;
+}
+
 /* Takes over the column's formula. */
 static bool append(struct columns *columns, struct column column, struct error *error)
 {
@@ -93,6 +107,8 @@ static bool append(struct columns *columns, struct column column, struct error *
         return error_set(error, ERROR_USAGE, "too many columns: the limit is %d", COLUMNS_MAX);
     }
     column.event = first_event(&column.formula);
+    column.clocked_cycles = find_clocked_cycles(&column.formula, columns->schema);
+    column.schema = columns->schema;
     column.name = column.metric ? column.metric->name : columns->schema->events[column.event].label;
     columns->items[columns->count++] = column;
     return true;
@@ -311,6 +327,22 @@ void columns_want(const struct columns *columns)
     }
 }
 
+static bool is_false_frequency(const struct column *column)
+{
+    if (!column->clocked_cycles)
+        return false;
+    unsigned modes = column->schema->events[column->clocked_cycles].modes;
+    return column->schema->plans[column->clocked_cycles].narrowed ||
+           (modes && !(modes & MODE_USER && modes & MODE_KERNEL));
+}
+
+struct value column_evaluate(const struct column *column, const struct value *events,
+                             double seconds)
+{
+    return is_false_frequency(column) ? (struct value){.state = VALUE_UNDEFINED}
+                                      : formula_evaluate(&column->formula, events, seconds);
+}
+
 bool column_countable(const struct column *column, const struct schema *schema)
 {
     for (size_t i = 0; i < column->formula.count; i++) {
@@ -318,20 +350,22 @@ bool column_countable(const struct column *column, const struct schema *schema)
         if (step->kind == STEP_EVENT && schema->plans[step->event].state != VALUE_EXACT)
             return false;
     }
-    return true;
+    return !is_false_frequency(column);
+}
+
+void columns_remove(struct columns *columns, size_t index)
+{
+    struct column *column = &columns->items[index];
+
+    formula_free(&column->formula);
+    memmove(column, column + 1, (--columns->count - index) * sizeof *column);
 }
 
 void columns_drop_uncountable(struct columns *columns)
 {
-    size_t kept = 0;
-
-    for (size_t i = 0; i < columns->count; i++) {
+    for (size_t i = columns->count; i-- > 0;)
         if (columns->items[i].optional && !column_countable(&columns->items[i], columns->schema))
-            formula_free(&columns->items[i].formula);
-        else
-            columns->items[kept++] = columns->items[i];
-    }
-    columns->count = kept;
+            columns_remove(columns, i);
 }
 
 /* How many PMU groups a column's operands are in: 0, 1, or 2 for more. */

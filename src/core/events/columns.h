@@ -14,7 +14,9 @@ struct column {
     const struct metric *metric; /* NULL for an event */
     int event;                   /* for a metric, its first operand, or -1 */
     struct formula formula;      /* for an event, just that event */
-    bool optional;               /* from a view: dropped if it cannot be counted */
+    int clocked_cycles;          /* the operand `cycles`, if another is a clock; else 0 */
+    const struct schema *schema;
+    bool optional; /* from a view: dropped if it cannot be counted */
 };
 
 /* The schema and the catalog must outlive it, and the catalog must not change. */
@@ -24,6 +26,7 @@ struct columns {
     struct column items[COLUMNS_MAX];
     size_t count;
     char why_empty[256]; /* why none of a view's columns can be counted here, or "" */
+    char left_out[512];  /* a notice of the view's columns that got no free counter, or "" */
 };
 
 /* What the user asked for; the strings are borrowed. */
@@ -53,9 +56,13 @@ int columns_find(const struct columns *columns, const char *name);
 void columns_want(const struct columns *columns);
 /* Removes the optional columns that need an event which is not counted. */
 void columns_drop_uncountable(struct columns *columns);
+void columns_remove(struct columns *columns, size_t index);
 /* Whether any column needs an event that takes turns on the PMU. */
 bool columns_use_pmu(const struct columns *columns);
 
+/* Cycles of some modes only, over the time in all modes, are no frequency: that is undefined. */
+struct value column_evaluate(const struct column *column, const struct value *events,
+                             double seconds);
 bool column_countable(const struct column *column, const struct schema *schema);
 /* Whether a metric's operands are counted at different times, being in different groups. */
 bool column_crosses_groups(const struct column *column, const struct schema *schema);

@@ -44,6 +44,14 @@ enum account event_account(const struct event *event)
     return event->generic->account;
 }
 
+void event_report_starved(const struct event *event, struct notices *notices)
+{
+    notices_add(notices,
+                "%s gets no counter: another user's or tool's pinned events hold them, or the NMI "
+                "watchdog; see 'pptop doctor'",
+                event->label);
+}
+
 bool event_plan_refuse(struct event_plan *planned, enum value_state state, const char *cause)
 {
     planned->state = state;

@@ -97,6 +97,8 @@ struct event_plan {
     bool running_hidden;    /* the backend multiplexes it, and does not say how much */
     int group;              /* events that take turns on the PMU together; 0 if it never does */
     bool narrowed;          /* counted in user mode only, for lack of privilege */
+    bool misses_cores;      /* some kind of core on this hybrid does not count it */
+    bool starved;           /* it opens, and other events left it no counter when it was tried */
     char cause[256];        /* why it cannot be counted, and the remedy */
 };
 
@@ -114,6 +116,8 @@ bool event_is_of(const struct event *event, enum generic_kind kind);
 enum account event_account(const struct event *event);
 /* Takes a later interval's value into a total: adds a count, and keeps the highest of a level. */
 void event_accumulate(const struct event *event, struct value *total, const struct value *value);
+/* For a hardware event that is open, and gets no turn on the PMU. */
+void event_report_starved(const struct event *event, struct notices *notices);
 /* Says why the event cannot be counted. Returns false. */
 bool event_plan_refuse(struct event_plan *planned, enum value_state state, const char *cause);
 

@@ -67,6 +67,19 @@ static void join_operands(struct work *work, const struct formula *formula)
     }
 }
 
+/* An event that was typed in a group stays there; the others join the first that takes them. */
+static void join_inseparable(struct work *work, int event)
+{
+    const bool *inseparable = work->grouping->inseparable;
+
+    if (!inseparable || !inseparable[event] || work->schema->plans[event].forced_group)
+        return;
+    for (int i = 0; i < (int)work->schema->count; i++)
+        if (inseparable[i] && work->group_of[i] != work->group_of[event] &&
+            join(work, work->group_of[i], work->group_of[event]))
+            return;
+}
+
 static bool starts_typed_group(const struct work *work, size_t event)
 {
     int typed_group = work->schema->plans[event].forced_group;
@@ -94,6 +107,8 @@ int grouping_assign(const struct grouping *grouping, struct schema *schema,
     for (size_t i = 0; i < schema->count; i++)
         if (starts_typed_group(&work, i))
             join_typed(&work, (int)i, notices);
+    for (size_t i = 0; i < schema->count; i++)
+        join_inseparable(&work, (int)i);
     for (size_t set = 0; set < columns_count; set++)
         for (size_t i = 0; i < columns[set]->count; i++)
             join_operands(&work, &columns[set]->items[i].formula);

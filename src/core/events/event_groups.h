@@ -7,6 +7,7 @@
 struct grouping {
     bool *claimed;     /* by event: those to place */
     bool *takes_turns; /* those of them that need a hardware counter */
+    bool *inseparable; /* those that are read from one counter, and would take turns if apart */
     /* Whether these events can be counted at the same time. */
     bool (*fits)(void *context, const int *events, size_t count);
     void *context;

@@ -1,6 +1,7 @@
 #include "core/rows/model.h"
 
 #include "core/memory.h"
+#include "core/rows/counter_faults.h"
 #include "core/text.h"
 
 #include <math.h>
@@ -270,9 +271,11 @@ static void take_readings(const struct model *model, struct task *task,
             value_set_by_ticks(&values[i]);
         if (event_is_of(&model->schema->events[i], GENERIC_LEVEL))
             values[i] = (struct value){(double)readings[i].value, .state = readings[i].state};
-        event_accumulate(&model->schema->events[i], &task->totals[i], &values[i]);
         task->readings[i] = readings[i];
     }
+    counter_faults_mark_dead(model->schema, values, model->event_count);
+    for (size_t i = 0; i < model->event_count; i++)
+        event_accumulate(&model->schema->events[i], &task->totals[i], &values[i]);
 }
 
 static struct interval *start_interval(struct model *model, const struct frame *frame,

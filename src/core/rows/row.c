@@ -50,5 +50,5 @@ struct value row_value(const struct row *row, const struct column *column)
 {
     if (!column->metric)
         return row->values[column->event];
-    return formula_evaluate(&column->formula, row->values, row->seconds);
+    return column_evaluate(column, row->values, row->seconds);
 }
