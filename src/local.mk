@@ -182,10 +182,12 @@ libprogram_a_SOURCES += \
 	src/io/recording/reader_rows.h \
 	src/io/recording/reader_stacks.c \
 	src/io/recording/reader_state.h \
+	src/io/recording/reader_waits.c \
 	src/io/recording/recorder.c src/io/recording/recorder.h \
 	src/io/recording/recording.c src/io/recording/recording.h \
 	src/io/recording/row_writer.c src/io/recording/row_writer.h \
 	src/io/recording/stack_rows.c src/io/recording/stack_rows.h \
+	src/io/recording/wait_rows.c src/io/recording/wait_rows.h \
 	src/io/report/amount.c src/io/report/amount.h \
 	src/io/report/csv.c \
 	src/io/report/format.c src/io/report/format.h \

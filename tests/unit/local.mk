@@ -9,7 +9,8 @@ UNIT_TESTS = \
 	tests/unit/monitor \
 	tests/unit/player \
 	tests/unit/report \
-	tests/unit/runs
+	tests/unit/runs \
+	tests/unit/waits
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(UNIT_TESTS) tests/ui/panes

@@ -318,7 +318,6 @@ static void locks(void)
 {
     start("teller", 6, teller, 0);
     start("indexer", 6, indexer, 0);
-    start("taker", 6, permit_taker, 0);
 }
 
 /* Holds the mutex for the second half of each period. Periods start at multiples of their length.
@@ -358,6 +357,8 @@ int main(int argc, char **argv)
     sem_init(&pending, 0, 0);
     if (strcmp(scene, "locks") == 0) {
         locks();
+    } else if (strcmp(scene, "semaphore") == 0) {
+        start("taker", 6, permit_taker, 0);
     } else if (strcmp(scene, "queue") == 0) {
         start("consumer", 6, consume, 0);
         start("producer", 1, produce, 0);

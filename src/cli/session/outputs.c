@@ -1,6 +1,7 @@
 #include "cli/session/outputs.h"
 
 #include "cli/messages.h"
+#include "collect/waits/waits.h"
 #include "core/memory.h"
 #include "io/output_name.h"
 
@@ -163,10 +164,12 @@ void outputs_begin_recording(struct outputs *outputs, const struct columns *colu
                              const struct origin *origin)
 {
     struct recorder *recorder = &outputs->recorder;
+    struct origin with_waits = *origin;
 
     if (!recorder->sink.name)
         return;
-    recorder_begin(recorder, columns->schema, origin);
+    with_waits.has_stacks |= waits_are_counted(columns->schema);
+    recorder_begin(recorder, columns->schema, &with_waits);
     if (outputs->by_given)
         recorder_fact(recorder, "by", row_kind_name(outputs->by));
     if (outputs->active)

@@ -9,7 +9,10 @@ struct resident_sizes {
     struct thread_listener listener;
 };
 
-/* `sizes` must outlive the table. */
-void resident_listen(struct resident_sizes *sizes, struct thread_table *table);
+/* `sizes` must outlive the table. With `highest`, it looks between ticks too, and keeps the most.
+ */
+void resident_listen(struct resident_sizes *sizes, struct thread_table *table, bool highest);
+/* Also takes one that is all zeroes. */
+void resident_close(struct resident_sizes *sizes);
 
 #endif

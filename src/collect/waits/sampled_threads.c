@@ -111,7 +111,7 @@ static void wait_in_group(struct sampled_threads *all, struct sampled_thread *th
     struct sampled_group *group = found ? *found : mem_alloc(1, sizeof *group);
 
     if (!found) {
-        *group = (struct sampled_group){key, .process = thread->process, .turns.is_pool = is_pool};
+        *group = (struct sampled_group){key, .process = thread->process};
         if (!tsearch(group, &all->groups_by_key, compare_keys))
             abort();
         LIST_INSERT_HEAD(&all->groups, group, link);
@@ -121,6 +121,7 @@ static void wait_in_group(struct sampled_threads *all, struct sampled_thread *th
          other && is_pool && !found; other = LIST_NEXT(other, in_process))
         if (other != thread && !other->group && pool_key(other) == key)
             set_group(all, other, group);
+    group->is_timed |= is_pool && reading->has_timeout;
     if (thread->group == group)
         group->returned |= has_run;
     else
@@ -220,8 +221,8 @@ void sampled_threads_end_round(struct sampled_threads *all, uint64_t now_ns, uin
          group = LIST_NEXT(group, link)) {
         if (group->turns.members > 1)
             wait_group_sample(&group->turns, ns, group->returned,
-                              group->process->moved > group->moved);
-        group->returned = false;
+                              group->is_timed || group->process->moved > group->moved);
+        group->returned = group->is_timed = false;
         group->moved = 0;
     }
     for (struct sampled_process *process = LIST_FIRST(&all->processes); process;

@@ -23,8 +23,8 @@ struct sampled_group {
     LIST_ENTRY(sampled_group) link;
     struct sampled_process *process;
     struct wait_group turns;
-    size_t moved; /* these two in this round */
-    bool returned;
+    size_t moved; /* these three in this round */
+    bool returned, is_timed;
 };
 
 struct sampled_thread {

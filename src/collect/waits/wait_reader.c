@@ -227,6 +227,16 @@ static struct wait_facts facts_of(const struct evidence *evidence, const char *t
         .stack = evidence->stack};
 }
 
+/* Other than in a mutex, the futex is some way into the lock, and there may be several. */
+static void drop_small_offset(char *name)
+{
+    enum { LOCK_SIZE_MAX = 56 };
+    char *offset = strstr(name, "+0x");
+
+    if (offset && strtoul(offset + 1, NULL, 16) < LOCK_SIZE_MAX)
+        *offset = '\0';
+}
+
 static struct wait_reading apply_rules(struct wait_reader *reader, int pid,
                                        struct evidence *evidence, struct wait_facts *facts)
 {
@@ -240,6 +250,8 @@ static struct wait_reading apply_rules(struct wait_reader *reader, int pid,
         facts->texts[FACT_NAME] = name;
     }
     const struct wait_rule *rule = wait_rules_match(context->rules, context->table->stacks, facts);
+    if (evidence->call.role == CALL_FUTEX && rule->owner_offset < 0)
+        drop_small_offset(name);
     struct wait wait = {
         .kind = rule->kind,
         .cause = rule->cause,
@@ -256,7 +268,8 @@ static struct wait_reading apply_rules(struct wait_reader *reader, int pid,
              *wait.call >= '0' && *wait.call <= '9' ? "the system call " : "",
              *wait.call ? wait.call : "the kernel");
     struct wait_reading reading = {sighting_of(wait_table_add(context->table, &wait)), rule,
-                                   evidence->call.address, false};
+                                   evidence->call.address,
+                                   .has_timeout = evidence->call.has_timeout};
     if (rule->grouping) {
         wait.object = rule->grouping == GROUP_BY_ADDRESS ? name : "";
         wait.kind = WAIT_LOCK;

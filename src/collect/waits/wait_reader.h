@@ -26,7 +26,8 @@ struct wait_reading {
     struct sighting seen;
     const struct wait_rule *rule; /* NULL unless it is blocked */
     uint64_t address;             /* of its futex */
-    bool may_change;              /* reading it again may tell more, even if it does not run */
+    bool has_timeout;
+    bool may_change; /* reading it again may tell more, even if it does not run */
 };
 
 /* All must outlive the reader. */

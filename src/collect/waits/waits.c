@@ -10,7 +10,7 @@ void waits_follow_plans(struct waits *waits, struct thread_table *table, uint64_
     const struct schema *schema = thread_table_chain(table)->schema;
 
     if (!waits->residents.table && schema_counts_kind(schema, GENERIC_LEVEL))
-        resident_listen(&waits->residents, table);
+        resident_listen(&waits->residents, table, waits->is_benchmark);
     if (!waits->sampler && schema_counts_kind(schema, GENERIC_WAIT)) {
         if (!waits->context.table)
             waits->context.table = wait_table_new(unwinder_table(waits->context.unwinder));
@@ -23,7 +23,8 @@ void waits_follow_plans(struct waits *waits, struct thread_table *table, uint64_
 void waits_end(struct waits *waits)
 {
     wait_sampler_free(waits->sampler);
-    *waits = (struct waits){.context = waits->context};
+    waits->sampler = NULL;
+    resident_close(&waits->residents);
 }
 
 void waits_free(struct waits *waits)

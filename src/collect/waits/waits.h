@@ -10,6 +10,7 @@
  */
 struct waits {
     struct wait_context context;
+    bool is_benchmark; /* its one tick may come after the target has ended */
     struct wait_sampler *sampler;
     struct resident_sizes residents;
 };

@@ -108,13 +108,13 @@ static struct reading last_reading(const struct task *task, size_t event)
 }
 
 static struct reading wait_reading(struct reading reading, const struct task_info *info,
-                                   const struct times *times, enum wait_kind kind)
+                                   const struct times *times, enum wait_kind kind, uint64_t cpu_ns)
 {
     reading.state = info->kind == TASK_REGION || info->kind == TASK_GC ? VALUE_UNDEFINED
                     : times->last_share                                ? VALUE_SAMPLED
                                                                        : VALUE_NOT_COUNTED;
     reading.value += times->by_kind[kind];
-    reading.enabled = reading.running += times->blocked;
+    reading.enabled = reading.running += cpu_ns + times->queued + times->blocked;
     return reading;
 }
 
@@ -126,6 +126,10 @@ static void add_entry(struct filler *filler, const struct task_info *info,
     const struct task *task = model_find(filler->model, info->id);
     struct frame *filled = filler->filled;
     struct reading readings[filled->event_count];
+    uint64_t cpu_before_ns = last_reading(task, EVENT_TASK_CLOCK).value;
+    uint64_t cpu_ns = given && given[EVENT_TASK_CLOCK].value > cpu_before_ns
+                          ? given[EVENT_TASK_CLOCK].value - cpu_before_ns
+                          : 0;
 
     for (size_t i = 0; i < filled->event_count; i++) {
         const struct event *event = &schema->events[i];
@@ -135,7 +139,7 @@ static void add_entry(struct filler *filler, const struct task_info *info,
         if (schema->plans[i].state != VALUE_EXACT)
             continue;
         if (event_is_of(event, GENERIC_WAIT))
-            readings[i] = wait_reading(last, info, times, event->generic->config);
+            readings[i] = wait_reading(last, info, times, event->generic->config, cpu_ns);
         else if (event_is_of(event, GENERIC_LEVEL))
             readings[i] = (struct reading){
                 times->resident, .state = times->has_resident ? VALUE_EXACT : VALUE_UNDEFINED};

@@ -29,5 +29,5 @@ enum wait_verdict wait_group_verdict(const struct wait_group *group)
         return VERDICT_QUEUE;
     if (group->fed_returns > FED_MAX * group->returns)
         return one_at_a_time ? VERDICT_EITHER : VERDICT_QUEUE;
-    return one_at_a_time || !group->is_pool ? VERDICT_LOCK : VERDICT_EITHER;
+    return VERDICT_LOCK;
 }

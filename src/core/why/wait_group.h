@@ -14,7 +14,6 @@ enum wait_verdict { VERDICT_QUEUE, VERDICT_LOCK, VERDICT_EITHER, VERDICTS };
 
 /* Start from all zeroes. */
 struct wait_group {
-    bool is_pool; /* its members share a name, and maybe nothing else */
     size_t members, waiting;
     /* Numbers of rounds of samples, in which the older ones count for less. */
     double rounds, all_waiting, one_outside, returns, fed_returns;
@@ -22,7 +21,7 @@ struct wait_group {
 
 /*
  * One round of samples, `ns` after the one before. `returned`: a member ran and is waiting here
- * again. `fed`: a thread of the process that is no member ran too.
+ * again. `fed`: a thread of the process that is no member ran too, or a member waits for a timer.
  */
 void wait_group_sample(struct wait_group *group, uint64_t ns, bool returned, bool fed);
 enum wait_verdict wait_group_verdict(const struct wait_group *group);

@@ -212,6 +212,9 @@ static row_taker *taker_of(const char *record)
         {"task", take_task},
         {"frame", take_frame},
         {"sample", reader_take_sample},
+        {"blocked", reader_take_blocked},
+        {"wait", reader_take_wait},
+        {"resident", reader_take_resident},
         {"stack", reader_take_stack},
         {"symbol", reader_take_symbol},
         {"source", reader_take_source},
@@ -369,6 +372,7 @@ void reader_close(struct reader *reader)
     free(reader->name);
     catalog_free(&reader->metrics);
     frame_free(&reader->frame);
+    wait_table_free(reader->waits);
     stack_table_free(reader->stacks.table);
     csv_reader_close(&reader->csv);
     *reader = (struct reader){0};

@@ -15,10 +15,17 @@ bool cell_state(const char *word, enum value_state *state, struct error *error);
 /* The index of the event with that label, or -1. */
 int reader_find_event(const struct reader *reader, const char *label, struct error *error);
 
+/* Made when it is first needed. */
+struct stack_table *reader_stack_table(struct reader *reader);
+/* The three numbers of a row that counts towards the frame's check. */
+bool reader_take_checked(struct reader *reader, uint64_t most_value, struct reading *numbers,
+                         struct error *error);
+
 /* Each takes the latest row, which is of its kind. */
 typedef bool row_taker(struct reader *reader, struct error *error);
 row_taker reader_take_fact, reader_take_event, reader_take_metric, reader_take_column;
 row_taker reader_take_source, reader_take_symbol, reader_take_stack, reader_take_sampling,
     reader_take_sample;
+row_taker reader_take_wait, reader_take_blocked, reader_take_resident;
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <strings.h>
 
-static struct stack_table *table_of(struct reader *reader)
+struct stack_table *reader_stack_table(struct reader *reader)
 {
     if (!reader->stacks.table)
         reader->frame.stacks.table = reader->stacks.table = stack_table_new();
@@ -49,13 +49,14 @@ bool reader_take_symbol(struct reader *reader, struct error *error)
                                     has_source ? (uint32_t)stacks->line : 0,
                                     strcasecmp(reader->csv.cells[FIELD_STATE], "inlined") == 0};
     stacks->source_of = 0;
-    return !is_new_definition(reader) || stack_table_set_frame(table_of(reader), id, &name) ||
+    return !is_new_definition(reader) ||
+           stack_table_set_frame(reader_stack_table(reader), id, &name) ||
            out_of_order("symbol", id, error);
 }
 
 bool reader_take_stack(struct reader *reader, struct error *error)
 {
-    struct stack_table *table = table_of(reader);
+    struct stack_table *table = reader_stack_table(reader);
     uint64_t id, frame, caller;
 
     if (!cell_number(reader, FIELD_ID, UINT32_MAX, &id, error) ||
@@ -68,7 +69,7 @@ bool reader_take_stack(struct reader *reader, struct error *error)
            out_of_order("stack", id, error);
 }
 
-static bool take_checked(struct reader *reader, uint64_t most_value, struct reading *numbers,
+bool reader_take_checked(struct reader *reader, uint64_t most_value, struct reading *numbers,
                          struct error *error)
 {
     if (!cell_number(reader, FIELD_VALUE, most_value, &numbers->value, error) ||
@@ -85,8 +86,8 @@ bool reader_take_sampling(struct reader *reader, struct error *error)
     struct sampling *sampling = &reader->frame.stacks.sampling;
     struct reading numbers;
 
-    table_of(reader);
-    if (!take_checked(reader, UINT32_MAX, &numbers, error))
+    reader_stack_table(reader);
+    if (!reader_take_checked(reader, UINT32_MAX, &numbers, error))
         return false;
     *sampling = (struct sampling){
         .hz = (uint32_t)numbers.value, .lost = numbers.enabled, .throttled = numbers.running};
@@ -102,9 +103,10 @@ bool reader_take_sample(struct reader *reader, struct error *error)
     uint64_t task;
 
     if (state < 0 || !cell_number(reader, FIELD_ID, INT64_MAX, &task, error) ||
-        !take_checked(reader, INT64_MAX, &numbers, error))
+        !reader_take_checked(reader, INT64_MAX, &numbers, error))
         return false;
-    if (numbers.enabled == STACK_NONE || numbers.enabled >= table_of(reader)->stacks.count)
+    if (numbers.enabled == STACK_NONE ||
+        numbers.enabled >= reader_stack_table(reader)->stacks.count)
         return error_set(error, ERROR_USAGE, "a sample's stack is not defined: rows were removed");
     stack_samples_add(&reader->frame.stacks,
                       &(struct stack_sample){task, numbers.value, (uint32_t)numbers.enabled,

@@ -53,6 +53,7 @@ struct reader {
         size_t count, capacity;
     } facts;
     struct recorded_stacks stacks;
+    struct wait_table *waits; /* NULL until a row needs it; its ids are the file's */
 
     char *name;
     struct notices *notices;

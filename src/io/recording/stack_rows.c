@@ -1,5 +1,7 @@
 #include "io/recording/stack_rows.h"
 
+#include "io/recording/wait_rows.h"
+
 static void put_symbol(struct buffer *out, const struct stack_table *table, size_t id)
 {
     const struct stack_frame *frame = &table->frames.items[id];
@@ -66,4 +68,5 @@ void put_stack_rows(struct buffer *out, struct stacks_written *written, const st
         put_checked(out, sample->blocked ? "blocked" : "running",
                     (struct reading){sample->weight, sample->stack, sample->count, 0}, tally);
     }
+    put_wait_rows(out, &written->waits, frame, tally);
 }
