@@ -13,6 +13,7 @@ ONCE = ["--runs", "1", "--warmup", "0", "--show-output", "--ignore-failure", "-o
 # Every command that launches a program. These run it once, and exit with its status.
 PASSING_STATUS = {
     "live": ["-b", "-o", "/dev/null"],
+    "why": ["why", "-o", "/dev/null"],
     "stat": ["stat", "-o", "/dev/null"],
     "stat --alloc": ["stat", "--alloc", "-o", "/dev/null"],
 }

@@ -73,15 +73,32 @@ static void doze(void)
     usleep(2000);
 }
 
+static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The cause for `pptop why` to find: it sleeps while it holds the lock. */
+__attribute__((noinline)) static void post_entry(void)
+{
+    pthread_mutex_lock(&ledger_lock);
+    usleep(5000);
+    pthread_mutex_unlock(&ledger_lock);
+    usleep(100);
+    sink++;
+}
+
 static const struct worker {
     const char *name;
     void (*work)(void);
     int busy_ms; /* of every 100, at its peak */
     int period;  /* seconds from peak to peak; 0 for a steady one */
 } workers[] = {
-    {"compute", compute, 70, 0}, {"chase", chase, 60, 11},  {"mispredict", mispredict, 30, 0},
-    {"fault", fault, 40, 7},     {"sleep", doze, 100, 0},   {"pool-1", compute, 20, 5},
-    {"pool-2", compute, 3, 0},   {"pool-3", compute, 3, 0}, {"pool-4", compute, 3, 0},
+    {"compute", compute, 70, 0},       {"chase", chase, 60, 11},
+    {"mispredict", mispredict, 30, 0}, {"fault", fault, 40, 7},
+    {"sleep", doze, 100, 0},           {"pool-1", compute, 20, 5},
+    {"pool-2", compute, 3, 0},         {"pool-3", compute, 3, 0},
+    {"pool-4", compute, 3, 0},         {"teller-1", post_entry, 100, 0},
+    {"teller-2", post_entry, 100, 0},  {"teller-3", post_entry, 100, 0},
+    {"teller-4", post_entry, 100, 0},  {"teller-5", post_entry, 100, 0},
+    {"teller-6", post_entry, 100, 0},
 };
 
 static long now_ms(void)
@@ -116,7 +133,7 @@ int main(void)
     for (size_t i = 0; i < sizeof workers / sizeof *workers; i++)
         if (pthread_create(&thread, NULL, run, (void *)&workers[i]) != 0)
             return 1;
-    puts("demo: nine threads are running");
+    puts("demo: fifteen threads are running");
     sleep(600);
     return 0;
 }

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -225,6 +226,8 @@ int main(int argc, char **argv)
 {
     struct sockaddr_in address;
 
+    /* Where Yama is on, its waits could otherwise be read only by its parent. */
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     for (size_t i = 0; argc == 2 && i < sizeof causes / sizeof *causes; i++) {
         if (strcmp(argv[1], causes[i].cause) != 0)
             continue;

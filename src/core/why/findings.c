@@ -103,13 +103,20 @@ static void count_threads(struct findings *findings, const struct thread_times *
     free(idle_ns);
 }
 
-static bool is_worth_adding(const struct candidate *candidate, enum cause first, double length_ns)
+static bool is_worth_adding(const struct candidate *candidate, const struct findings *findings,
+                            double length_ns)
 {
+    enum cause first = findings->items[0].cause;
+    size_t alike = 0;
+
+    for (size_t i = 0; i < findings->count; i++)
+        alike += findings->items[i].cause == candidate->cause;
     /* Threads that do nothing, in a wait without a name, are no news beside a cause. */
     if (candidate->cause == CAUSE_UNKNOWN && first < CAUSE_IDLE && first != CAUSE_SLEEP &&
         candidate->portions.items[0].credit_ns < SCORE_LISTED * candidate->portions.items[0].ns)
         return false;
-    return candidate->cause != CAUSE_IDLE && candidate->ns >= SCORE_LISTED * length_ns;
+    return alike < (candidate->cause == CAUSE_SLEEP ? 1 : 3) && candidate->cause != CAUSE_IDLE &&
+           candidate->ns >= SCORE_LISTED * length_ns;
 }
 
 static void add_findings(struct findings *findings, struct description description)
@@ -128,7 +135,7 @@ static void add_findings(struct findings *findings, struct description descripti
         description.candidate = &all->items[i];
         if (description.candidate->score < fmax(SCORE_LISTED, all->items[0].score / 20))
             return;
-        if (findings->count == 0 || is_worth_adding(description.candidate, findings->items[0].cause,
+        if (findings->count == 0 || is_worth_adding(description.candidate, findings,
                                                     description.times->evidence->length_ns))
             add_finding(findings, description);
     }

@@ -61,7 +61,8 @@ static uint32_t next_shown(const struct stack_table *table, uint32_t stack)
          s != STACK_NONE && !starts_thread(stack_function(table, s)->name);
          s = stack_caller(table, s)) {
         uint32_t function = stack_frame(table, s)->function;
-        if (function == own || !is_named(table, function))
+        if (function == own || !is_named(table, function) ||
+            strstr(stack_function(table, s)->module, "libpptop"))
             continue;
         /* The call that entered the kernel says what that was asked to do. */
         if (own == STACK_KERNEL || is_programs(table, s))
