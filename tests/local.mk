@@ -55,6 +55,7 @@ include tests/unit/local.mk
 EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \
 	tests/harness.py tests/lab_harness.py tests/run.py tests/runs_harness.py \
 	tests/ui/golden tests/ui/scripted.h tests/ui/test_dashboard.py tests/ui/test_golden.py \
+	tests/ui/test_causes.py tests/ui/test_screen_outputs.py \
 	tests/ui/test_viewer.py tests/ui/tmux_harness.py tests/unit/testing.h \
 	tests/unit/scripted_backend.h \
 	tests/workloads/Garbage.java tests/workloads/boehm.c tests/workloads/known.h

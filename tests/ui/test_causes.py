@@ -3,7 +3,7 @@
 import os
 import re
 
-from harness import AS_USER, of_kind, wait_until
+from harness import AS_USER, PPTOP, of_kind, wait_until
 from ui.tmux_harness import ScreenCase
 
 HOT = "threads=1 [ name=hot repeat=0 [ loop=5000000 ] ] threads=2 [ name=idle park ] say=ready park"
@@ -59,3 +59,17 @@ class Causes(ScreenCase):
         self.keys("i")
         self.see("napper", without=[f"{target.pid} workload"])
         self.quit_with_the_export_undisturbed()
+
+    def test_a_replay_has_its_recordings_stacks_and_findings(self):
+        target = self.target(NAPPING)
+        recording = self.folder / "rec"
+        options = ["-b", "-I", "50", "-n", "8", "--stacks", "--view", "waits", "-o", self.export]
+        self.assertEqual(
+            self.start([PPTOP, *options, "--record", recording, "-p", target.pid]).wait(), 0
+        )
+        self.open("replay", recording, size=(80, 24))
+        self.see("PAUSED", "why  sleep  napper")
+        self.keys("Home", "p", "b", "{", "}")
+        self.see("FUNCTIONS of all threads", "nanosleep")
+        self.keys("q")
+        self.quit()

@@ -11,8 +11,7 @@ struct findings_pane {
     bool follows_waits; /* from the first opening on, so that the line stays informed */
     int scrolled, lines;
 
-    /* They are made anew once a second, as that visits every thread. */
-    struct findings findings; /* none before the first interval */
+    struct findings findings; /* none while they are not needed */
     uint64_t start_ns, end_ns;
     unsigned resets;
     bool has_waits, is_final;
@@ -53,19 +52,40 @@ static bool can_sample(const struct dashboard_state *dash)
     return !dash->playback && !*dash->ended;
 }
 
+/* Without waits, the line can only name busy threads. */
+static bool are_needed(const struct findings_pane *own, const struct dashboard_state *dash)
+{
+    const struct interval *shown = dash_interval(dash);
+
+    return shown && (own->is_open || own->has_waits || shown->waits.table ||
+                     (can_sample(dash) &&
+                      shown->total[EVENT_TASK_CLOCK].amount > 0.5 * (double)shown->length_ns));
+}
+
+/* Making them visits every thread, so with many threads the line is renewed less often. */
+static uint64_t age_allowed_ns(const struct findings_pane *own, const struct dashboard_state *dash)
+{
+    const struct interval *shown = dash_interval(dash);
+    bool is_eager = own->is_open || own->has_waits != (shown->waits.table != NULL);
+
+    if (dash->settings.paused || (dash->playback && !dash->playback->playing))
+        return 0;
+    return clamp(is_eager ? 0 : 5 * (int)shown->live, 900, WINDOW_S * 1000 - 100) * NS_PER_MS;
+}
+
 static int measure(struct pane *pane, struct box room)
 {
     struct dashboard_state *dash = pane->dash;
     struct findings_pane *own = pane->data;
-    const struct interval *shown = dash_interval(dash);
     bool is_final = *dash->ended && !dash->settings.paused;
-    bool stands = dash->settings.paused || (dash->playback && !dash->playback->playing);
 
     dash->wanted.stacks |= own->is_open;
     dash->wanted.waits |= own->follows_waits;
-    if (shown &&
-        (own->findings.count == 0 || own->resets != dash->resets || own->is_final != is_final ||
-         shown->end_ns - own->end_ns > (stands ? 0 : 900 * NS_PER_MS))) {
+    if (!are_needed(own, dash)) {
+        findings_free(&own->findings);
+    } else if (own->findings.count == 0 || own->resets != dash->resets ||
+               own->is_final != is_final ||
+               dash_interval(dash)->end_ns - own->end_ns > age_allowed_ns(own, dash)) {
         own->resets = dash->resets;
         own->is_final = is_final;
         load(own, dash);
