@@ -74,6 +74,10 @@ libprogram_a_SOURCES += \
 	src/collect/stacks/unsampled.c src/collect/stacks/unsampled.h \
 	src/collect/stacks/unwind_rule.c src/collect/stacks/unwind_rule.h \
 	src/collect/stacks/unwinder.c src/collect/stacks/unwinder.h \
+	src/collect/targets/cgroup_choice.c src/collect/targets/cgroup_choice.h \
+	src/collect/targets/cgroup_paths.c src/collect/targets/cgroup_paths.h \
+	src/collect/targets/process_filter.c src/collect/targets/process_filter.h \
+	src/collect/targets/process_search.c src/collect/targets/process_search.h \
 	src/collect/threads/balance.c src/collect/threads/balance.h \
 	src/collect/threads/counter_set.c src/collect/threads/counter_set.h \
 	src/collect/threads/discover.c src/collect/threads/discover.h \

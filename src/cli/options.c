@@ -90,17 +90,35 @@ static bool reject(const struct parser *parser, const struct usage *usage, const
                      nearest_hint(&nearest), usage->command);
 }
 
-static bool take(const struct parser *parser, const struct usage *usage, int code, const char *word,
+/* `-p $(pidof app)` is any number of words, so that with none the next option takes their place. */
+static bool take_ids(void *field, char **argv, bool has_value, struct error *error)
+{
+    bool is_option = has_value && *optarg == '-' && !isdigit((unsigned char)optarg[1]);
+    bool ok = option_ids(field, has_value && !is_option ? optarg : "", error);
+
+    for (;
+         ok && argv[optind] && *argv[optind] && !argv[optind][strspn(argv[optind], "0123456789,")];
+         optind++)
+        ok = option_ids(field, argv[optind], error);
+    return ok;
+}
+
+static bool take(const struct parser *parser, const struct usage *usage, int code, char **argv,
                  struct error *error)
 {
-    if (code == ':')
-        return error_set(error, ERROR_USAGE, "%s needs a value; see '%s --help'", word,
-                         usage->command);
+    const char *word = argv[optind - 1];
+
     for (size_t i = 0; i < parser->count; i++) {
         const struct option_spec *spec = parser->specs[i];
-        if (parser->longs[i].val == code)
-            return spec->take((char *)parser->settings[i] + spec->offset, optarg, error) ||
-                   error_prefix(error, "--%s: ", spec->name);
+        void *field = (char *)parser->settings[i] + spec->offset;
+        if (parser->longs[i].val != (code == ':' ? optopt : code))
+            continue;
+        if (code == ':' && spec->take != option_ids)
+            return error_set(error, ERROR_USAGE, "%s needs a value; see '%s --help'", word,
+                             usage->command);
+        return (spec->take == option_ids ? take_ids(field, argv, code != ':', error)
+                                         : spec->take(field, optarg, error)) ||
+               error_prefix(error, "--%s: ", spec->name);
     }
     return reject(parser, usage, word, error);
 }
@@ -115,7 +133,7 @@ int options_parse(int argc, char **argv, const struct usage *usage,
     for (int code; (code = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1;) {
         if (code == 'h')
             exit(print_help(usage, groups));
-        if (!take(&parser, usage, code, argv[optind - 1], &error))
+        if (!take(&parser, usage, code, argv, &error))
             exit(print_error(&error));
     }
     return optind;
@@ -153,12 +171,16 @@ bool option_count(void *field, const char *value, struct error *error)
 bool option_ids(void *field, const char *value, struct error *error)
 {
     struct option_ids *ids = field;
-    char *words = mem_string(value), *rest = words;
     size_t before = ids->count;
     uint64_t id = 0;
     bool ok = true;
 
-    for (const char *word; ok && (word = strsep(&rest, ", \t\n"));) {
+    if (!value[strspn(value, " \t\r\n")])
+        return error_set(error, ERROR_USAGE,
+                         "the list of ids is empty; if pidof or pgrep was to give it, that found "
+                         "no process");
+    char *words = mem_string(value), *rest = words;
+    for (const char *word; ok && (word = strsep(&rest, ", \t\r\n"));) {
         ok = !*word || (text_to_count(word, 1, INT_MAX, &id) && ids->count < COUNT_OF(ids->items));
         if (ok && *word)
             ids->items[ids->count++] = (int)id;

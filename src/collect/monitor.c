@@ -2,11 +2,13 @@
 
 #include "collect/host/host_reader.h"
 #include "collect/launch/command_scan.h"
+#include "collect/targets/process_search.h"
 #include "collect/threads/inherited_totals.h"
 #include "collect/threads/polling.h"
 #include "collect/threads/preload_events.h"
 #include "collect/threads/ring_events.h"
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -20,6 +22,7 @@ struct monitor {
     struct thread_table *table;
     struct process_list *processes;
     struct discovery discovery;
+    struct process_search *search; /* NULL unless the targets are a query */
     struct preload_events preload;
     struct unattributed unattributed;
     struct totals totals; /* its pid is 0 unless exact totals are wanted */
@@ -90,11 +93,23 @@ static void start(struct monitor *monitor)
     thread_table_start(monitor->table);
 }
 
+static void find_missing(struct monitor *monitor)
+{
+    if (monitor->search)
+        process_search_run(monitor->search);
+    discover_missing(&monitor->discovery);
+}
+
 static bool open_targets(struct monitor *monitor, const struct targets *targets,
                          struct error *error)
 {
     enum { SCANS_MAX = 4 };
 
+    if (targets->defers_counters)
+        thread_table_defer_counters(monitor->table);
+    if (process_query_is_given(&targets->query) &&
+        !process_search_open(&monitor->search, &monitor->discovery, &targets->query, error))
+        return false;
     for (size_t i = 0; i < targets->pid_count; i++)
         if (!discover_process(&monitor->discovery, targets->pids[i], error))
             return false;
@@ -107,7 +122,7 @@ static bool open_targets(struct monitor *monitor, const struct targets *targets,
         known = thread_table_count(monitor->table);
         for (size_t i = 0; i < monitor->processes->count; i++)
             process_list_rescan(monitor->processes, monitor->processes->items[i]);
-        discover_missing(&monitor->discovery);
+        find_missing(monitor);
     }
     return true;
 }
@@ -187,6 +202,7 @@ void monitor_free(struct monitor *monitor)
     totals_close(&monitor->totals);
     discover_free(&monitor->discovery);
     thread_table_free(monitor->table);
+    process_search_free(monitor->search);
     host_reader_free(monitor->host);
     preload_events_free(&monitor->preload);
     close(monitor->epoll_fd);
@@ -261,7 +277,7 @@ struct frame *monitor_tick(struct monitor *monitor)
     uint64_t now_ns = thread_table_frame(table)->time_ns = thread_table_now(table);
     polling_read_threads(table, 0, now_ns);
     size_t known = thread_table_count(table);
-    discover_missing(&monitor->discovery);
+    find_missing(monitor);
     polling_read_threads(table, known, now_ns);
     thread_table_report(table);
     if (monitor->totals.pid)
@@ -274,6 +290,8 @@ struct frame *monitor_tick(struct monitor *monitor)
 
 bool monitor_ended(const struct monitor *monitor)
 {
+    if (monitor->search)
+        return false;
     for (size_t i = 0; i < monitor->processes->count; i++) {
         const struct process *process = monitor->processes->items[i];
         struct procfs_stat stat;
@@ -303,6 +321,7 @@ void monitor_replan(struct monitor *monitor, const struct columns *const *column
 {
     struct thread_table *table = monitor->table;
     bool keeps_first = columns_count > 1;
+    uint64_t now_ns = thread_table_now(table);
 
     for (size_t i = 0; i < thread_table_count(table); i++)
         (keeps_first ? thread_close_extra : thread_close)(thread_table_at(table, i));
@@ -310,7 +329,15 @@ void monitor_replan(struct monitor *monitor, const struct columns *const *column
     frame_reset(thread_table_frame(table), monitor->chain->schema->count);
     if (monitor->preload.channel)
         channel_publish(monitor->preload.channel, monitor->chain);
-    for (size_t i = 0; i < thread_table_count(table); i++)
-        (keeps_first ? thread_open_extra : thread_reopen)(thread_table_at(table, i));
+    for (size_t i = 0; i < thread_table_count(table); i++) {
+        struct thread *thread = thread_table_at(table, i);
+        if (keeps_first)
+            thread_open_extra(thread);
+        else if (thread_table_defers_counters(table) && thread_state(thread) == THREAD_CLOSED &&
+                 thread_last_run_ns(thread) + NS_PER_S < now_ns)
+            thread_fall_back(thread, THREAD_WAITING);
+        else
+            thread_reopen(thread);
+    }
     unattributed_replan(&monitor->unattributed, keeps_first);
 }

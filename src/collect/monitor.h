@@ -4,6 +4,7 @@
 
 #include "collect/backend_chain.h"
 #include "collect/launch/launch.h"
+#include "collect/targets/process_filter.h"
 #include "collect/threads/thread_table.h"
 
 struct monitor;
@@ -12,6 +13,8 @@ struct unwinder;
 struct targets {
     const int *pids, *tids;
     size_t pid_count, tid_count;
+    struct process_query query; /* in place of the ids; such targets never end */
+    bool defers_counters;       /* idle threads get theirs only once they run */
 };
 
 /* All zeroes follows every thread and descendant. */

@@ -29,6 +29,8 @@ static const struct usage usage = {
     .before =
         "Usage: pptop [options] -p PID[,PID...]   watch running processes\n"
         "       pptop [options] -t TID[,TID...]   watch single threads\n"
+        "       pptop [options] -a                watch every process, in place of top\n"
+        "       pptop [options] --unit NAME       or --name, -G, --container: follow a service\n"
         "       pptop [options] -- CMD [ARG...]   start a program and watch it\n"
         "       pptop                             pick a process from a list\n"
         "       pptop profile                     the functions in which the time goes\n"
@@ -70,6 +72,10 @@ static bool parse(struct live *live, int argc, char **argv, struct error *error)
                          *operands, *operands);
     live->on_screen = !outputs_exclude_screen(&session->outputs) && dashboard_possible() &&
                       (*operands || isatty(STDOUT_FILENO));
+    if (session->target.query.all && !session->outputs.by_given) {
+        session->outputs.by = ROW_PROCESS;
+        session->outputs.by_given = true;
+    }
     session->outputs.intervals = true;
     session->outputs.stream = live->on_screen ? 0 : *operands ? STDERR_FILENO : STDOUT_FILENO;
     return (live->on_screen && !*operands) ||
@@ -94,7 +100,7 @@ static int run(struct live *live)
 
     if (!session_load(session, &error))
         return print_error(&error);
-    if (!target->program && target_ids(target)->count == 0) {
+    if (!target->program && !target_attaches(target)) {
         if (!processes_pick(target->pids.items, live->mouse, &error))
             return print_error(&error);
         target->pids.count = 1;

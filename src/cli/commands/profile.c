@@ -90,7 +90,7 @@ static bool begin(void *context, struct error *error)
     const struct target *target = &((struct profiler *)context)->session.target;
 
     (void)error;
-    if (target_ids(target)->count > 0 && !target->timeout_ns && isatty(STDERR_FILENO))
+    if (target_attaches(target) && !target->timeout_ns && isatty(STDERR_FILENO))
         print_message("sampling; press Ctrl-C for the report");
     return true;
 }

@@ -78,7 +78,7 @@ static bool parse(struct stat_command *stat, int argc, char **argv, struct error
     for (int i = options_parse(argc, argv, &usage, groups); i < argc; i++)
         words_add(&stat->trial.program, argv[i]);
     target->program = stat->trial.program.items;
-    bool launches = target->program, attaches = target_ids(target)->count > 0;
+    bool launches = target->program, attaches = target_attaches(target);
     if (launches == attaches)
         return error_set(error, ERROR_USAGE,
                          "give either '-- CMD' or -p PID to measure; see 'pptop stat --help'");
@@ -98,21 +98,17 @@ static bool parse(struct stat_command *stat, int argc, char **argv, struct error
 static bool start(struct stat_command *stat, struct error *error)
 {
     struct benchmark *bench = &stat->bench;
-    const struct option_ids *pids = target_ids(&bench->session.target);
+    const struct target *target = &bench->session.target;
     struct outputs *outputs = &bench->session.outputs;
     struct buffer command = {0};
 
-    outputs->stream = pids->count ? STDOUT_FILENO : STDERR_FILENO;
+    outputs->stream = target_attaches(target) ? STDOUT_FILENO : STDERR_FILENO;
     if (!benchmark_plan(bench, 1, error))
         return false;
-    if (pids->count == 0)
+    if (target_attaches(target))
+        target_describe(target, &command);
+    else
         words_join(&command, stat->trial.program.items);
-    for (size_t i = 0; i < pids->count; i++)
-        buffer_format(&command, "%s%d",
-                      i                                  ? ","
-                      : bench->session.target.pids.count ? "process "
-                                                         : "thread ",
-                      pids->items[i]);
     benchmark_init_trial(bench, &stat->trial, buffer_string(&command), benchmark_prepare(bench, 0));
     buffer_free(&command);
     if (outputs->record_path)

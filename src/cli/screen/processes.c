@@ -3,6 +3,7 @@
 #include "backends/proc/procfs.h"
 #include "cli/screen/terminal_guard.h"
 #include "collect/clock.h"
+#include "collect/targets/process_filter.h"
 #include "core/key_map.h"
 #include "core/text.h"
 #include "ui/menu.h"
@@ -40,15 +41,6 @@ static int compare_busy(const void *a, const void *b)
         return more > 0 ? 1 : -1;
     return first->threads != second->threads ? second->threads - first->threads
                                              : second->pid - first->pid;
-}
-
-/* Reading this link needs the same permission as opening a counter. */
-static bool may_observe(int pid)
-{
-    char path[48], target;
-
-    snprintf(path, sizeof path, "/proc/%d/exe", pid);
-    return readlink(path, &target, 1) == 1;
 }
 
 static void read_command(int pid, char *text, size_t size, uid_t *user)
@@ -90,8 +82,8 @@ static void add_process(struct chooser *chooser, int pid, struct usage *now)
     char command[512];
     uid_t user;
 
-    if (pid == getpid() || !may_observe(pid) || !procfs_stat(pid, 0, &stat) ||
-        stat.ppid == getpid())
+    if (pid == getpid() || !process_is_permitted(pid) || !procfs_stat(pid, 0, &stat) ||
+        stat.ppid == getpid() || stat.kernel_thread || (stat.ended && stat.threads == 1))
         return;
     uint32_t cpu_ms =
         (uint32_t)((stat.own.user_ns + stat.own.system_ns) / NS_PER_MS % UINT32_MAX) + 1;

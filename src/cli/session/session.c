@@ -232,6 +232,14 @@ static bool do_without_stacks(struct session *session, const struct error *why)
     return true;
 }
 
+/* A recording has ids without the word before them. */
+static const char *attached_to(const struct target *target, struct buffer *text)
+{
+    target_describe(target, text);
+    return buffer_string(text) +
+           (process_query_is_given(&target->query) ? 0 : strcspn(text->data, "0123456789"));
+}
+
 bool session_open(struct session *session, struct error *error)
 {
     const struct target *target = &session->target;
@@ -263,13 +271,14 @@ bool session_open(struct session *session, struct error *error)
         session->chain = &selection->chain;
         chain_plan(session->chain, (const struct columns *const[]){selection->columns}, 1);
     }
+    struct buffer attached = {0};
     const struct origin origin = {.backend = chain_name(&selection->chain),
                                   .program = target->program,
-                                  .pids = target_ids(target)->items,
+                                  .attached = attached_to(target, &attached),
                                   .has_stacks = session->stacks.wanted,
-                                  .pid_count = target_ids(target)->count,
                                   .interval_ns = session->is_benchmark ? 0 : session->interval_ns};
     outputs_begin_recording(outputs, selection->columns, &origin);
+    buffer_free(&attached);
     session->model = &session->live_model;
     model_init(session->model, &selection->schema);
     session->loop = (struct loop){.on_tick = on_tick, .on_signal = on_signal, .context = session};
@@ -298,8 +307,10 @@ static bool release_program(struct session *session, struct error *error)
 static bool start_target(struct session *session, struct error *error)
 {
     const struct target *target = &session->target;
-    const struct targets ids = {target->pids.items, target->tids.items, target->pids.count,
-                                target->tids.count};
+    const struct targets ids = {
+        target->pids.items, target->tids.items,
+        target->pids.count, target->tids.count,
+        target->query,      .defers_counters = target->query.all && !session->is_benchmark};
     struct launch_request request = {.argv = target->program, .adopts_orphans = target->timeout_ns};
     struct follow follow = target->follow;
 

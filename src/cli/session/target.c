@@ -1,5 +1,7 @@
 #include "cli/session/target.h"
 
+#include "core/memory.h"
+
 #include <string.h>
 
 #define FIELD(name) offsetof(struct target, name)
@@ -8,6 +10,14 @@ const struct option_spec target_options[] = {
     {'p', "pid", "PID[,PID...]", option_ids, FIELD(pids),
      "running processes and their descendants"},
     {'t', "tid", "TID[,TID...]", option_ids, FIELD(tids), "single threads"},
+    {'a', "all", NULL, option_flag, FIELD(query.all), "every process that you may watch"},
+    {0, "name", "PATTERN", option_string, FIELD(query.name),
+     "processes so named, as for pgrep; later ones too"},
+    {'G', "cgroup", "PATH", option_string, FIELD(query.cgroup),
+     "all that is, or comes to be, in that cgroup"},
+    {0, "unit", "NAME", option_string, FIELD(query.unit), "the same for a systemd unit"},
+    {0, "container", "ID", option_string, FIELD(query.container),
+     "the same for a container; the start of its id will do"},
     {0},
 };
 
@@ -27,9 +37,49 @@ const struct option_spec follow_options[] = {
     {0},
 };
 
-const struct option_ids *target_ids(const struct target *target)
+static const struct option_ids *ids_of(const struct target *target)
 {
     return target->pids.count > 0 ? &target->pids : &target->tids;
+}
+
+bool target_attaches(const struct target *target)
+{
+    return ids_of(target)->count > 0 || process_query_is_given(&target->query);
+}
+
+void target_describe(const struct target *target, struct buffer *text)
+{
+    const struct process_query *query = &target->query;
+    const char *const parts[][2] = {{"cgroup", query->cgroup},
+                                    {"unit", query->unit},
+                                    {"container", query->container},
+                                    {"name", query->name}};
+    size_t start = text->length;
+
+    for (size_t i = 0; i < ids_of(target)->count; i++)
+        buffer_format(text, "%s%d",
+                      i                    ? ","
+                      : target->pids.count ? "process "
+                                           : "thread ",
+                      ids_of(target)->items[i]);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i][1])
+            buffer_format(text, "%s%s %s", text->length > start ? ", " : "", parts[i][0],
+                          parts[i][1]);
+    if (query->all && text->length == start)
+        buffer_text(text, "all processes");
+}
+
+static bool check_query(const struct target *target, struct error *error)
+{
+    const struct process_query *query = &target->query;
+
+    if (ids_of(target)->count > 0 && process_query_is_given(query))
+        return error_set(error, ERROR_USAGE,
+                         "-p and -t do not go with -a, --name, --cgroup, --unit or --container; "
+                         "give one kind");
+    return !!query->cgroup + !!query->unit + !!query->container <= 1 ||
+           error_set(error, ERROR_USAGE, "give only one of --cgroup, --unit and --container");
 }
 
 bool target_take_operands(struct target *target, char **operands, const struct usage *usage,
@@ -44,12 +94,14 @@ bool target_take_operands(struct target *target, char **operands, const struct u
                          "give one recording, after the options; to launch a program write '%s -- "
                          "%s ...'",
                          usage->command, *operands);
-    if (*operands && target_ids(target)->count > 0)
-        return error_set(error, ERROR_USAGE, "give either -p or -t, or %s, not both",
+    if (*operands && target_attaches(target))
+        return error_set(error, ERROR_USAGE, "give either %s, or %s, not both",
+                         ids_of(target)->count > 0 ? "-p or -t" : "running processes to watch",
                          target->program ? "a program to launch" : "a recording");
-    return *operands || target_ids(target)->count > 0 ||
+    return *operands || target_attaches(target) ||
            error_set(error, ERROR_USAGE,
-                     "nothing to watch: give -p PID or '-- CMD'; see '%s --help'", usage->command);
+                     "nothing to watch: give -p PID, --name NAME, -a or '-- CMD'; see '%s --help'",
+                     usage->command);
 }
 
 bool target_prepare(struct target *target, struct selection *selection, struct error *error)
@@ -58,6 +110,8 @@ bool target_prepare(struct target *target, struct selection *selection, struct e
     struct follow *follow = &target->follow;
     struct schema *schema = &selection->schema;
 
+    if (!check_query(target, error))
+        return false;
     patterns.length = 0;
     catalog_collectors(&selection->catalog, &patterns);
     follow->collectors = buffer_string(&patterns);

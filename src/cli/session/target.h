@@ -8,6 +8,7 @@
 /* Start from all zeroes, and let the options and target_take_operands fill it. */
 struct target {
     struct option_ids pids, tids;
+    struct process_query query;
     char *const *program; /* ends with NULL; or NULL */
     const char *recording;
     struct follow follow;
@@ -16,7 +17,8 @@ struct target {
     uint64_t from_ns, to_ns;
 };
 
-/* All take a `struct target`: -p and -t; --timeout; --no-children, --no-preload and --alloc. */
+/* All take a `struct target`: -p, -t, -a, --name and the cgroups; --timeout; --no-children,
+ * --no-preload and --alloc. */
 extern const struct option_spec target_options[], timeout_options[], follow_options[];
 
 /*
@@ -25,8 +27,10 @@ extern const struct option_spec target_options[], timeout_options[], follow_opti
  */
 bool target_take_operands(struct target *target, char **operands, const struct usage *usage,
                           struct error *error);
-/* The ids of -p, or else of -t; none for a launch or a recording. */
-const struct option_ids *target_ids(const struct target *target);
+/* Whether the options name running processes or threads. */
+bool target_attaches(const struct target *target);
+/* Appends what they name: "process 12,34", "every process", "unit nginx". */
+void target_describe(const struct target *target, struct buffer *text);
 /*
  * Call it after selection_resolve and before planning. It adds the columns of --alloc, and refuses
  * events that need libpptop where that is not used.

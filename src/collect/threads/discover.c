@@ -68,9 +68,13 @@ static bool follow_existing(struct thread_table *table, struct process *process,
     if (!procfs_stat(process->pid, tid, &stat) || stat.ended)
         return true;
     struct thread *thread = thread_add(table, process, tid, stat.name, 0);
-    enum thread_state state = thread_open(thread, 0, error);
+    enum thread_state state = thread_table_defers_counters(table) && !stat.is_running
+                                  ? thread_open_later(thread)
+                                  : thread_open(thread, 0, error);
     if (state == THREAD_GONE)
         thread_remove(thread);
+    else if (thread_table_processes(table)->started)
+        thread_skip_to_now(thread);
     return state != THREAD_DENIED;
 }
 
@@ -91,7 +95,8 @@ static void put_busiest_first(const struct thread_table *table, int pid, struct 
 {
     size_t each = chain_claimed_without(thread_table_chain(table), CAN_READ_ACCOUNTS);
 
-    if (procfs_may_keep((int)(each * (thread_table_count(table) + tids->count))))
+    if (thread_table_defers_counters(table) ||
+        procfs_may_keep((int)(each * (thread_table_count(table) + tids->count))))
         return;
     struct ranked *ranked = mem_alloc(tids->count, sizeof *ranked);
     for (size_t i = 0; i < tids->count; i++) {
@@ -197,6 +202,28 @@ bool discover_held_child(struct discovery *discovery, int pid, struct error *err
            error_prefix(error, "cannot observe process %d: ", pid);
 }
 
+void discover_whole_process(struct discovery *discovery, struct process *process, bool is_newborn)
+{
+    struct process_list *processes = thread_table_processes(discovery->table);
+    struct id_list tids = {0};
+    struct error error;
+
+    if (processes->started && !is_newborn)
+        balance_skip_to_now(&process->balance, ~0U);
+    if (!process_has_threads(process))
+        return;
+    if (is_newborn || !processes->started) {
+        scan_threads(discovery, process, &error);
+        return;
+    }
+    procfs_threads(process->pid, &tids);
+    for (size_t i = 0; i < tids.count; i++)
+        if (!thread_table_find(discovery->table, tids.items[i]))
+            follow_existing(discovery->table, process, tids.items[i], &error);
+    free(tids.items);
+    process_list_rescan(processes, process);
+}
+
 static bool is_unrelated(const struct discovery *discovery, int pid)
 {
     const struct id_list *pids = &discovery->unrelated;
@@ -213,6 +240,8 @@ static struct process *follow_descendant(struct discovery *discovery, int pid, i
     struct procfs_stat stat;
     struct error error;
 
+    if (process && !process_has_threads(process))
+        return NULL;
     if (process && process->live > 0)
         return process->role == PROCESS_SOME_THREADS ? NULL : process;
     if (pid == getpid() || depth == DEPTH_MAX || is_unrelated(discovery, pid) ||
@@ -255,7 +284,8 @@ void discover_missing(struct discovery *discovery)
 
     for (size_t i = 0; i < processes->count; i++) {
         struct process *process = processes->items[i];
-        if (process->role == PROCESS_SOME_THREADS || !process->needs_scan || !process->balance.pid)
+        if (!process->needs_scan || process->role == PROCESS_SOME_THREADS ||
+            !process_has_threads(process) || !process->balance.pid)
             continue;
         /* An unwatched thread that has ended is still in the table, and may hide a new one. */
         if (process->unwatched > 0 || procfs_thread_count(process->pid) != process->live ||
@@ -264,7 +294,7 @@ void discover_missing(struct discovery *discovery)
         else
             process->needs_scan = false;
     }
-    if (discovery->children && processes->needs_scan)
+    if (discovery->children && processes->needs_scan && !discovery->has_search)
         scan_processes(discovery);
 }
 

@@ -15,6 +15,7 @@ struct birth {
 struct discovery {
     struct thread_table *table;
     bool children;            /* whether child processes are followed */
+    bool has_search;          /* a process_search lists /proc, so it is not listed here */
     struct id_list unrelated; /* processes known not to descend from a target, in rising order */
     struct {
         struct birth *items;
@@ -27,6 +28,9 @@ bool discover_process(struct discovery *discovery, int pid, struct error *error)
 bool discover_single_thread(struct discovery *discovery, int tid, struct error *error);
 /* A child of pptop that has yet to exec. */
 bool discover_held_child(struct discovery *discovery, int pid, struct error *error);
+
+/* Takes up a process that a search has just listed or given another role. */
+void discover_whole_process(struct discovery *discovery, struct process *process, bool is_newborn);
 
 /* Follows a thread that was born since measuring began, and has run unobserved. NULL if it is gone.
  */

@@ -67,8 +67,8 @@ void polling_move_counters(struct thread_table *table, uint64_t now_ns)
         struct thread *thread = thread_table_at(table, i);
         if (thread_state(thread) != THREAD_WAITING || thread_last_run_ns(thread) != now_ns)
             continue;
-        moves++;
         thread_reopen(thread);
+        moves += thread_state(thread) == THREAD_WAITING;
         struct thread *idlest =
             thread_state(thread) == THREAD_WAITING ? longest_idle(table, now_ns) : NULL;
         if (idlest) {

@@ -8,7 +8,10 @@ enum process_role {
     PROCESS_DESCENDANT,
     PROCESS_TARGET,       /* named by the user, or launched */
     PROCESS_SOME_THREADS, /* only threads of it that the user named are followed */
-    PROCESS_REAPED,       /* about to leave the list */
+    /* These two are listed without their threads, so that no other row is charged their work. */
+    PROCESS_DENIED,  /* a target that this user may not watch */
+    PROCESS_OUTSIDE, /* a target's child, or a former target, in another cgroup */
+    PROCESS_REAPED,  /* about to leave the list */
 };
 
 struct process {
@@ -32,6 +35,11 @@ struct process_list {
     bool started;    /* measuring has begun */
     bool needs_scan; /* there may be descendants that are not in the list */
 };
+
+static inline bool process_has_threads(const struct process *process)
+{
+    return process->role != PROCESS_DENIED && process->role != PROCESS_OUTSIDE;
+}
 
 struct process *process_list_find(const struct process_list *list, int pid);
 /* It takes the place of an earlier holder of the pid, which stays listed until it is removed. */

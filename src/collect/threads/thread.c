@@ -172,8 +172,9 @@ static enum thread_state explain_failure(const struct thread *thread, const stru
     if (error->code == ESRCH || procfs_has_ended(thread->process->pid, thread->tid))
         return THREAD_GONE;
     if (error->code == EMFILE) {
-        notices_add(notices, "not every thread has counters; the busiest come first: %s",
-                    error->text);
+        if (!thread->table->defers_counters)
+            notices_add(notices, "not every thread has counters; the busiest come first: %s",
+                        error->text);
         return THREAD_WAITING;
     }
     notices_add(notices, "%s is not measurable, and has only the figures of /proc: %s",
@@ -181,12 +182,17 @@ static enum thread_state explain_failure(const struct thread *thread, const stru
     return THREAD_DENIED;
 }
 
+static bool is_deferred(const struct thread *thread)
+{
+    return thread->state == THREAD_WAITING && thread->table->defers_counters;
+}
+
 static void enter_open_state(struct thread *thread, enum thread_state state)
 {
     bool is_new = thread->state == THREAD_NEW;
 
     set_state(thread, state);
-    set_flag(thread, TASK_UNCOUNTED, state != THREAD_COUNTED);
+    set_flag(thread, TASK_UNCOUNTED, state != THREAD_COUNTED && !is_deferred(thread));
     slot_of(thread)->due = true;
     watch(thread);
     if (is_new && state != THREAD_GONE)
@@ -201,6 +207,15 @@ enum thread_state thread_open(struct thread *thread, unsigned open_flags, struct
         enter_open_state(thread, THREAD_COUNTED);
     else
         enter_open_state(thread, explain_failure(thread, error));
+    return thread->state;
+}
+
+enum thread_state thread_open_later(struct thread *thread)
+{
+    struct error error;
+
+    open_counters(thread, OPEN_FALLBACK, &error);
+    enter_open_state(thread, THREAD_WAITING);
     return thread->state;
 }
 
@@ -333,6 +348,18 @@ void thread_set_exit(struct thread *thread, uint64_t exit_ns, const char *name)
     thread_rename(thread, name);
 }
 
+/* Whether it lacks an event that only a counter gives. */
+static bool lacks_counter(const struct thread *thread)
+{
+    const struct schema *schema = thread->table->chain->schema;
+
+    for (size_t i = 0; i < thread->set.event_count; i++)
+        if (schema->plans[i].source != SOURCE_NONE && !event_account(&schema->events[i]) &&
+            !source_can(schema->plans[i].source, CAN_READ_ACCOUNTS))
+            return true;
+    return false;
+}
+
 static bool read_counters(struct thread *thread, bool ended)
 {
     struct accounts known = {0}, gained = {0};
@@ -342,6 +369,8 @@ static bool read_counters(struct thread *thread, bool ended)
         return false;
     balance_credit_row(&thread->process->balance, &gained);
     thread->news |= NEWS_READINGS;
+    if (is_deferred(thread))
+        set_flag(thread, TASK_UNCOUNTED, lacks_counter(thread));
     NOTIFY(thread->table, ran, thread);
     return true;
 }

@@ -32,6 +32,8 @@ struct reading thread_counter_reading(const struct thread *thread, size_t event)
 
 /* Opens a new or closed thread's counters, with a notice if it cannot. Returns its new state. */
 enum thread_state thread_open(struct thread *thread, unsigned open_flags, struct error *error);
+/* In place of that, for an idle thread: it has only the figures of /proc until it runs. */
+enum thread_state thread_open_later(struct thread *thread);
 /* After thread_open: counts from its birth. `before` is as for counter_set_start_at_birth. */
 void thread_count_from_birth(struct thread *thread, const struct accounts *before);
 /* Says that it ran none of its own code before its counters were open, so its row is not partial.

@@ -45,6 +45,7 @@ struct thread_table {
     const struct backend_chain *chain;
     const char *collectors;
     int epoll_fd;
+    bool defers_counters;
     uint64_t start_ns, last_id, spawned;
     struct {
         struct slot *items;

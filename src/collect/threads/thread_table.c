@@ -57,6 +57,16 @@ struct process_list *thread_table_processes(struct thread_table *table)
     return &table->processes;
 }
 
+void thread_table_defer_counters(struct thread_table *table)
+{
+    table->defers_counters = true;
+}
+
+bool thread_table_defers_counters(const struct thread_table *table)
+{
+    return table->defers_counters;
+}
+
 void thread_table_start(struct thread_table *table)
 {
     table->start_ns = clock_now();

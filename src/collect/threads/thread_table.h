@@ -19,6 +19,10 @@ void thread_table_serve_listener(const struct thread_table *table, int key);
 const struct backend_chain *thread_table_chain(const struct thread_table *table);
 struct process_list *thread_table_processes(struct thread_table *table);
 
+/* From now on a thread that is found idle gets its counters only once it runs. */
+void thread_table_defer_counters(struct thread_table *table);
+bool thread_table_defers_counters(const struct thread_table *table);
+
 /* Measuring begins: all counts start here, and a thread added from now on is a new one. */
 void thread_table_start(struct thread_table *table);
 /* A time on CLOCK_MONOTONIC as nanoseconds since measuring began, and at least 1. */

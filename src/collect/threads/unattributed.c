@@ -1,7 +1,24 @@
 #include "collect/threads/unattributed.h"
 
+#include "collect/clock.h"
+
 #include <errno.h>
 #include <signal.h>
+
+/* For a process whose threads are not followed. */
+static void check_clock(struct process *process)
+{
+    struct balance *balance = &process->balance;
+    uint64_t cpu_ns = 0;
+
+    if (balance->pid && !clock_read(balance->clock, &cpu_ns))
+        balance->pid = 0;
+    balance->may_have_gap |= cpu_ns > balance->own.charged[ACCOUNT_CPU_TIME];
+    if (process->role == PROCESS_OUTSIDE && balance->may_have_gap) {
+        balance_skip_to_now(balance, ~0U);
+        balance->may_have_gap = false;
+    }
+}
 
 void unattributed_begin(const struct unattributed *unattributed)
 {
@@ -12,6 +29,8 @@ void unattributed_begin(const struct unattributed *unattributed)
     for (size_t i = 0; i < processes->count; i++) {
         struct process *process = processes->items[i];
         process->balance.may_have_gap |= process->unwatched > 0;
+        if (!process_has_threads(process))
+            check_clock(process);
         if (process->role != PROCESS_SOME_THREADS)
             balance_check(&process->balance, accounts, now_ns);
     }
@@ -32,15 +51,17 @@ void unattributed_replan(const struct unattributed *unattributed, bool keeps_fir
 
 static bool is_reaped(const struct process *process)
 {
-    return !process->balance.pid || (kill(process->pid, 0) != 0 && errno == ESRCH);
+    return !process->balance.pid ||
+           (process_has_threads(process) && kill(process->pid, 0) != 0 && errno == ESRCH);
 }
 
 /* An orphan's time will be charged to whoever adopts it, which may be a followed ancestor. */
 static void follow_reparenting(const struct process_list *processes, struct process *process)
 {
+    const struct process *parent = process->parent;
     struct procfs_stat stat;
 
-    if (process->parent && process->parent->live == 0 &&
+    if (parent && parent->live == 0 && (process_has_threads(parent) || !parent->balance.pid) &&
         procfs_stat(process->pid, process->pid, &stat))
         process->parent = process_list_find(processes, stat.ppid);
 }
@@ -49,7 +70,7 @@ static void follow_reparenting(const struct process_list *processes, struct proc
  * Children come first, so that a parent is credited with them before it is settled. Returns the
  * ACCOUNT_BITs that rows lack.
  */
-static unsigned settle_processes(const struct unattributed *unattributed, struct accounts *found)
+static unsigned settle_processes(struct unattributed *unattributed, struct accounts *found)
 {
     struct process_list *processes = thread_table_processes(unattributed->table);
     const struct schema *schema = thread_table_chain(unattributed->table)->schema;
@@ -58,12 +79,16 @@ static unsigned settle_processes(const struct unattributed *unattributed, struct
     for (size_t i = processes->count; i-- > 0;) {
         struct process *process = processes->items[i];
         struct balance *balance = &process->balance;
-        unsigned lacking = balance_settle(balance, schema, unattributed->children, found->totals);
-        all_lacking |= lacking;
+        bool is_denied = process->role == PROCESS_DENIED;
+        unsigned lacking = balance_settle(balance, schema, unattributed->children,
+                                          is_denied ? unattributed->denied.totals : found->totals);
+        all_lacking |= is_denied ? 0 : lacking;
+        if (is_denied && !unattributed->denied.id)
+            unattributed->denied.id = thread_table_new_id(unattributed->table);
         follow_reparenting(processes, process);
         /* What a child lacks comes to light in its parent's figures. */
         bool has_parent = process->parent && unattributed->children;
-        if (!has_parent && balance->check != CHECK_GAP)
+        if (!has_parent && balance->check != CHECK_GAP && !is_denied)
             found->known &= balance->check == CHECK_FAILED ? 0 : ~lacking;
         if (process->live > 0 || !is_reaped(process))
             continue;
@@ -75,6 +100,28 @@ static unsigned settle_processes(const struct unattributed *unattributed, struct
     return all_lacking;
 }
 
+/* The row has its times, and every other event is denied. */
+static void report_denied(const struct unattributed *unattributed)
+{
+    const struct schema *schema = thread_table_chain(unattributed->table)->schema;
+    struct reading readings[schema->count];
+
+    for (size_t i = 0; i < schema->count; i++) {
+        enum account account = event_account(&schema->events[i]);
+        bool is_time = account == ACCOUNT_CPU_TIME || account == ACCOUNT_USER_TIME ||
+                       account == ACCOUNT_SYSTEM_TIME;
+        readings[i] = chain_blank_reading(schema, i);
+        if (readings[i].state == VALUE_NOT_COUNTED)
+            readings[i] = is_time ? (struct reading){.value = unattributed->denied.totals[account]}
+                                  : (struct reading){.state = VALUE_DENIED};
+    }
+    frame_add(thread_table_frame(unattributed->table),
+              &(struct task_info){.id = unattributed->denied.id,
+                                  .kind = TASK_UNATTRIBUTED,
+                                  .name = TASK_NOT_PERMITTED},
+              readings);
+}
+
 void unattributed_finish(struct unattributed *unattributed)
 {
     const struct schema *schema = thread_table_chain(unattributed->table)->schema;
@@ -83,8 +130,10 @@ void unattributed_finish(struct unattributed *unattributed)
     unsigned lacking = settle_processes(unattributed, &found);
     bool has_news = lacking & found.known;
 
+    if (unattributed->denied.id)
+        report_denied(unattributed);
     for (size_t i = 0; i < ACCOUNTS; i++) {
-        unattributed->totals[i] += found.totals[i];
+        unattributed->rest.totals[i] += found.totals[i];
         has_news |= found.totals[i] > 0;
     }
     if (!has_news)
@@ -93,7 +142,7 @@ void unattributed_finish(struct unattributed *unattributed)
     for (size_t i = 0; i < schema->count; i++) {
         enum account account = event_account(&schema->events[i]);
         readings[i] = chain_blank_reading(schema, i);
-        readings[i].value = unattributed->totals[account];
+        readings[i].value = unattributed->rest.totals[account];
         if (schema->plans[i].source != SOURCE_NONE && (found.known & ACCOUNT_BIT(account)))
             readings[i].state = VALUE_EXACT;
     }
@@ -102,10 +151,10 @@ void unattributed_finish(struct unattributed *unattributed)
 
 void unattributed_report(struct unattributed *unattributed, const struct reading *readings)
 {
-    if (!unattributed->id)
-        unattributed->id = thread_table_new_id(unattributed->table);
+    if (!unattributed->rest.id)
+        unattributed->rest.id = thread_table_new_id(unattributed->table);
     frame_add(thread_table_frame(unattributed->table),
               &(struct task_info){
-                  .id = unattributed->id, .kind = TASK_UNATTRIBUTED, .name = "(unattributed)"},
+                  .id = unattributed->rest.id, .kind = TASK_UNATTRIBUTED, .name = "(unattributed)"},
               readings);
 }

@@ -4,11 +4,15 @@
 
 #include "collect/threads/thread_table.h"
 
+struct unattributed_row {
+    uint64_t id, totals[ACCOUNTS];
+};
+
 /* Start from all zeroes, and set the first two. */
 struct unattributed {
     struct thread_table *table;
-    bool children; /* whether child processes count */
-    uint64_t id, totals[ACCOUNTS];
+    bool children;                        /* whether child processes count */
+    struct unattributed_row rest, denied; /* the second has all the work of PROCESS_DENIED */
 };
 
 /* Before a tick reads the threads. */

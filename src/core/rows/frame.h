@@ -20,6 +20,9 @@ enum task_kind {
     TASK_FOLDED,       /* a pool's long-exited threads; made by the model, never in a frame */
 };
 
+/* The name of a second unattributed task, which has the processes that the user may not watch. */
+#define TASK_NOT_PERMITTED "(not permitted)"
+
 /* By kind, up to TASK_FOLDED, whose place is NULL. */
 extern const char *const task_kind_names[];
 

@@ -78,8 +78,8 @@ static void put_origin(struct recorder *recorder, const struct origin *origin)
 
     for (char *const *word = origin->program; word && *word; word++)
         buffer_format(&command, "%s%s", command.length ? " " : "", *word);
-    for (size_t i = 0; i < origin->pid_count; i++)
-        buffer_format(&command, "%s%d", i ? "," : "attached to ", origin->pids[i]);
+    if (origin->attached && *origin->attached)
+        buffer_format(&command, "attached to %s", origin->attached);
     recorder_fact(recorder, "command", buffer_string(&command));
     buffer_free(&command);
     if (origin->backend)

@@ -17,8 +17,7 @@
 struct origin {
     const char *backend;
     char *const *program; /* the launched command, which ends with NULL */
-    const int *pids;      /* the processes or threads attached to */
-    size_t pid_count;
+    const char *attached; /* or what was attached to: "process 12,34" */
     uint64_t interval_ns;
     bool has_stacks; /* or waits: only then are they kept, and the version is 2 */
 };
