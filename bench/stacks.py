@@ -62,7 +62,7 @@ def slowdown() -> list[str]:
     commands = [[], ["./pptop", "profile", "--"], [*PERF, "-F", "199", "--"]]
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(max(3, round(1.5 * MINUTES))):
-        for command, own in zip(commands, times):
+        for command, own in zip(commands, times, strict=True):
             run = [*AS_USER, *command, "./stacks", "fixed", "0", "2000"]
             own.append(float(subprocess.check_output(run, stderr=QUIET)))
     alone, *others = (statistics.median(own) for own in times)

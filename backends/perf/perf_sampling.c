@@ -70,13 +70,11 @@ static bool encode(const struct sampling_request *request, const struct pmu *cor
 {
     struct event clock;
     struct event_plan planned = {0};
-    struct encoding encoding;
+    struct encoding encoding = {0};
 
     event_init(&clock, "task-clock", 0);
     const struct event *event = request->event ? request->event : &clock;
-    if (!encode_event(event, core, &encoding, error))
-        return false;
-    if (encoding.class == ENCODING_NONE)
+    if (!encode_event(event, core, &encoding, error) || encoding.class == ENCODING_NONE)
         return error_set(error, ERROR_SYSTEM, "cannot sample %s: %s", event->label,
                          encoding.cause ? encoding.cause
                                         : "it is no event of perf_event's; see 'pptop list'");

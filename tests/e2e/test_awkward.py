@@ -14,6 +14,7 @@ ONCE = ["--runs", "1", "--warmup", "0", "--show-output", "--ignore-failure", "-o
 PASSING_STATUS = {
     "live": ["-b", "-o", "/dev/null"],
     "why": ["why", "-o", "/dev/null"],
+    "profile": ["profile", "--wall", "-F", "999", "-o", "/dev/null"],
     "stat": ["stat", "-o", "/dev/null"],
     "stat --alloc": ["stat", "--alloc", "-o", "/dev/null"],
 }

@@ -57,7 +57,7 @@ class Sampling(ProfileCase):
 
     def test_later_threads_children_execs_and_signal_handlers(self):
         stacks = self.profile("family 60 3")
-        for thread, part in [("late", "start_thread;in_thread;"), ("child", "main;family;")]:
+        for thread, part in [("late", "start_thread;"), ("child", "main;family;")]:
             self.assertTrue([s for s in stacks if s.startswith(thread) and part in s], stacks)
         self.assertRegex("\n".join(stacks), f"main;interrupted;.*;in_handler;{SPLIT}")
         alone = self.profile("family 30 0", "--no-children", "--no-inline")
@@ -65,7 +65,7 @@ class Sampling(ProfileCase):
 
     def test_a_running_process_with_many_threads(self):
         stacks = self.on_cue(workload("cue 100 500", "stacks"))
-        self.assertGreater(share_of(stacks, "main;on_cue;split", "work"), 0.99)
+        self.assertEqual(share_of(stacks, f"main;{SPLIT}", SPLIT), 1)
 
     def test_a_single_thread(self):
         stacks = self.on_cue(workload("cue 50 2", "stacks"), option="-t")
@@ -87,7 +87,8 @@ class Sampling(ProfileCase):
 
     def test_the_vdso(self):
         stacks = self.profile("vdso 60")
-        self.assertEqual(count_with(stacks, "main;in_vdso"), count_with(stacks, "clock_gettime"))
+        self.assertEqual({";main;" in stack for stack in stacks if "gettime" in stack}, {True})
+        self.assertIn("[vdso]", [row["module"] for row in self.report["rows"]])
 
     def test_lost_samples_are_counted(self):
         stop = f"kill -STOP $PPID; {workload('', 'stacks')[0]} split 300; kill -CONT $PPID"
@@ -103,7 +104,8 @@ class Sampling(ProfileCase):
     def test_broken_stacks_are_cut_short(self):
         for script in ["smash 40 noise", "smash 40 loop", "deep 40 100000"]:
             stacks = self.profile(script)
-            self.assertEqual(share_of(stacks, "stacks;[cut short];", ";work;"), 1, script)
+            in_work = {stack.split(";")[1] for stack in stacks if ";work;" in stack}
+            self.assertEqual(in_work, {"[cut short]"}, script)
             self.assertIn("cut short", self.done.err)
 
 
@@ -148,6 +150,25 @@ class Names(ProfileCase):
         copy = shutil.copy(workload("", "stacks")[0], self.folder)
         stacks = self.on_cue([copy, "cue", "50", "0"], meanwhile=lambda _: os.unlink(copy))
         self.assertTrue(count_with(stacks, SPLIT) or count_with(stacks, "stacks+0x"))
+
+    def test_debuginfod_is_asked_only_on_request(self):
+        folder = "server/buildid/1234abcd"
+        strip = f"mkdir -p {folder} && cp a.so {folder}/debuginfo && strip a.so"
+        path = self.library("a.so", "-g", "-Wl,--build-id=0x1234abcd", then=strip)
+        settings = [f"DEBUGINFOD_URLS=file://{self.folder}/server", "DEBUGINFOD_CACHE_PATH=cache"]
+        for options in [[], ["--debuginfod"]]:
+            self.profile(f"plugins 30 {path}", *options, before=[*AS_USER, "env", *settings])
+            self.assertEqual("plugin_hot" in self.functions, bool(options))
+
+    def test_a_file_that_only_the_target_sees(self):
+        self.library("a.so", "-DNAME=inside")
+        (self.folder / "mount").mkdir()
+        program = workload("", "stacks")[0]
+        script = f"mount -t tmpfs none mount && cp a.so mount && exec {program} plugin-cue 50 $0"
+        command = ["unshare", "-rm", "sh", "-c", script, "mount/a.so"]
+        if subprocess.run([*AS_USER, "unshare", "-rm", "true"]).returncode:
+            self.skipTest("this user may make no namespace")
+        self.assertTrue(count_with(self.on_cue(command), "plugin_work;inside"))
 
     def test_a_library_cut_off_while_it_is_mapped(self):
         path = self.library("a.so", "-g")

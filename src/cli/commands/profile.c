@@ -55,12 +55,12 @@ static bool check_options(const struct profiler *profiler, struct error *error)
     const struct unwinder_options *naming = &profiler->session.stacks.unwinder;
 
     if (profiler->session.target.recording &&
-        (options->event || options->hz || options->period || options->stack_kib ||
+        (*options->event.name || options->hz || options->period || options->stack_kib ||
          naming->debuginfod || naming->no_inline))
         return error_set(error, ERROR_USAGE,
                          "a recording's samples are already taken and named; give the sampling "
                          "options when recording");
-    return !options->event || !profiler->profiles.with_blocked ||
+    return !*options->event.name || !profiler->profiles.with_blocked ||
            error_set(error, ERROR_USAGE, "--wall is for time; give either it or -e");
 }
 
@@ -142,15 +142,24 @@ static bool report(struct profiler *profiler, struct error *error)
     return outputs_report(&session->outputs, write_report, profiler, error);
 }
 
+static bool want_events(struct profiler *profiler, struct error *error)
+{
+    struct selection *selection = &profiler->selection;
+    struct event *event = &profiler->session.stacks.sampler.event;
+
+    *error->text = '\0';
+    return (!*event->name || backend_resolve(event, &selection->catalog, error)) &&
+           (!profiler->profiles.with_blocked ||
+            schema_want_unseen(&selection->schema, "other-wait", error));
+}
+
 static int run(struct profiler *profiler)
 {
     struct session *session = &profiler->session;
     struct error error;
 
     session->outputs.stream = session->target.program ? STDERR_FILENO : STDOUT_FILENO;
-    if (!session_load(session, &error) ||
-        (!session->input && profiler->profiles.with_blocked &&
-         !schema_want_unseen(&session->selection->schema, "other-wait", &error)) ||
+    if (!session_load(session, &error) || (!session->input && !want_events(profiler, &error)) ||
         !session_open(session, &error))
         return print_error(&error);
     session_listen(session, (struct listener){profiler, .begin = begin, .take = take});

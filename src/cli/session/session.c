@@ -109,6 +109,7 @@ void session_stop(struct session *session)
     if (!session->monitor)
         return;
     monitor_serve(session->monitor);
+    sampler_finish(session->sampler);
     end_interval(session, take_reading(session, true), true);
 }
 

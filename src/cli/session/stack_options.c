@@ -1,5 +1,6 @@
 #include "cli/session/stack_options.h"
 
+#include "core/events/grammar.h"
 #include "core/text.h"
 
 #define FIELD(name) offsetof(struct stack_settings, name)
@@ -24,9 +25,11 @@ static bool take_stack_size(void *kib, const char *value, struct error *error)
 
 static bool take_event(void *field, const char *value, struct error *error)
 {
-    if (*(const char **)field)
+    struct event *event = field;
+
+    if (*event->name)
         return error_set(error, ERROR_USAGE, "a profile is of one event; give -e once");
-    return option_string(field, value, error);
+    return grammar_parse_one(value, event, error);
 }
 
 const struct option_spec stacks_switch_options[] = {

@@ -5,7 +5,6 @@
 #include "collect/stacks/sample_unwind.h"
 #include "collect/stacks/unsampled.h"
 #include "collect/threads/thread.h"
-#include "core/events/grammar.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -39,8 +38,7 @@ struct sampler {
     struct sampler_options options;
     struct unwinder *unwinder;
     struct notices *notices;
-    struct event event;
-    bool samples_time, held;
+    bool samples_time, held, finishes;
     struct thread_table *threads;
     struct thread_listener listener; /* its descriptor is an epoll set of the rings and the timer */
     int timer_fd;
@@ -258,7 +256,8 @@ static void report_pending(struct sampler *sampler, struct stack_samples *stacks
     for (size_t i = 0; i < pending.count; i++) {
         struct stack_sample sample = pending.items[i];
         const struct sampled *sampled = sampled_of(sampler, (int)sample.task);
-        if (!sampled->task && sampled->ticks_unknown == 0 && sampler->starts > 0) {
+        if (!sampled->task && sampled->ticks_unknown == 0 && sampler->starts > 0 &&
+            !sampler->finishes) {
             stack_samples_add(&sampler->pending, &sample);
         } else if (sampled->task || !sampler->options.no_children) {
             sample.task = sampled->task;
@@ -269,7 +268,7 @@ static void report_pending(struct sampler *sampler, struct stack_samples *stacks
     stacks->sampling = pending.sampling;
     stacks->sampling.hz = (uint32_t)sampler->options.hz;
     text_copy(stacks->sampling.event, sizeof stacks->sampling.event,
-              sampler->samples_time ? "" : sampler->event.label);
+              sampler->samples_time ? "" : sampler->options.event.label);
     stack_samples_free(&pending);
 }
 
@@ -290,6 +289,7 @@ static void on_report(void *context, struct frame *frame)
         attach_missing(sampler, false);
     for (size_t i = sampler->known.count; i-- > 0;) {
         struct sampled *sampled = sampler->known.items[i];
+        sampled->time.ended |= sampler->finishes;
         if (is_on && sampler->samples_time && sampled->task &&
             (sampled->has_run || sampled->time.ended))
             report_unsampled(sampler, sampled, &frame->stacks);
@@ -305,14 +305,13 @@ static bool open_rings(struct sampler *sampler, bool least_memory, struct error 
     const struct sampler_options *options = &sampler->options;
     uint64_t stack_bytes = options->stack_kib * 1024;
 
-    if (options->event && !grammar_parse_one(options->event, &sampler->event, error))
-        return false;
-    sampler->samples_time = !options->event || strcmp(sampler->event.name, "task-clock") == 0 ||
-                            strcmp(sampler->event.name, "cpu-clock") == 0;
+    sampler->samples_time = !*options->event.name ||
+                            strcmp(sampler->options.event.name, "task-clock") == 0 ||
+                            strcmp(sampler->options.event.name, "cpu-clock") == 0;
     if (sampler->samples_time && options->period)
         return error_set(error, ERROR_USAGE, "-c is for an event given with -e; for time, use -F");
     const struct sampling_request request = {
-        .event = sampler->samples_time ? NULL : &sampler->event,
+        .event = sampler->samples_time ? NULL : &sampler->options.event,
         .hz = options->hz,
         .period = options->period,
         .stack_bytes = stack_bytes < SAMPLED_STACK_MAX ? (uint32_t)stack_bytes : SAMPLED_STACK_MAX,
@@ -385,11 +384,11 @@ bool sampler_start(struct sampler *sampler, struct thread_table *threads, struct
     }
     if (!listen_to(sampler, threads, error) || !open_rings(sampler, false, error))
         return false;
-    if (!sampler->samples_time && !sampler->event.modes &&
+    if (!sampler->samples_time && !sampler->options.event.modes &&
         !perf_sampling_sees_kernel(sampler->perf))
         notices_add(sampler->notices,
                     "%s is sampled in user mode only; the kernel's part needs root or CAP_PERFMON",
-                    sampler->event.label);
+                    sampler->options.event.label);
     /* The counters keep most of the descriptors. */
     getrlimit(RLIMIT_NOFILE, &limit);
     sampler->attachments_max = limit.rlim_cur / 3 / perf_sampling_width(sampler->perf);
@@ -424,6 +423,11 @@ void sampler_stop(struct sampler *sampler)
     }
 }
 
+void sampler_finish(struct sampler *sampler)
+{
+    sampler->finishes = true;
+}
+
 void sampler_detach(struct sampler *sampler)
 {
     close_rings(sampler);
@@ -431,6 +435,7 @@ void sampler_detach(struct sampler *sampler)
         forget(sampler, 0);
     stack_samples_free(&sampler->pending);
     sampler->threads = NULL;
+    sampler->finishes = false;
 }
 
 void sampler_free(struct sampler *sampler)

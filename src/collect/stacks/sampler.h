@@ -9,7 +9,7 @@ enum { SAMPLER_HZ = 199, SAMPLER_STACK_KIB = 32 };
 
 /* All zeroes samples time at the default rate. */
 struct sampler_options {
-    const char *event;
+    struct event event; /* its name is empty for time */
     uint64_t hz, period, stack_kib;
     bool no_children;
 };
@@ -30,6 +30,8 @@ bool sampler_reserve(struct sampler *sampler, bool held, struct error *error);
 /* Sampling goes on until each start has had its stop. */
 bool sampler_start(struct sampler *sampler, struct thread_table *threads, struct error *error);
 void sampler_stop(struct sampler *sampler);
+/* The next tick is the last: it also accounts for the time since each thread's latest sample. */
+void sampler_finish(struct sampler *sampler);
 /* Ends it at once, as the monitor is about to be freed. */
 void sampler_detach(struct sampler *sampler);
 

@@ -1,5 +1,7 @@
 #include "collect/stacks/unsampled.h"
 
+enum { SLACK_NS = 50000000 };
+
 static uint64_t excess(uint64_t a, uint64_t b)
 {
     return a > b ? a - b : 0;
@@ -22,8 +24,13 @@ struct unsampled unsampled_take(struct time_account *account, const struct sampl
     else if (!facts->sees_kernel && !facts->has_losses && !account->missed_start)
         parts.kernel_ns = excess(gap, facts->unfinished_ns);
     gap -= parts.kernel_ns;
-    if (account->missed_start || account->ended)
-        parts.not_sampled_ns = account->missed_start ? gap : least(gap, facts->unfinished_ns);
+    /* Samples have stopped coming, as they do after the exec of a set-user-ID program. */
+    bool is_silent =
+        !facts->has_losses && gap > facts->unfinished_ns + SLACK_NS + account->cpu_ns / 5;
+    if (account->missed_start || is_silent)
+        parts.not_sampled_ns = gap;
+    else if (account->ended)
+        parts.not_sampled_ns = least(gap, facts->unfinished_ns);
     if (account->ended)
         parts.unexplained_ns = gap - parts.not_sampled_ns;
     account->kernel_ns += parts.kernel_ns;
