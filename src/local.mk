@@ -178,6 +178,7 @@ libprogram_a_SOURCES += \
 	src/io/profile/folded.c src/io/profile/folded.h \
 	src/io/profile/profile_report.c src/io/profile/profile_report.h \
 	src/io/recording/csv_reader.c src/io/recording/csv_reader.h \
+	src/io/recording/host_rows.c src/io/recording/host_rows.h \
 	src/io/recording/player.c src/io/recording/player.h \
 	src/io/recording/reader.c src/io/recording/reader.h \
 	src/io/recording/reader_cells.c \

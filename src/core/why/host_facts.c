@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-const char *const host_number_names[HOST_NUMBERS + 1] = {
+const char *const host_fact_names[HOST_NUMBERS + HOST_TEXTS + 1] = {
     "span-ns",       "allowed-ns",    "busy-ns",      "steal-ns",
     "other-idle-ns", "throttled-ns",  "periods",      "throttled-periods",
     "swap-ins",      "competitor-ns", "processors",   "allowed",
-    "by-cpuset",     "quota-known",   "quota-millis", "memory-limit"};
-const char *const host_text_names[HOST_TEXTS + 1] = {"mask", "cgroup"};
+    "by-cpuset",     "quota-known",   "quota-millis", "memory-limit",
+    "mask",          "cgroup"};
 
 void host_facts_add_competitor(struct host_facts *facts, const char *name, int pid, uint64_t cpu_ns)
 {

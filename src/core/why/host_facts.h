@@ -35,8 +35,8 @@ enum host_number {
 /* The allowed processors, as "0-3,8"; and the path of the cgroup that has the quota. */
 enum host_text { HOST_MASK, HOST_CGROUP, HOST_TEXTS };
 
-/* The keys in a recording. Both end with NULL. */
-extern const char *const host_number_names[], *const host_text_names[];
+/* The keys in a recording: the numbers', then the texts', then NULL. */
+extern const char *const host_fact_names[];
 
 enum { HOST_TEXT_MAX = 160, COMPETITOR_NAME_MAX = 16, COMPETITORS_MAX = 8 };
 

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/rows/table.h"
 #include "core/text.h"
+#include "io/recording/host_rows.h"
 #include "io/recording/reader_rows.h"
 
 #include <limits.h>
@@ -221,6 +222,8 @@ static row_taker *taker_of(const char *record)
         {"sampling", reader_take_sampling},
         {"measure", take_measure},
         {"spread", take_spread},
+        {"host", reader_take_host},
+        {"competitor", reader_take_competitor},
         {"mark", take_mark},
         {"run", take_run},
         {"fact", reader_take_fact},

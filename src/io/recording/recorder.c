@@ -4,6 +4,7 @@
 #include "core/rows/table.h"
 #include "core/text.h"
 #include "io/config.h"
+#include "io/recording/host_rows.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -326,8 +327,10 @@ bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct
     }
     for (size_t i = 0; i < frame->spreads.count; i++)
         put_spread(recorder, frame->time_ns, &frame->spreads.items[i]);
-    if (recorder->has_stacks)
+    if (recorder->has_stacks) {
         put_stack_rows(out, &recorder->stacks, frame, &tally);
+        put_host_rows(out, frame, &tally);
+    }
     if (frame->marked) {
         put_start(out, "mark", frame->time_ns, 0);
         buffer_text(out, ",,,,,,,,,,\n");
