@@ -12,6 +12,9 @@ tests_workloads_awkward_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_awkward_LDADD =
 tests_workloads_slow_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_slow_LDADD =
+check_PROGRAMS += tests/workloads/waiting
+tests_workloads_waiting_CFLAGS = $(WORKLOAD_CFLAGS)
+tests_workloads_waiting_LDADD =
 tests_workloads_probed_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_probed_LDADD =
 tests_workloads_workload_static_SOURCES = tests/workloads/workload.c
@@ -47,6 +50,7 @@ check_PROGRAMS += tests/fuzz/config
 check_PROGRAMS += tests/fuzz/formula
 check_PROGRAMS += tests/fuzz/grammar
 check_PROGRAMS += tests/fuzz/recording
+check_PROGRAMS += tests/fuzz/waits
 check_PROGRAMS += tests/fuzz/symbols
 
 include tests/mock-pmu/local.mk

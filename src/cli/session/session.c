@@ -263,6 +263,7 @@ bool session_open(struct session *session, struct error *error)
     session->unwinder = unwinder_new(&session->stacks.unwinder, &selection->notices);
     session->waits.context = (struct wait_context){
         &selection->catalog.waits, .unwinder = session->unwinder, .notices = &selection->notices};
+    session->waits.is_benchmark = session->is_benchmark;
     session->sampler =
         sampler_new(&session->stacks.sampler, session->unwinder, &selection->notices);
     if (session->stacks.wanted && !sampler_reserve(session->sampler, target->program, error) &&

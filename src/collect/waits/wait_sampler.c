@@ -37,7 +37,9 @@ struct wait_sampler {
 /* The jitter spans a whole period, so that no period of the target's can lock onto it. */
 static void set_timer(struct wait_sampler *sampler)
 {
-    uint64_t period_ns = (sampler->cost_ns + WAKE_UP_NS) * TIME_PER_COST;
+    /* Many threads make the ticks expensive too, so the rounds get down to half as much. */
+    uint64_t for_ticks = MIN(thread_table_count(sampler->all.table) / 40, TIME_PER_COST);
+    uint64_t period_ns = (sampler->cost_ns + WAKE_UP_NS) * (TIME_PER_COST + for_ticks);
 
     period_ns = MIN(MAX(period_ns, PERIOD_MIN_NS), PERIOD_MAX_NS);
     uint64_t wait_ns = (uint64_t)((0.5 + erand48(sampler->seed)) * (double)period_ns);

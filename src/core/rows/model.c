@@ -69,6 +69,10 @@ static void widen(struct task *task, size_t event_count)
 
 enum value_state model_idle_state(const struct schema *schema, size_t event)
 {
+    /* Waits go on while a thread does not run, so they are never a true zero for that reason. */
+    if (event_is_of(&schema->events[event], GENERIC_WAIT) &&
+        schema->plans[event].state == VALUE_EXACT)
+        return VALUE_NOT_COUNTED;
     return event_is_of(&schema->events[event], GENERIC_REGION) ||
                    event_is_of(&schema->events[event], GENERIC_LEVEL)
                ? VALUE_UNDEFINED

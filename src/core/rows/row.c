@@ -22,13 +22,16 @@ unsigned row_flags(const struct row *row, const struct columns *columns)
             flags |= TASK_PARTIAL;
         if (state == VALUE_SCALED && column_crosses_groups(column, columns->schema))
             flags |= ROW_CROSSED;
+        if (state == VALUE_SAMPLED)
+            flags |= ROW_SAMPLED;
     }
     return flags;
 }
 
 const char *row_flag_name(unsigned flag)
 {
-    static const char *const names[] = {"exited", "partial", "uncounted", "collector", "crossed"};
+    static const char *const names[] = {"exited",    "partial", "uncounted",
+                                        "collector", "crossed", "sampled"};
 
     return names[__builtin_ctz(flag)];
 }

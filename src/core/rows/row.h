@@ -60,8 +60,9 @@ static inline bool row_id_equal(struct row_id a, struct row_id b)
     return a.kind == b.kind && a.key == b.key;
 }
 
-/* In addition to a task's flags: a metric's events were counted at different times. */
-enum { ROW_CROSSED = TASK_FLAGS_END };
+/* In addition to a task's flags: a metric's events were counted at different times; a value is
+ * sampled. */
+enum { ROW_CROSSED = TASK_FLAGS_END, ROW_SAMPLED = 2 * TASK_FLAGS_END };
 
 /* The row's own flags, and those that follow from its values in these columns. */
 unsigned row_flags(const struct row *row, const struct columns *columns);
