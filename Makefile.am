@@ -25,7 +25,7 @@ nodist_libprogram_a_SOURCES = builtin_ini.c
 libprogram_a_SOURCES =
 
 # The definitions that are built in, in the order in which they are read.
-BUILTIN_INI = data/builtin.ini data/waits.ini
+BUILTIN_INI = data/builtin.ini data/waits.ini data/topdown.ini data/processors.ini
 builtin_ini.c: $(BUILTIN_INI) Makefile
 	$(AM_V_GEN){ echo 'const char *const builtin_ini[][2] = {'; \
 	    for file in $(BUILTIN_INI); do \

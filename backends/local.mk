@@ -3,10 +3,12 @@ libprogram_a_SOURCES += \
 	backends/library.c backends/library.h \
 	backends/names/encode.c backends/names/encode.h \
 	backends/names/encode_cache.c \
+	backends/names/encode_named.c \
 	backends/names/encode_native.c \
 	backends/names/encode_probe.c \
 	backends/names/encode_terms.c \
 	backends/names/sysfs.c backends/names/sysfs.h \
+	backends/names/this_processor.c backends/names/this_processor.h \
 	backends/papi/papi.h \
 	backends/perf/perf.c backends/perf/perf.h \
 	backends/perf/perf_plan.c \

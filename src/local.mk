@@ -10,6 +10,7 @@ libprogram_a_SOURCES += \
 	src/cli/commands/doctor.c \
 	src/cli/commands/fit.c \
 	src/cli/commands/list.c \
+	src/cli/commands/list_definitions.c src/cli/commands/list_definitions.h \
 	src/cli/commands/live.c \
 	src/cli/commands/profile.c \
 	src/cli/commands/replay.c \
@@ -118,10 +119,13 @@ libprogram_a_SOURCES += \
 	src/core/events/formula.c src/core/events/formula.h \
 	src/core/events/generic.c \
 	src/core/events/grammar.c src/core/events/grammar.h \
+	src/core/events/named_events.c src/core/events/named_events.h \
+	src/core/events/processor.c src/core/events/processor.h \
 	src/core/events/sources.h \
 	src/core/events/view_bar.c src/core/events/view_bar.h \
 	src/core/key_map.c src/core/key_map.h \
 	src/core/memory.c src/core/memory.h \
+	src/core/rows/advice.c src/core/rows/advice.h \
 	src/core/rows/counter_faults.c src/core/rows/counter_faults.h \
 	src/core/rows/frame.c src/core/rows/frame.h \
 	src/core/rows/frame_merge.c src/core/rows/frame_merge.h \

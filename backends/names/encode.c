@@ -68,9 +68,10 @@ bool encode_event(const struct event *event, const struct pmu *core, struct enco
     struct perf_event_attr *attr = &encoding->attr;
 
     *encoding = (struct encoding){.attr.size = sizeof *attr, .scale = 1};
-    if (event->generic)
+    bool is_encoded = event->named && encode_named(event->named, core, encoding);
+    if (event->generic && !is_encoded)
         encode_generic(event->generic, encoding);
-    else if (!encode_name(event->name, core, encoding, error))
+    else if (!event->named && !encode_name(event->name, core, encoding, error))
         return false;
     if (event->modes && !(event->generic && event->generic->ignores_mode)) {
         attr->exclude_user = !(event->modes & MODE_USER);
@@ -137,6 +138,8 @@ static bool reject_unknown(const char *name, const struct catalog *catalog, stru
         proc_backend.list(offer, &nearest);
         for (size_t i = 0; i < catalog->metrics.count; i++)
             nearest_offer(&nearest, catalog->metrics.items[i].name);
+        for (size_t i = 0; i < catalog->events.count; i++)
+            nearest_offer(&nearest, catalog->events.items[i].name);
     }
     if (is_like_tracepoint)
         backend_list_tracepoints(offer, &nearest);
@@ -153,6 +156,7 @@ bool backend_resolve(struct event *event, const struct catalog *catalog, struct 
 {
     struct encoding encoding;
 
+    event->named = named_events_find(&catalog->events, event->name);
     if (papi_is_preset(event->name))
         return papi_may_know(event->name) || reject_unknown(event->name, catalog, error);
     if (!encode_event(event, NULL, &encoding, error))

@@ -35,6 +35,9 @@ bool encode_alias(const char *name, const struct pmu *preferred, struct encoding
 bool encode_breakpoint(const char *name, struct encoding *encoding, struct error *error);
 bool encode_tracepoint(const char *name, struct encoding *encoding);
 bool encode_native(const char *name, struct encoding *encoding);
+/* If no core has the event, this sets only the encoding's `cause`. */
+bool encode_named(const struct named_event *event, const struct pmu *core,
+                  struct encoding *encoding);
 
 /* True, with the reason, if no tracepoint can be looked up. */
 bool encode_explain_tracefs(struct error *error);

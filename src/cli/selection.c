@@ -1,5 +1,6 @@
 #include "cli/selection.h"
 
+#include "backends/names/this_processor.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "io/config.h"
@@ -67,6 +68,9 @@ static bool find_view(struct selection *selection, const char *name, struct erro
 bool selection_load(struct selection *selection, struct error *error)
 {
     schema_init(&selection->schema);
+    if (!selection->is_for_other_machine &&
+        !this_processor(&selection->catalog.processors.processor, error))
+        return false;
     if (!config_load(&selection->catalog, selection->config, error))
         return false;
     for (size_t i = 0; i < selection->metric_options.count; i++)

@@ -12,6 +12,9 @@ struct selection {
     enum backend_choice backend;
     const struct view *default_view; /* if the options name no columns; NULL for "overview" */
 
+    /* Leaves the catalog's processor as the caller set it: a recording brings its own formulas. */
+    bool is_for_other_machine;
+
     struct catalog catalog;
     struct schema schema;
     struct notices notices;

@@ -48,14 +48,27 @@ static bool set_runtime(struct catalog *catalog, const char *name, const char *k
     return wait_rules_set_runtime(&catalog->waits, name, key, value, error);
 }
 
-/* A section is headed [KIND NAME]. */
+static bool set_event(struct catalog *catalog, const char *name, const char *key, const char *value,
+                      struct error *error)
+{
+    return named_events_set(&catalog->events, name, key, value, error);
+}
+
+static bool set_processor(struct catalog *catalog, const char *name, const char *key,
+                          const char *value, struct error *error)
+{
+    return processor_classes_set(&catalog->processors, name, key, value, error);
+}
+
+/* A section is headed [KIND NAME], or [KIND NAME on PROCESSOR, ...]. */
 static const struct {
     const char *kind;
     bool (*set)(struct catalog *catalog, const char *name, const char *key, const char *value,
                 struct error *error);
 } sections[] = {
-    {"metric", set_metric}, {"view", set_view},       {"collector", catalog_set_collector},
-    {"wait", set_wait},     {"runtime", set_runtime},
+    {"metric", set_metric},       {"view", set_view},       {"collector", catalog_set_collector},
+    {"wait", set_wait},           {"runtime", set_runtime}, {"event", set_event},
+    {"processor", set_processor},
 };
 
 struct reader {
@@ -63,12 +76,13 @@ struct reader {
     struct error *error;
     const char *next; /* the text that inih has not yet read */
     int line, failed_line;
-    size_t indent; /* of the current line */
+    size_t indent;    /* of the current line */
+    char section[96]; /* inih would cut a long name short */
     /* The latest key. It is defined once no more lines can continue its value. */
     struct {
         int line; /* 0 if there is none */
         size_t indent;
-        char section[64], key[64];
+        char key[64];
         struct buffer value;
     } entry;
 };
@@ -108,10 +122,44 @@ static void end_entry(struct reader *reader)
     char *value = unquote(reader->entry.key, text_trim(buffer_string(&reader->entry.value)));
 
     if (reader->entry.line && !reader->failed_line &&
-        !define(reader->catalog, reader->entry.section, reader->entry.key, value, reader->error))
+        !define(reader->catalog, reader->section, reader->entry.key, value, reader->error))
         reader->failed_line = reader->entry.line;
     reader->entry.line = 0;
     reader->entry.value.length = 0;
+}
+
+/* Returns the end of the line. */
+static const char *pass_line(struct reader *reader)
+{
+    const char *end = reader->next + strcspn(reader->next, "\r\n");
+
+    reader->line++;
+    reader->next = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
+    return end;
+}
+
+/* The keys of a section for other processors are passed over unread, as most of the built-in are.
+ */
+static void begin_section(struct reader *reader, const char *start, size_t length)
+{
+    char *text = mem_resize(NULL, length + 1, 1);
+    bool applies = true;
+    int name_end = 0, list = 0;
+
+    text_copy(text, length + 1, start);
+    char *closing = strrchr(text, ']');
+    *(closing ? closing : text) = '\0';
+    sscanf(text, "%*s %*s%n %*1[oO]%*1[nN]%*[ \t]%n", &name_end, &list);
+    if (list && !processor_classes_match(&reader->catalog->processors, text + list, &applies,
+                                         reader->error))
+        reader->failed_line = reader->line;
+    if (list)
+        text[name_end] = '\0';
+    reader->catalog->in_processor_section = list > 0;
+    text_copy(reader->section, sizeof reader->section, text);
+    while (closing && !applies && *reader->next && reader->next[strspn(reader->next, " \t")] != '[')
+        pass_line(reader);
+    free(text);
 }
 
 /*
@@ -121,13 +169,12 @@ static void end_entry(struct reader *reader)
 static char *read_line(char *line, int size, void *context)
 {
     struct reader *reader = context;
-    const char *start = reader->next, *end = start + strcspn(start, "\r\n");
+    const char *start = reader->next;
     int length = 0;
 
     if (!*start)
         return NULL;
-    reader->line++;
-    reader->next = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
+    const char *end = pass_line(reader);
     reader->indent = strspn(start, " \t");
     start += reader->indent;
     while (start + length < end && !(strchr(";#", start[length]) &&
@@ -141,6 +188,8 @@ static char *read_line(char *line, int size, void *context)
                   size - LINE_SPARE);
         reader->failed_line = reader->line;
     }
+    if (*start == '[' && !reader->failed_line)
+        begin_section(reader, start + 1, (size_t)length - 1);
     snprintf(line, (size_t)size, "%s%.*s", reader->entry.line ? " " : "", length, start);
     return reader->failed_line ? NULL : line;
 }
@@ -150,10 +199,10 @@ static int take_value(void *context, const char *section, const char *key, const
 {
     struct reader *reader = context;
 
+    (void)section;
     if (!reader->entry.line) {
         reader->entry.line = reader->line;
         reader->entry.indent = reader->indent;
-        text_copy(reader->entry.section, sizeof reader->entry.section, section);
         text_copy(reader->entry.key, sizeof reader->entry.key, key);
     }
     buffer_format(&reader->entry.value, " %s", value);
@@ -170,8 +219,10 @@ bool config_parse(struct catalog *catalog, const char *text, const char *origin,
         buffer_format(&plain, "%.*s ", (int)(space - text), text);
     buffer_text(&plain, text);
     struct reader reader = {.catalog = catalog, .error = error, .next = buffer_string(&plain)};
+    reader.next += strncmp(reader.next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     int line = ini_parse_stream(read_line, &reader, take_value, &reader);
     end_entry(&reader);
+    catalog->in_processor_section = false;
     buffer_free(&reader.entry.value);
     buffer_free(&plain);
     if (line != 0)

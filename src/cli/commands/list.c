@@ -1,5 +1,6 @@
 /* pptop list: events, metrics and views, each tried on this machine. */
 #include "cli/commands/commands.h"
+#include "cli/commands/list_definitions.h"
 #include "cli/messages.h"
 #include "cli/print.h"
 #include "cli/selection.h"
@@ -18,7 +19,8 @@ enum { TRACEPOINTS_TRIED_MAX = 32, HELP_SHOWN = 110 };
 
 struct listing {
     struct selection selection;
-    bool only_working, verbose;
+    bool only_working, verbose, smt;
+    const char *cpuid;
     const char *pattern; /* "" for all */
     const char *kind;    /* the one that the pattern names, or NULL */
 
@@ -29,8 +31,17 @@ struct listing {
     struct nearest nearest;
 };
 
-static const char *const kinds[] = {"hardware", "software",   "cache",  "sysfs", "libpfm4", "PAPI",
-                                    "/proc",    "tracepoint", "metric", "view",  "event"};
+static const char *const kinds[] = {"hardware", "software", "cache", "sysfs",
+                                    "libpfm4",  "PAPI",     "/proc", "tracepoint",
+                                    "metric",   "view",     "event", "processor"};
+
+static bool take_format(void *field, const char *value, struct error *error)
+{
+    const struct format **format = field;
+
+    return format_parse(value, format, error) &&
+           (!(*format)->of_counters || error_set(error, ERROR_USAGE, "use text, csv or json"));
+}
 
 #define FIELD(name) offsetof(struct listing, name)
 
@@ -41,18 +52,29 @@ static const struct option_spec list_options[] = {
     {0},
 };
 
+static const struct option_spec definition_options[] = {
+    {0, "cpuid", "ID", option_string, FIELD(cpuid), "of another processor; ID as in PERF_CPUID"},
+    {0, "smt", NULL, option_flag, FIELD(smt), "that one runs two threads on a core"},
+    {0, "view", "NAME", option_string, FIELD(selection.view_name), "of one view"},
+    {0, "format", "NAME", take_format, FIELD(report.format), "text, csv or json"},
+    {0},
+};
+
 static const struct usage usage = {
     .command = "pptop list",
     .before =
         "Usage: pptop list [options] [PATTERN]\n"
+        "       pptop list [--cpuid ID] [--view NAME] [--format NAME]\n"
         "\n"
         "Shows events, metrics and views, and tries whether each works here. PATTERN is a\n"
         "part of a name or description, a glob, or a kind: events, metrics, views, hardware,\n"
-        "software, cache, sysfs, libpfm4, papi, proc or tracepoints.\n",
+        "software, cache, sysfs, processor, libpfm4, papi, proc or tracepoints.\n"
+        "The second form shows the encodings and formulas that pptop uses, and tries none.\n",
     .after = "Examples:\n"
              "  pptop list --working\n"
              "  pptop list -v metrics\n"
              "  pptop list tlb\n"
+             "  pptop list --cpuid AuthenticAMD-25-11-1 --view topdown\n"
              "  sudo pptop list 'sched:*'\n",
 };
 
@@ -149,6 +171,7 @@ static void list_event(void *context, const char *name, const char *kind, const 
     }
     if (!grammar_parse_one(name, &event, &error))
         return;
+    event.named = named_events_find(&listing->selection.catalog.events, event.name);
     struct event_plan planned = chain_try(&listing->selection.chain, &event);
     if (planned.state != VALUE_EXACT)
         add_row(listing, names, kind, "no", planned.cause, help);
@@ -203,6 +226,12 @@ static void list_all(struct listing *listing)
         perf_backend.list(list_event, listing);
         papi_backend.list(list_event, listing);
         proc_backend.list(list_event, listing);
+        for (size_t i = 0; i < catalog->events.count; i++) {
+            const struct named_event *named = &catalog->events.items[i];
+            if (!generic_find(named->name) && *named->encodings->terms)
+                list_event(listing, named->name, "processor",
+                           *named->help ? named->help : named->encodings->terms);
+        }
     }
     if (*listing->pattern && (!listing->kind || strcmp(listing->kind, "tracepoint") == 0))
         backend_list_tracepoints(list_event, listing);
@@ -243,20 +272,51 @@ static bool run(struct listing *listing, struct error *error)
     return print_text(&listing->report.out, error);
 }
 
+static bool run_definitions(struct listing *listing, struct error *error)
+{
+    struct selection *selection = &listing->selection;
+    struct processor_model *processor = &selection->catalog.processors.processor;
+    size_t printed = 0;
+
+    if (*listing->pattern || listing->only_working)
+        return error_set(error, ERROR_USAGE,
+                         "--cpuid, --view and --format go with neither a pattern nor --working; "
+                         "narrow the list with --view NAME");
+    if (listing->smt && !listing->cpuid)
+        return error_set(error, ERROR_USAGE, "--smt describes another processor; add --cpuid ID");
+    if (listing->cpuid && !processor_set_id(processor, listing->cpuid, error))
+        return error_prefix(error, "--cpuid: ");
+    processor->smt = listing->smt;
+    selection->is_for_other_machine = listing->cpuid;
+    if (!selection_load(selection, error) ||
+        !list_definitions(&listing->report, &selection->catalog,
+                          selection->view_name ? selection->view : NULL, &selection->notices,
+                          error))
+        return false;
+    bool ok = print_text(&listing->report.out, error);
+    print_notices(&selection->notices, &printed);
+    return ok;
+}
+
 int command_list(int argc, char **argv)
 {
     static struct listing listing;
     const struct option_group groups[] = {{"Options", list_options, &listing},
+                                          {"Encodings and formulas", definition_options, &listing},
                                           {"Counting", backend_options, &listing.selection},
                                           {0}};
     int first = options_parse(argc, argv, &usage, groups);
     struct error error;
 
-    listing.report.format = &format_text;
+    bool defines =
+        listing.cpuid || listing.smt || listing.selection.view_name || listing.report.format;
+
+    listing.report.format = format_for(listing.report.format, "");
     listing.pattern = first < argc ? argv[first] : "";
     bool ok = first + 1 < argc
                   ? error_set(&error, ERROR_USAGE, "list takes one pattern; put a glob in quotes")
-                  : run(&listing, &error);
+              : defines ? run_definitions(&listing, &error)
+                        : run(&listing, &error);
     report_free(&listing.report);
     notices_free(&listing.causes);
     selection_free(&listing.selection);

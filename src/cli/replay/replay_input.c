@@ -143,6 +143,7 @@ static bool load(struct replay_input *input, const char *path, bool with_index, 
     struct selection *selection = &input->selection;
     struct player *player = &input->player;
 
+    selection->is_for_other_machine = true;
     if (!selection_load(selection, error) ||
         !player_open(player, path, &selection->schema, &selection->notices, error))
         return false;

@@ -123,11 +123,47 @@ static struct metric *add_metric(struct catalog *catalog, const char *name)
                               .heading = mem_string(name),
                               .help = mem_string(""),
                               .note = mem_string(""),
+                              .advice = mem_string(""),
+                              .rest_advice = mem_string(""),
+                              .part_of = mem_string(""),
                               .low = NAN,
                               .high = NAN,
                               .decimals = -1};
     text_copy(metric->name, sizeof metric->name, name);
     return metric;
+}
+
+static void free_texts(struct metric *metric)
+{
+    free(metric->formula);
+    free(metric->heading);
+    free(metric->help);
+    free(metric->note);
+    free(metric->advice);
+    free(metric->rest_advice);
+    free(metric->part_of);
+}
+
+static void drop_generic(struct metric *metric)
+{
+    if (metric->generic)
+        free_texts(metric->generic);
+    free(metric->generic);
+    metric->generic = NULL;
+}
+
+/* The copy has no thresholds, since its events may mean something else on this processor. */
+static void keep_generic(struct metric *metric)
+{
+    struct metric *copy = mem_alloc(1, sizeof *copy);
+    char **texts[] = {&copy->formula, &copy->heading,     &copy->help,   &copy->note,
+                      &copy->advice,  &copy->rest_advice, &copy->part_of};
+
+    *copy = *metric;
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = mem_string(*texts[i]);
+    copy->low = copy->high = NAN;
+    metric->generic = copy;
 }
 
 bool catalog_set_metric(struct catalog *catalog, const char *name, const char *key,
@@ -140,14 +176,25 @@ bool catalog_set_metric(struct catalog *catalog, const char *name, const char *k
             return false;
         metric = add_metric(catalog, name);
     }
-    if (strcasecmp(key, "formula") == 0)
+    if (strcasecmp(key, "formula") == 0) {
+        if (!catalog->in_processor_section)
+            drop_generic(metric);
+        else if (*metric->note && !metric->generic)
+            keep_generic(metric);
         return set_text(&metric->formula, text);
+    }
     if (strcasecmp(key, "heading") == 0)
         return set_text(&metric->heading, text);
     if (strcasecmp(key, "help") == 0)
         return set_text(&metric->help, text);
     if (strcasecmp(key, "note") == 0)
         return set_text(&metric->note, text);
+    if (strcasecmp(key, "advice") == 0)
+        return set_text(&metric->advice, text);
+    if (strcasecmp(key, "rest_advice") == 0)
+        return set_text(&metric->rest_advice, text);
+    if (strcasecmp(key, "part_of") == 0)
+        return set_text(&metric->part_of, text);
     if (strcasecmp(key, "low") == 0)
         return set_limit(&metric->low, text, error);
     if (strcasecmp(key, "high") == 0)
@@ -158,7 +205,7 @@ bool catalog_set_metric(struct catalog *catalog, const char *name, const char *k
         return set_decimals(metric, text, error);
     return error_set(error, ERROR_USAGE,
                      "a metric has no key '%s'; it has formula, heading, help, note, low, high, "
-                     "better and decimals",
+                     "better, decimals, advice, rest_advice and part_of",
                      key);
 }
 
@@ -246,11 +293,8 @@ bool catalog_end_file(struct catalog *catalog, struct error *error)
 void catalog_free(struct catalog *catalog)
 {
     for (size_t i = 0; i < catalog->metrics.count; i++) {
-        struct metric *metric = &catalog->metrics.items[i];
-        free(metric->formula);
-        free(metric->heading);
-        free(metric->help);
-        free(metric->note);
+        free_texts(&catalog->metrics.items[i]);
+        drop_generic(&catalog->metrics.items[i]);
     }
     for (size_t i = 0; i < catalog->views.count; i++) {
         struct view *view = &catalog->views.items[i];
@@ -261,6 +305,8 @@ void catalog_free(struct catalog *catalog)
     for (size_t i = 0; i < catalog->collectors.count; i++)
         free(catalog->collectors.items[i].threads);
     wait_rules_free(&catalog->waits);
+    free(catalog->processors.items);
+    free(catalog->events.items);
     free(catalog->collectors.items);
     free(catalog->metrics.items);
     free(catalog->views.items);

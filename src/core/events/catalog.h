@@ -4,6 +4,8 @@
 #define PPTOP_CORE_EVENTS_CATALOG_H
 
 #include "core/buffer.h"
+#include "core/events/named_events.h"
+#include "core/events/processor.h"
 #include "core/events/view_bar.h"
 #include "core/why/wait_rules.h"
 
@@ -19,6 +21,10 @@ struct metric {
     double low, high; /* values beyond these draw the eye; NAN for none */
     enum better better;
     int decimals; /* on the screen; -1 for three significant digits */
+    /* What to say if it is the largest share; or, with `part_of`, most of that share or not. */
+    char *advice, *rest_advice, *part_of;
+    /* As it was before a section for this processor changed it; or NULL. */
+    struct metric *generic;
 };
 
 struct view {
@@ -37,8 +43,11 @@ struct collector {
     char *threads; /* fnmatch patterns, separated by commas */
 };
 
-/* Start from all zeroes. */
+/* Start from all zeroes, and set the processor if its own definitions are wanted. */
 struct catalog {
+    struct processor_classes processors;
+    bool in_processor_section; /* the keys being set are for some processors only */
+    struct named_events events;
     struct {
         struct metric *items;
         size_t count, capacity;

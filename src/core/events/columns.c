@@ -272,15 +272,21 @@ static bool add_typed(struct columns *columns, const struct column_request *requ
     return ok;
 }
 
-/* The metrics with a note, which is the mark of one that explains an event. */
+/*
+ * The metrics with a note, which is the mark of one that explains an event. Generic events that
+ * were asked for by name keep their ratio where the processor has a formula of its own.
+ */
 static void add_implied(struct columns *columns)
 {
     struct error ignored;
 
     for (size_t i = 0; i < columns->catalog->metrics.count; i++) {
         struct column column = {.metric = &columns->catalog->metrics.items[i]};
-        if (*column.metric->note && columns_find(columns, column.metric->name) < 0 &&
-            bind_to_columns(columns, column.metric, &column.formula))
+        if (!*column.metric->note || columns_find(columns, column.metric->name) >= 0)
+            continue;
+        while (column.metric && !bind_to_columns(columns, column.metric, &column.formula))
+            column.metric = column.metric->generic;
+        if (column.metric)
             append(columns, column, &ignored);
     }
 }

@@ -76,10 +76,11 @@ struct event {
     char label[EVENT_TEXT_MAX]; /* as typed, or its name= term; unique in a schema */
     char name[EVENT_TEXT_MAX];  /* without modifiers or spaces; a generic one's own spelling */
     const struct generic_event *generic;
-    unsigned modes;  /* enum event_mode; 0 for all */
-    int typed_group; /* the same for events typed in one pair of braces; else 0 */
-    double scale;    /* `unit`s per count */
-    char unit[32];   /* "ns" for clocks, "" for plain counts */
+    const struct named_event *named; /* its [event] section, once it is resolved; or NULL */
+    unsigned modes;                  /* enum event_mode; 0 for all */
+    int typed_group;                 /* the same for events typed in one pair of braces; else 0 */
+    double scale;                    /* `unit`s per count */
+    char unit[32];                   /* "ns" for clocks, "" for plain counts */
 };
 
 /* How an event is counted at present. It is made anew when the columns change. */

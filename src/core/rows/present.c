@@ -215,5 +215,7 @@ const char *present_help(const struct column *column, const struct schema *schem
     if (column->metric)
         return *column->metric->help ? column->metric->help : column->metric->formula;
     const struct event *event = &schema->events[column->event];
+    if (event->named && *event->named->help)
+        return event->named->help;
     return event->generic ? event->generic->help : event->name;
 }
