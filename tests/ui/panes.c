@@ -453,7 +453,7 @@ TEST(blocked_time_is_added_only_where_both_were_sampled_throughout)
     script.samples_waits = true;
     advance(3, false);
     assert_contains(screen_text(), "240 samples 00:12 to 00:14");
-    assert_contains(screen_text(), "50% blocked");
+    assert_contains(screen_text(), "50.0% blocked");
     assert_contains(screen_text(), "50.0 50.0 50.0 ====.... pthread_mutex_lock");
     type("b");
     assert_contains(screen_text(), "600 samples");

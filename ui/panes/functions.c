@@ -98,7 +98,7 @@ static void write_basis(const struct functions *own, struct buffer *text)
         buffer_format(text, "Shares of %s at %u Hz",
                       *sampling->event ? sampling->event : "CPU time", sampling->hz);
     else if (sampling->hz)
-        buffer_format(text, "Shares of running and blocked time, %.0f%% blocked",
+        buffer_format(text, "Shares of running and blocked time, %.1f%% blocked",
                       profile_pct(profile, profile->blocked));
     else
         buffer_text(text, "Shares of blocked time alone, as running threads are not sampled");
