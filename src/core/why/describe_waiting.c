@@ -181,6 +181,26 @@ static void describe_other_activity(struct description *description, struct buff
     write_activity(sentence, times, other);
 }
 
+/*
+ * Stack samples do not say whether the lock was held. A function is named only if the holders do
+ * most of their running with the lock, which they had for at least `held_ns` of it.
+ */
+static void write_holder_running(struct buffer *out, const struct thread_times *times,
+                                 const struct thread_time *const *holders, size_t count,
+                                 double held_ns)
+{
+    double cpu = 0, queue = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        cpu += holders[i]->cpu;
+        queue += holders[i]->queue;
+    }
+    if (held_ns - queue > cpu / 2)
+        write_running(out, times, holders, count);
+    else
+        buffer_text(out, queue > held_ns / 2 ? "running, or waiting for a processor" : "running");
+}
+
 static void describe_holder(struct description *description, struct buffer *sentence)
 {
     const struct thread_times *times = description->times;
@@ -202,8 +222,7 @@ static void describe_holder(struct description *description, struct buffer *sent
         buffer_format(sentence, ", %s (%d),", holder->evidence->info.name, usual->share->holder);
     buffer_text(sentence, pct > 50 ? " is mostly " : " is often ");
     if (usual->share->holder_wait == WAIT_RUNNING) {
-        write_running(sentence, times, takes_turns ? candidate->members.items : &holder,
-                      takes_turns ? candidate->members.count : holder != NULL);
+        write_holder_running(sentence, times, takes_turns ? candidate->members.items : &holder, takes_turns ? candidate->members.count : holder != NULL, pct / 100 * candidate->ns / (double)candidate->members.count);
         return;
     }
     buffer_format(sentence, "%s%s%s", wait->doing, *wait->object ? " " : "", wait->object);
