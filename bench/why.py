@@ -18,8 +18,9 @@ from pathlib import Path
 
 from common import BUILD, print_table
 
-# With a high priority, so that other work on the machine does not become the cause.
-AS_USER = "nice -n -15 setpriv --reuid=65534 --regid=65534 --clear-groups" * (os.geteuid() == 0)
+AS_USER = "setpriv --reuid=65534 --regid=65534 --clear-groups" if os.geteuid() == 0 else ""
+# A high priority for a new session, so that other work on the machine does not become the cause.
+FAVOUR = "{ echo -15 >/proc/self/autogroup; renice -n -15 $$; } >/dev/null 2>&1;"
 POSTGRES = max(Path("/usr/lib/postgresql").glob("*/bin"), default="")
 NGINX = """daemon off; pid nginx.pid; events {{}} http {{ access_log off;
     client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t;
@@ -37,7 +38,7 @@ class Scene(contextlib.ExitStack):
 
     def start(self, line: str) -> int:
         process = subprocess.Popen(
-            f"exec {AS_USER} {line} >>log 2>&1", shell=True, start_new_session=True
+            f"{FAVOUR} exec {AS_USER} {line} >>log 2>&1", shell=True, start_new_session=True
         )
         self.callback(self.stop, process)
         return process.pid
@@ -190,9 +191,9 @@ def staged() -> Iterator[None]:
 def judge(name: str, expected: str, start: Callable[[Scene], int]) -> list[str]:
     with Scene() as scene:
         pid = start(scene)
-        time.sleep(2)
-        command = f"{AS_USER} ./pptop why --timeout 2s -o why.json -o why.txt -p {pid}"
-        subprocess.run(command, shell=True, check=True)
+        time.sleep(1)
+        command = f"{FAVOUR} {AS_USER} ./pptop why --timeout 2s -o why.json -o why.txt -p {pid}"
+        subprocess.run(command, shell=True, check=True, start_new_session=True)
     if "-v" in sys.argv:
         print(f"== {name}: {expected}\n{Path('why.txt').read_text()}", file=sys.stderr)
     first = json.loads(Path("why.json").read_text())["rows"][0]

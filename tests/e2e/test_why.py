@@ -83,7 +83,9 @@ class Why(Case):
             self.start([*ONE_PROCESSOR, *FAVOURED, rival, "cpu"])
         target = self.plant("cpu", [*ONE_PROCESSOR, *FAVOURED])
         live = self.finish(self.ask(target, "--record", "run.rec", "-o", "live.json", "-o", "-"))
-        self.assertRegex(live.out, r"\n1 +contention +hot spends \d+% .*\n.*processors: .*rival \d+%")
+        self.assertRegex(
+            live.out, r"\n1 +contention +hot spends \d+% .*\n.*processors: .*rival \d+%"
+        )
         if len(os.sched_getaffinity(0)) > 1:
             self.assertIn(f"affinity mask allows only processor {ONE_PROCESSOR[-1]} of", live.out)
         self.assertEqual(self.pptop("why", "run.rec").out, live.out)

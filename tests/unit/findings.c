@@ -225,7 +225,8 @@ TEST(one_waiter_outranks_the_holder_that_computes)
 
 TEST(a_function_that_may_run_outside_the_lock_is_not_the_holders)
 {
-    add((struct plan){"w", 6, .cpu = 20, .queue = 20, .wait = &for_mutex, .holder = PID + POOL, .stack = "outside"});
+    add((struct plan){"w", 6, .cpu = 20, .queue = 20, .wait = &for_mutex, .holder = PID + POOL,
+                      .stack = "outside"});
     expect("lock cpu contention", "Its holder is mostly running, or waiting for a processor.");
 }
 
@@ -497,7 +498,7 @@ int main(void)
         SCENE(a_lock_leads_to_its_holder_in_a_sync),
         SCENE(one_waiter_outranks_the_holder_that_computes),
         SCENE(a_function_that_may_run_outside_the_lock_is_not_the_holders),
-SCENE(without_a_holder_it_says_what_else_the_waiters_do),
+        SCENE(without_a_holder_it_says_what_else_the_waiters_do),
         SCENE(threads_that_wait_for_each_other_are_a_deadlock),
         SCENE(a_lock_whose_holder_awaits_a_client_is_idle),
         SCENE(one_saturated_thread_outranks_sleepers_and_a_joining_main_thread),

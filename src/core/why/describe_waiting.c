@@ -222,7 +222,9 @@ static void describe_holder(struct description *description, struct buffer *sent
         buffer_format(sentence, ", %s (%d),", holder->evidence->info.name, usual->share->holder);
     buffer_text(sentence, pct > 50 ? " is mostly " : " is often ");
     if (usual->share->holder_wait == WAIT_RUNNING) {
-        write_holder_running(sentence, times, takes_turns ? candidate->members.items : &holder, takes_turns ? candidate->members.count : holder != NULL, pct / 100 * candidate->ns / (double)candidate->members.count);
+        write_holder_running(sentence, times, takes_turns ? candidate->members.items : &holder,
+                             takes_turns ? candidate->members.count : holder != NULL,
+                             pct / 100 * candidate->ns / (double)candidate->members.count);
         return;
     }
     buffer_format(sentence, "%s%s%s", wait->doing, *wait->object ? " " : "", wait->object);

@@ -45,6 +45,7 @@ static bool starts_thread(const char *name)
                                            "runtime.main",
                                            "std::thread::*",
                                            "thread_native_entry",
+                                           "JavaCalls::call*",
                                            NULL};
 
     return matches_any(name, starters);
