@@ -43,7 +43,9 @@ libprogram_a_SOURCES += \
 	src/collect/host/competitors.c src/collect/host/competitors.h \
 	src/collect/host/doctor_checks.c src/collect/host/doctor_checks.h \
 	src/collect/host/host_reader.c src/collect/host/host_reader.h \
+	src/collect/host/known_loops.c src/collect/host/known_loops.h \
 	src/collect/host/processors.c src/collect/host/processors.h \
+	src/collect/host/self_test.c src/collect/host/self_test.h \
 	src/collect/launch/channel.c src/collect/launch/channel.h \
 	src/collect/launch/command_scan.c src/collect/launch/command_scan.h \
 	src/collect/launch/descriptors.h \

@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 struct papi_functions papi;
 static struct error failure;
@@ -19,15 +20,32 @@ const char *papi_version(void)
     return version;
 }
 
-/* It is never shut down, which would break libpfm4 for everyone else. */
-static bool load(void)
+/*
+ * Only the version that pptop was built with will do, since PAPI's structures differ in each. Its
+ * file has both numbers in its name, or in older packages the first alone.
+ */
+static bool open_library(void)
 {
     static const char *const names[] = {PAPI_FUNCTIONS(LIBRARY_NAME) NULL};
-    static bool tried;
+    struct error missing, ignored;
     char file[32];
 
     snprintf(file, sizeof file, "libpapi.so.%s", papi_version());
-    if (!tried && library_load(file, names, &papi, &failure)) {
+    if (library_load(file, names, &papi, &missing))
+        return true;
+    *strrchr(file, '.') = '\0';
+    if (library_load(file, names, &papi, &ignored))
+        return true;
+    failure = missing;
+    return false;
+}
+
+/* It is never shut down, which would break libpfm4 for everyone else. */
+static bool load(void)
+{
+    static bool tried;
+
+    if (!tried && open_library()) {
         int status = papi.PAPI_library_init(PAPI_VER_CURRENT);
         if (status == PAPI_VER_CURRENT)
             status = papi.PAPI_multiplex_init();

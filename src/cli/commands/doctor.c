@@ -4,18 +4,27 @@
 #include "cli/options.h"
 #include "cli/print.h"
 #include "collect/host/doctor_checks.h"
+#include "collect/host/self_test.h"
+#include "core/memory.h"
 #include "io/report/format.h"
 
 static const struct usage usage = {
     .command = "pptop doctor",
     .before =
-        "Usage: pptop doctor\n"
+        "Usage: pptop doctor [options]\n"
         "\n"
         "Reports what this machine lets this user count. Each problem is marked with '!' and\n"
         "followed by the command that fixes it. Nothing is changed.\n",
     .after = "Examples:\n"
              "  pptop doctor\n"
+             "  pptop doctor --self-test\n"
              "  sudo -u www-data pptop doctor\n",
+};
+
+static const struct option_spec options[] = {
+    {0, "self-test", NULL, option_flag, 0,
+     "also test the hardware counters on known loops; exit with 1 if one is wrong"},
+    {0},
 };
 
 static void report_checks(struct report *report, const struct doctor_checks *checks)
@@ -44,20 +53,53 @@ static void report_checks(struct report *report, const struct doctor_checks *che
                     plural(problems));
 }
 
+/* False if a counter is wrong. */
+static bool report_self_test(struct report *report)
+{
+    static const char *const verdicts[] = {"ok", "WRONG", "skipped"};
+    const char *obstacle = self_test_obstacle();
+    struct self_test tests[SELF_TESTS];
+    size_t counts[COUNT_OF(verdicts)] = {0};
+
+    report_empty_line(report);
+    report_line(report, LINE_TITLE, "Self-test of pptop %s", PACKAGE_VERSION);
+    if (obstacle) {
+        report_line(report, LINE_SENTENCE, "Nothing was tested: %s.", obstacle);
+        return true;
+    }
+    self_test_run(tests);
+    report_table(report, 0);
+    for (const struct self_test *test = tests; test < tests + SELF_TESTS; test++) {
+        report_row(report);
+        report_textf(report, "", "%c %s", test->verdict == SELF_TEST_WRONG ? '!' : ' ', test->name);
+        report_text(report, "", verdicts[test->verdict]);
+        report_text(report, "", test->detail);
+        counts[test->verdict]++;
+    }
+    report_empty_line(report);
+    report_line(report, LINE_SENTENCE, "%zu ok, %zu wrong, %zu skipped.%s", counts[SELF_TEST_OK],
+                counts[SELF_TEST_WRONG], counts[SELF_TEST_SKIPPED],
+                counts[SELF_TEST_WRONG] ? " Do not trust the counters that are marked with '!'." : "");
+    return counts[SELF_TEST_WRONG] == 0;
+}
+
 int command_doctor(int argc, char **argv)
 {
     static struct doctor_checks checks;
     struct report report = {.format = &format_text};
     struct error error;
+    bool self_test = false;
+    const struct option_group groups[] = {{"Options", options, &self_test}, {0}};
 
-    if (options_parse(argc, argv, &usage, (const struct option_group[]){{0}}) < argc) {
+    if (options_parse(argc, argv, &usage, groups) < argc) {
         error_set(&error, ERROR_USAGE, "doctor takes no arguments; see 'pptop doctor --help'");
         return print_error(&error);
     }
     doctor_checks_run(&checks);
     report_checks(&report, &checks);
+    bool trusted = !self_test || report_self_test(&report);
     report_end(&report);
     bool ok = print_text(&report.out, &error);
     report_free(&report);
-    return ok ? 0 : print_error(&error);
+    return ok ? !trusted : print_error(&error);
 }

@@ -32,7 +32,7 @@ enum { GROUP_MAX = 96 };
 struct host {
     struct doctor_checks *checks;
     long paranoid; /* LONG_MAX without perf_event in the kernel */
-    bool opens, counts_kernel, has_counters, filtered;
+    bool has_watchdog, opens, counts_kernel, has_counters, filtered;
     char hypervisor[64]; /* "" on bare metal */
 };
 
@@ -162,7 +162,7 @@ static struct perf_slot user_slot(const char *name, const struct pmu *core)
     struct encoding encoding;
     struct error ignored;
 
-    event_init(&event, name, MODE_USER);
+    event_init(&event, name, MODE_USER | MODE_HOST);
     encode_event(&event, core, &encoding, &ignored);
     encoding.attr.read_format = PERF_READ_FORMAT;
     return (struct perf_slot){.attr = encoding.attr};
@@ -192,10 +192,15 @@ static void check_counters_of(struct host *host, const struct pmu *core)
                                 "choose an instance type that has one"
                               : "sudo dmesg | grep -iE 'pmu|performance events'",
             "none: only software events and /proc can be counted");
-    else if (run < open)
+    else if (trial_pmu_is_dead())
+        add(host, "counters",
+            "enable the guest's PMU on the host (QEMU: -cpu host,pmu=on), or choose another "
+            "instance type",
+            "they open and report that they run, but count nothing; pptop leaves them out");
+    else if (run + host->has_watchdog < open)
         add(host, "counters",
             "stop what holds them: sudo ls -l /proc/*/fd | grep -E '^/proc|perf_event'",
-            "%s%s%d of %d are free; the watchdog or another tool holds the rest",
+            "%s%s%d of %d are free; another user's or tool's pinned events hold the rest",
             core ? core->name : "", core ? ": " : "", run, open);
     else
         add(host, "counters", "", "%s%s%d events fit at once, cycles among them",
@@ -206,7 +211,6 @@ static void check_counters(struct host *host)
 {
     struct pmu cores[CORES_MAX];
     size_t count = host->opens ? trial_cores(cores) : 0;
-    long watchdog = procfs_number("/proc/sys/kernel/nmi_watchdog", 0);
 
     if (count == 0)
         add(host, "counters", "", "unknown while perf_event is refused");
@@ -214,11 +218,11 @@ static void check_counters(struct host *host)
         check_counters_of(host, count > 1 ? &cores[i] : NULL);
     if (count == 1 && sysfs_cores(cores) > 1)
         add(host, "hybrid", "boot Linux 6.6 or later",
-            "this kernel counts generic events on one kind of core only, so they are scaled");
-    if (watchdog > 0 && host->has_counters)
+            "this kernel counts generic events on one kind of core only, so they are partial");
+    if (host->has_watchdog && host->has_counters)
         add(host, "NMI watchdog", "sudo sysctl kernel.nmi_watchdog=0", "on: it holds a counter");
     else
-        add(host, "NMI watchdog", "", watchdog > 0 ? "on" : "off");
+        add(host, "NMI watchdog", "", host->has_watchdog ? "on" : "off");
 }
 
 /* pptop has raised its soft limits to the hard ones by now. */
@@ -301,6 +305,7 @@ void doctor_checks_run(struct doctor_checks *checks)
     struct host host = {
         .checks = checks,
         .paranoid = procfs_number("/proc/sys/kernel/perf_event_paranoid", LONG_MAX),
+        .has_watchdog = procfs_number("/proc/sys/kernel/nmi_watchdog", 0) > 0,
         .opens = perf_backend.probe(&ignored),
         .counts_kernel = trial_may_count_kernel(),
         .filtered = prctl(PR_GET_SECCOMP) > 0,
