@@ -116,6 +116,7 @@ libprogram_a_SOURCES += \
 	src/core/error.c src/core/error.h \
 	src/core/events/catalog.c src/core/events/catalog.h \
 	src/core/events/columns.c src/core/events/columns.h \
+	src/core/events/dead_counters.c src/core/events/dead_counters.h \
 	src/core/events/event.c src/core/events/event.h \
 	src/core/events/event_groups.c src/core/events/event_groups.h \
 	src/core/events/formula.c src/core/events/formula.h \
@@ -128,7 +129,6 @@ libprogram_a_SOURCES += \
 	src/core/key_map.c src/core/key_map.h \
 	src/core/memory.c src/core/memory.h \
 	src/core/rows/advice.c src/core/rows/advice.h \
-	src/core/rows/counter_faults.c src/core/rows/counter_faults.h \
 	src/core/rows/frame.c src/core/rows/frame.h \
 	src/core/rows/frame_merge.c src/core/rows/frame_merge.h \
 	src/core/rows/gc.c src/core/rows/gc.h \
@@ -139,6 +139,7 @@ libprogram_a_SOURCES += \
 	src/core/rows/present.c src/core/rows/present.h \
 	src/core/rows/row.c src/core/rows/row.h \
 	src/core/rows/row_stats.c src/core/rows/row_stats.h \
+	src/core/rows/starved_events.c src/core/rows/starved_events.h \
 	src/core/rows/table.c src/core/rows/table.h \
 	src/core/rows/thread_group.c src/core/rows/thread_group.h \
 	src/core/series.c src/core/series.h \

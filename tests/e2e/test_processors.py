@@ -3,7 +3,7 @@
 import os
 import unittest
 
-from harness import AS_USER, of_kind, workload
+from harness import AS_USER, PPTOP, of_kind, workload
 from mock_pmu import MACHINES, MockCase
 from runs_harness import RunsCase, by_measure
 
@@ -78,6 +78,30 @@ class Faults(ProcessorCase):
         self.assertIn("cycles gets no counter: another user's", self.done.err)
         self.assertIn("user-time", self.totals(self.machine("zen4", pinned="0-4")))
         self.assertIn("pinned events hold the counters", self.done.err)
+
+    def test_counters_that_are_taken_during_a_run(self):
+        machine = self.machine("zen4")
+        command = [PPTOP, "-b", "-I", "60000", "-o", self.export, "-e", "cycles", "--"]
+        pptop = self.start(command + workload("say=ready wait spin=60"), env=machine.environment())
+        self.assertEqual(pptop.stdout.readline(), "ready\n")
+        machine.pin("0-5")
+        self.assertIn("cycles gets no counter", self.finish(pptop, feed="\n").err)
+
+
+class Doctor(ProcessorCase):
+    def doctor(self, name, *arguments, status=0, **settings):
+        environment = self.machine(name, **settings).environment()
+        return self.pptop("doctor", *arguments, env=environment, status=status).out
+
+    def test_who_holds_the_counters(self):
+        self.assertRegex(self.doctor("zen4"), r"  counters +5 events fit.*\n! NMI watchdog")
+        self.assertRegex(self.doctor("zen4", pinned="0-1"), r"! counters +3 of 6 .* pinned events")
+
+    def test_dead_counters_fail_the_self_test(self):
+        text = self.doctor("dead-guest", "--self-test", status=1)
+        self.assertRegex(text, r"! counters +they open .* but count nothing")
+        self.assertRegex(text, r"! instructions +WRONG +it opens, and counts nothing")
+        self.assertIn("0 ok, 5 wrong, 2 skipped", text)
 
 
 class Slots(ProcessorCase):

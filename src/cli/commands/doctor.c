@@ -79,7 +79,8 @@ static bool report_self_test(struct report *report)
     report_empty_line(report);
     report_line(report, LINE_SENTENCE, "%zu ok, %zu wrong, %zu skipped.%s", counts[SELF_TEST_OK],
                 counts[SELF_TEST_WRONG], counts[SELF_TEST_SKIPPED],
-                counts[SELF_TEST_WRONG] ? " Do not trust the counters that are marked with '!'." : "");
+                counts[SELF_TEST_WRONG] ? " Do not trust the counters that are marked with '!'."
+                                        : "");
     return counts[SELF_TEST_WRONG] == 0;
 }
 

@@ -5,6 +5,7 @@
 #include "collect/launch/regions.h"
 #include "core/memory.h"
 #include "core/rows/frame_merge.h"
+#include "core/rows/starved_events.h"
 #include "io/export/exit_summary.h"
 
 #include <errno.h>
@@ -90,6 +91,7 @@ static void end_interval(struct session *session, struct frame *frame, bool is_l
     session->marked = false;
     interval_free(session->latest);
     session->latest = model_apply(session->model, frame);
+    starved_events_report(session->latest, session->chain->schema, session->chain->notices);
     bool has_ended = !session->target.program && monitor_ended(session->monitor);
     is_last |= has_ended || session->model->intervals == session->count;
     if (is_last) {

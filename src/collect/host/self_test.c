@@ -23,7 +23,11 @@ static const struct expectation expectations[] = {
     /* The fastest cores do two turns a cycle, and a busy sibling thread slows any. */
     {"cycles", {LOOP_PLAIN, PLAIN_TURNS, .event = "cycles"}, "turn", 0.2, 10},
     {"branches", {LOOP_PLAIN, PLAIN_TURNS, .event = "branches"}, "turn", 0.999, 1.001},
-    {"mispredictions", {LOOP_RANDOM_BRANCH, 2000000, .event = "branch-misses"}, "random branch", 0.4, 0.6},
+    {"mispredictions",
+     {LOOP_RANDOM_BRANCH, 2000000, .event = "branch-misses"},
+     "random branch",
+     0.4,
+     0.6},
     /* Some processors also count the flush, or a prefetch of the next line. */
     {"cache misses", {LOOP_FLUSHED_LOAD, 100000, .event = "cache-misses"}, "flushed load", 0.8, 4},
 };
@@ -95,7 +99,8 @@ static void test_papi(struct self_test *test, const struct loop_result *plain)
     const double margin = 0.001;
     struct loop_result result;
 
-    if (!count(test, (struct loop_request){LOOP_PLAIN, PLAIN_TURNS, .event = "PAPI_TOT_INS"}, &result))
+    if (!count(test, (struct loop_request){LOOP_PLAIN, PLAIN_TURNS, .event = "PAPI_TOT_INS"},
+               &result))
         return;
     double ratio = result.least.amount / plain->least.amount;
     judge(test, ratio, ratio, 1 - margin, 1 + margin);

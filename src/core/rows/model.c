@@ -1,7 +1,7 @@
 #include "core/rows/model.h"
 
+#include "core/events/dead_counters.h"
 #include "core/memory.h"
-#include "core/rows/counter_faults.h"
 #include "core/text.h"
 
 #include <math.h>
@@ -277,7 +277,7 @@ static void take_readings(const struct model *model, struct task *task,
             values[i] = (struct value){(double)readings[i].value, .state = readings[i].state};
         task->readings[i] = readings[i];
     }
-    counter_faults_mark_dead(model->schema, values, model->event_count);
+    dead_counters_mark(model->schema, values, model->event_count);
     for (size_t i = 0; i < model->event_count; i++)
         event_accumulate(&model->schema->events[i], &task->totals[i], &values[i]);
 }
