@@ -15,17 +15,19 @@ from common import BUILD, PPTOP, print_table, read_line, running
 AS_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] * (os.geteuid() == 0)
 MINUTES = float(os.environ.get("MINUTES", "10"))
 PERF = ["perf", "record", "-N", "-e", "task-clock:u", "--call-graph", "dwarf"]
+PROFILE = [*AS_USER, "./pptop", "profile"]
 QUIET = subprocess.DEVNULL
 
 
 def cpu_seconds(process: "subprocess.Popen[bytes]") -> float:
     """Waits for it. What the children that it has waited for used is included."""
-    usage = os.wait4(process.pid, 0)[2]
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, process.args
     return usage.ru_utime + usage.ru_stime
 
 
 def start(command: list[str]) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen([*AS_USER, *command], stdout=QUIET, stderr=QUIET)
+    return subprocess.Popen(command, stdout=QUIET, stderr=QUIET)
 
 
 def cost_of_watching(command: list[str]) -> float:
@@ -40,7 +42,7 @@ def cost_of_watching(command: list[str]) -> float:
 
 def accuracy_and_cost() -> list[list[str]]:
     ours = cost_of_watching(
-        ["./pptop", "profile", "-F", "999", "--record", "pptop.rec", "-o", "pptop.json"]
+        [*PROFILE, "-F", "999", "--record", "pptop.rec", "-o", "pptop.json"]
     )
     perf = cost_of_watching([*PERF, "-F", "999"]) + cpu_seconds(
         start(["perf", "report", "--stdio"])
@@ -59,11 +61,11 @@ def accuracy_and_cost() -> list[list[str]]:
 
 def slowdown() -> list[str]:
     """The medians of the CPU time for a fixed amount of work, in runs that take turns."""
-    commands = [[], ["./pptop", "profile", "--"], [*PERF, "-F", "199", "--"]]
+    commands = [[], [*PROFILE, "--"], [*PERF, "-F", "199", "--"]]
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(max(3, round(1.5 * MINUTES))):
         for command, own in zip(commands, times, strict=True):
-            run = [*AS_USER, *command, "./stacks", "fixed", "0", "2000"]
+            run = [*command, "./stacks", "fixed", "0", "2000"]
             own.append(float(subprocess.check_output(run, stderr=QUIET)))
     alone, *others = (statistics.median(own) for own in times)
     return ["The target's slowdown at 199 Hz", *(f"{100 * (t / alone - 1):+.1f}%" for t in others)]
@@ -77,7 +79,7 @@ def resident_mib(pid: int) -> float:
 def memory() -> list[list[str]]:
     with running([*AS_USER, "./stacks", "cue", "100000000", "999"]) as target:
         read_line(target)
-        profiler = start(["./pptop", "profile", "-o", "long.csv", "-p", str(target.pid)])
+        profiler = start([*PROFILE, "-o", "long.csv", "-p", str(target.pid)])
         assert target.stdin
         target.stdin.close()
         sizes = []

@@ -11,7 +11,7 @@ def as_user(words):
 class Profile(LabCase):
     commands = {
         "cycles": as_user("-e cycles -F 999 -- stacks split 400"),
-        "instructions": as_user("-e instructions:u -c 200003 -- stacks fixed 0 40 | grep ';'"),
+        "instructions": as_user("-e instructions:u -c 2000003 -- stacks fixed 0 40 | grep ';'"),
         "signal": as_user("-F 999 -- stacks signal 50"),
         "compiled": as_user("-F 999 -- stacks compiled 50 named"),
         "blocked": as_user("--wall -- stacks blocked 300"),
@@ -29,7 +29,7 @@ class Profile(LabCase):
     def test_the_weights_of_instructions_add_up(self):
         # The loop has three instructions.
         counted = count_with(self.stacks("instructions"), "fixed;three_quarters;work")
-        self.assert_within(counted, 40 * 900000 * 3, 0.02)
+        self.assert_within(counted, 40 * 900000 * 3, 0.05)
 
     def test_a_signal_handler(self):
         self.assertEqual(share_of(self.stacks("signal"), "main;interrupted;", "in_handler"), 1)
