@@ -41,9 +41,7 @@ def cost_of_watching(command: list[str]) -> float:
 
 
 def accuracy_and_cost() -> list[list[str]]:
-    ours = cost_of_watching(
-        [*PROFILE, "-F", "999", "--record", "pptop.rec", "-o", "pptop.json"]
-    )
+    ours = cost_of_watching([*PROFILE, "-F", "999", "--record", "pptop.rec", "-o", "pptop.json"])
     perf = cost_of_watching([*PERF, "-F", "999"]) + cpu_seconds(
         start(["perf", "report", "--stdio"])
     )

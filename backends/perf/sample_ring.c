@@ -149,8 +149,9 @@ uint64_t sample_ring_take(struct sample_ring *ring, const struct perf_event_attr
         return 0;
     }
     *record = (struct sampling_record){.kind = SAMPLING_SAMPLE,
-                                       .in_kernel = !attr->exclude_kernel && (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
-                                                    PERF_RECORD_MISC_USER};
+                                       .in_kernel = !attr->exclude_kernel &&
+                                                    (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
+                                                        PERF_RECORD_MISC_USER};
     return take_sample(words + 1, attr, record);
 }
 
