@@ -74,6 +74,7 @@ class Machine:
         for name, number in dict(software=1, tracepoint=2, breakpoint=5).items():
             self.write(f"sys/bus/event_source/devices/{name}/type", number)
         self.write("proc/sys/kernel/nmi_watchdog", self.settings.get("watchdog", "0"))
+        self.write("sys/devices/system/cpu/smt/active", self.settings.get("smt", "0"))
         head = struct.pack(
             "4Qd",
             mask(self.settings.get("pinned", "")),

@@ -136,6 +136,7 @@ static const char *redirect(const char *path, char copy[PATH_MAX])
     static const char pmus[] = "/sys/bus/event_source/";
 
     if (!*folder || (strncmp(path, pmus, sizeof pmus - 1) != 0 &&
+                     strcmp(path, "/sys/devices/system/cpu/smt/active") != 0 &&
                      strcmp(path, "/proc/sys/kernel/nmi_watchdog") != 0))
         return path;
     snprintf(copy, PATH_MAX, "%s%s", folder, path);

@@ -1,6 +1,9 @@
-/* The legend of a view's stacked bar, above the table. */
+/* The legend of a view's stacked bar, above the table, and the advice for the selected row. */
+#include "core/rows/advice.h"
 #include "ui/pane.h"
 #include "ui/widgets.h"
+
+enum { ADVICE_CELLS = 200 /* for a name and the longest built-in sentence */ };
 
 /* Returns the lines that it needs at the box's width. */
 static int draw_parts(const struct dashboard_state *dash, struct box box)
@@ -23,18 +26,38 @@ static int draw_parts(const struct dashboard_state *dash, struct box box)
     return line + 1;
 }
 
+/* The same for every row, so that the table stays in place. */
+static int advice_lines(const struct dashboard_state *dash, int width)
+{
+    const struct metric *first =
+        catalog_metric(dash_columns(dash)->catalog, dash_bar(dash)->items[0].column);
+
+    return first && *first->advice ? 1 + ADVICE_CELLS / most(width, 1) : 0;
+}
+
 static int measure(struct pane *pane, struct box room)
 {
     const struct dashboard_state *dash = pane->dash;
 
     if (!dash_bar(dash) || (dash->focus && dash->focus->ops->covers))
         return 0;
-    return least(draw_parts(dash, (struct box){.width = room.width}), room.height / 5);
+    return least(draw_parts(dash, (struct box){.width = room.width}) +
+                     advice_lines(dash, room.width),
+                 room.height / 5);
 }
 
 static void draw(struct pane *pane)
 {
-    draw_parts(pane->dash, pane->box);
+    const struct dashboard_state *dash = pane->dash;
+    const struct row *row = dash_selected(dash);
+    int line = draw_parts(dash, pane->box);
+    struct buffer text = {0};
+
+    buffer_format(&text, "%s: ", row ? row->name : "");
+    if (row && advice_for_row(&text, row, dash_columns(dash)))
+        widget_paragraph(dash->canvas, box_indent(pane->box, 1), line, STYLE_PLAIN,
+                         buffer_string(&text));
+    buffer_free(&text);
 }
 
 const struct pane_ops legend_pane = {.place = PANE_TOP, .measure = measure, .draw = draw};

@@ -1,5 +1,6 @@
 /* The sentences for time on a processor, and for the lack of one. */
 #include "core/memory.h"
+#include "core/rows/advice.h"
 #include "core/rows/present.h"
 #include "core/why/describe.h"
 #include "core/why/phrases.h"
@@ -42,7 +43,10 @@ static bool uses_hardware(const struct column *column, const struct schema *sche
     return false;
 }
 
-/* Quotes every metric of hardware events among the columns, and explains the first that is bad. */
+/*
+ * Quotes the metrics of hardware events among the columns. Then comes the advice for the largest
+ * top-down share or, without one, the help of the first metric that is bad.
+ */
 static void describe_counters(struct description *description)
 {
     const struct columns *columns = description->columns;
@@ -64,7 +68,8 @@ static void describe_counters(struct description *description)
          column++) {
         struct value value = row_value(&row, column);
         char cell[CELL_MAX];
-        if (!column->metric || !uses_hardware(column, schema) || !value_known(&value))
+        if (!column->metric || *column->metric->part_of || !uses_hardware(column, schema) ||
+            !value_known(&value))
             continue;
         const char *concern = present_concern(&row, column, schema);
         present_cell(&value, column, schema, RATE_NONE, cell);
@@ -76,6 +81,9 @@ static void describe_counters(struct description *description)
     }
     if (text.length)
         sentences_add(&description->finding->lines, "The counters say: %s.", buffer_string(&text));
+    text.length = 0;
+    if (advice_for_row(&text, &row, columns))
+        advice = buffer_string(&text);
     if (advice)
         sentences_add(&description->finding->lines, "%s.", advice);
     buffer_free(&text);

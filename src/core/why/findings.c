@@ -12,7 +12,8 @@
 #define LENGTH_LEAST_NS 50e6
 
 const char findings_columns[] =
-    "ipc, cache_miss_pct, branch_miss_pct, user-time, system-time, run-queue-wait, "
+    "ipc, cache_miss_pct, branch_miss_pct, retiring_pct, bad_speculation_pct, frontend_bound_pct, "
+    "backend_bound_pct, user-time, system-time, run-queue-wait, "
     "voluntary-switches, minor-faults, major-faults, lock-wait, disk-wait, network-wait, "
     "pipe-wait, child-wait, sleep-wait, idle-wait, other-wait";
 

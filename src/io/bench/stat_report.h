@@ -8,7 +8,8 @@ struct stat_report {
     const struct results *results; /* finished */
     const struct subject *focus;   /* shown in full in the text: the total, as a rule */
     struct units units;
-    const struct gate *gate; /* judged; NULL without a baseline */
+    const struct gate *gate;       /* judged; NULL without a baseline */
+    const struct catalog *catalog; /* for the metrics' advice; may be NULL */
 };
 
 void stat_report(struct report *report, const struct stat_report *stat);

@@ -1,6 +1,7 @@
 #include "io/bench/stat_report.h"
 
 #include "core/memory.h"
+#include "core/rows/advice.h"
 
 #include <math.h>
 
@@ -97,6 +98,27 @@ static void put_means(struct report *report, const struct stat_report *stat)
     }
 }
 
+static struct value look_up_mean(const void *context, const struct metric *metric)
+{
+    const struct stat_report *stat = context;
+    const struct run_series *series =
+        subject_counted(stat->focus, results_find_measure(stat->results, metric->name));
+
+    return (struct value){.amount = series_mean(series),
+                          .state = series ? series->samples.state : VALUE_NOT_COUNTED};
+}
+
+static void put_advice(struct report *report, const struct stat_report *stat)
+{
+    struct buffer text = {0};
+
+    if (stat->catalog && advice_write(&text, stat->catalog, look_up_mean, stat)) {
+        report_empty_line(report);
+        report_line(report, LINE_SENTENCE, "%s.", buffer_string(&text));
+    }
+    buffer_free(&text);
+}
+
 static void put_spread(struct report *report, const struct stat_report *stat)
 {
     static const char *const headings[] = {"MIN", "BEST", "MEDIAN", "MEAN", "GEOMEAN", "MAX"};
@@ -190,6 +212,7 @@ void stat_text(struct report *report, const struct stat_report *stat)
     report_runs(report, buffer_string(&place), "", stat->results);
     buffer_free(&place);
     put_means(report, stat);
+    put_advice(report, stat);
     if (stat->results->runs > 1)
         put_spread(report, stat);
     put_drift(report, stat->results);

@@ -143,10 +143,11 @@ void reader_define_metrics(const struct reader *reader, struct catalog *catalog)
 {
     for (size_t i = 0; i < reader->metrics.metrics.count; i++) {
         const struct metric *from = &reader->metrics.metrics.items[i];
-        const char *const keys[][2] = {{"formula", from->formula},
-                                       {"heading", from->heading},
-                                       {"help", from->help},
-                                       {"note", from->note}};
+        const char *const keys[][2] = {
+            {"formula", from->formula}, {"heading", from->heading},
+            {"help", from->help},       {"note", from->note},
+            {"advice", from->advice},   {"rest_advice", from->rest_advice},
+            {"part_of", from->part_of}};
         struct error ignored;
         for (size_t k = 0; k < COUNT_OF(keys); k++)
             catalog_set_metric(catalog, from->name, keys[k][0], keys[k][1], &ignored);

@@ -176,6 +176,9 @@ static void put_metric(struct buffer *out, int id, const struct metric *metric)
         {"heading", metric->heading},
         {"help", metric->help},
         {"note", metric->note},
+        {"advice", metric->advice},
+        {"rest_advice", metric->rest_advice},
+        {"part_of", metric->part_of},
         {"low", isnan(metric->low) ? "" : low},
         {"high", isnan(metric->high) ? "" : high},
         {"better", recording_betters[metric->better]},
@@ -203,7 +206,10 @@ static bool note_use(void *context, const char *name, struct operand *operand, s
     return true;
 }
 
-/* The user's own, and the built-in ones that the columns use: a later pptop may change those. */
+/*
+ * The user's own, this processor's, and the generic ones that the columns use: a later pptop may
+ * change those.
+ */
 static void put_metrics(struct buffer *out, const struct columns *columns)
 {
     const struct catalog *catalog = columns->catalog;
@@ -221,7 +227,12 @@ static void put_metrics(struct buffer *out, const struct columns *columns)
     for (size_t i = 0, id = 0; i < catalog->metrics.count; i++) {
         const struct metric *metric = &catalog->metrics.items[i];
         const struct metric *original = catalog_metric(&built_in, metric->name);
-        if (use.used[i] || !original || strcmp(original->formula, metric->formula) != 0)
+        int shown = columns_find(columns, metric->name);
+        /* A column may have the generic formula in place of the processor's. */
+        if (shown >= 0 && columns->items[shown].metric)
+            metric = columns->items[shown].metric;
+        if (use.used[i] || !original || strcmp(original->formula, metric->formula) != 0 ||
+            strcmp(original->help, metric->help) != 0)
             put_metric(out, (int)id++, metric);
     }
     catalog_free(&built_in);
