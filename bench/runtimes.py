@@ -26,8 +26,8 @@ PROGRAMS = {
 
 
 def by_perf(command: list[str], folder: str, sort: str) -> list[tuple[float, str]]:
-    record = ["perf", "record", "-N", "-e", "task-clock:u", "-F", "999", "--", *command]
-    subprocess.run(record, cwd=folder, capture_output=True, check=True)
+    record = ["perf", "record", "-N", "-o", "perf.data", "-e", "task-clock:u", "-F", "999"]
+    subprocess.run([*record, "--", *command], cwd=folder, capture_output=True, check=True)
     report = output_of(["perf", "report", "-i", f"{folder}/perf.data", "--stdio", "--sort", sort])
     rows = re.findall(r"^ +([\d.]+)% +(?:\[\.\] )?(.*\S)", report, re.MULTILINE)
     return [(float(share), name) for share, name in rows]

@@ -1,4 +1,4 @@
-"""What sampling stacks costs and how right it is, beside perf. Set MINUTES for a shorter run."""
+"""What sampling stacks costs and how right it is, beside perf. MINUTES=1 makes it shorter."""
 
 import csv
 import json
@@ -14,7 +14,7 @@ from common import BUILD, PPTOP, print_table, read_line, running
 
 AS_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] * (os.geteuid() == 0)
 MINUTES = float(os.environ.get("MINUTES", "10"))
-PERF = ["perf", "record", "-N", "-e", "task-clock:u", "--call-graph", "dwarf"]
+PERF = ["perf", "record", "-N", "-o", "perf.data", "-e", "task-clock:u", "--call-graph", "dwarf"]
 PROFILE = [*AS_USER, "./pptop", "profile"]
 QUIET = subprocess.DEVNULL
 
@@ -43,7 +43,7 @@ def cost_of_watching(command: list[str]) -> float:
 def accuracy_and_cost() -> list[list[str]]:
     ours = cost_of_watching([*PROFILE, "-F", "999", "--record", "pptop.rec", "-o", "pptop.json"])
     perf = cost_of_watching([*PERF, "-F", "999"]) + cpu_seconds(
-        start(["perf", "report", "--stdio"])
+        start(["perf", "report", "-i", "perf.data", "--stdio"])
     )
     report = json.loads(Path("pptop.json").read_text())
     share = {row["function"]: row["total_pct"] for row in report["rows"]}

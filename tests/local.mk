@@ -28,10 +28,11 @@ tests_workloads_marked_LDADD = .libs/libpptop.so
 tests_workloads_marked_DEPENDENCIES = libpptop.la
 
 # Known stacks, built as distributions build, whatever CFLAGS are.
-check_PROGRAMS += tests/workloads/stacks
-tests_workloads_stacks_SOURCES =
+check_SCRIPTS = tests/workloads/stacks
+CLEANFILES += tests/workloads/stacks
 EXTRA_DIST += tests/workloads/stacks.c tests/workloads/plugin.c tests/profile_harness.py
-tests/workloads/stacks$(EXEEXT): tests/workloads/stacks.c
+tests/workloads/stacks: tests/workloads/stacks.c
+	@$(MKDIR_P) $(@D)
 	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE $(CPPFLAGS) $(WORKLOAD_CFLAGS) -O2 -g -fomit-frame-pointer \
 	    $(LDFLAGS) $< -ldl -o $@
 

@@ -10,6 +10,7 @@ UNIT_TESTS = \
 	tests/unit/player \
 	tests/unit/report \
 	tests/unit/runs \
+	tests/unit/stacks \
 	tests/unit/waits
 
 if HAVE_CMOCKA

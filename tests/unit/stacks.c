@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-static uint32_t frame_of(struct stack_table *table, const char *name, const char *file, bool inlined)
+static uint32_t frame_of(struct stack_table *table, const char *name, const char *file,
+                         bool inlined)
 {
     return stack_table_frame(table, &(struct frame_name){name, "app", file, 1, inlined});
 }
@@ -24,7 +25,8 @@ static void recursion_counts_once_and_a_headers_code_stays_with_its_host(void **
     struct stack_table *table = stack_table_new();
     struct stack_samples samples = {0};
     struct profile profile = {0};
-    uint32_t top = frame_of(table, "main", "a.c", false), walk = frame_of(table, "walk", "a.c", false);
+    uint32_t top = frame_of(table, "main", "a.c", false),
+             walk = frame_of(table, "walk", "a.c", false);
     uint32_t own = frame_of(table, "own", "a.c", true), swap = frame_of(table, "swap", "b.h", true);
 
     (void)state;
@@ -66,8 +68,10 @@ static void time_without_samples_is_shown_once(void **state)
 {
     const uint64_t ms = 1000000;
     const struct sampling_facts facts = {.unfinished_ns = 10 * ms};
-    struct time_account account = {
-        .cpu_ns = 1000 * ms, .shown_ns = 695 * ms, .system_ns = 300 * ms, .system_is_current = true};
+    struct time_account account = {.cpu_ns = 1000 * ms,
+                                   .shown_ns = 695 * ms,
+                                   .system_ns = 300 * ms,
+                                   .system_is_current = true};
 
     (void)state;
     struct unsampled parts = unsampled_take(&account, &facts);
