@@ -292,6 +292,10 @@ static void put_readings(struct recorder *recorder, const struct frame *frame, s
         if (!has_numbers && i != EVENT_TASK_CLOCK &&
             reading->state == recorder->schema->plans[i].state)
             continue;
+        /* These have rows of their own. */
+        if (event_is_of(&recorder->schema->events[i], GENERIC_WAIT) ||
+            event_is_of(&recorder->schema->events[i], GENERIC_LEVEL))
+            continue;
         put_start(out, "reading", frame->time_ns, frame->items[entry].info.id);
         buffer_bytes(out, recorder->labels[i].data, recorder->labels[i].length);
         put_number(out, has_numbers, reading->value);
