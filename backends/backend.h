@@ -30,6 +30,8 @@ enum capability {
     CAN_LEND = 4,    /* `layout` and `lend` */
     /* Its figures are the kernel's accounts, which run from a thread's birth; OPEN_FALLBACK. */
     CAN_READ_ACCOUNTS = 8,
+    /* It runs a whole program itself, and opens no thread. Chosen by name, it is the only one. */
+    CAN_SIMULATE = 16,
 };
 
 enum open_flag {

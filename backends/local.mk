@@ -20,7 +20,10 @@ libprogram_a_SOURCES += \
 	backends/perf/trial.c backends/perf/trial.h \
 	backends/proc/accounts.c backends/proc/accounts.h \
 	backends/proc/proc.c \
-	backends/proc/procfs.c backends/proc/procfs.h
+	backends/proc/procfs.c backends/proc/procfs.h \
+	backends/sim/callgrind_dump.c backends/sim/callgrind_dump.h \
+	backends/sim/sim.c backends/sim/sim.h \
+	backends/sim/simulation.c backends/sim/simulation.h
 
 if WITH_PAPI
 libprogram_a_SOURCES += backends/papi/papi_backend.c backends/papi/papi_library.c backends/papi/papi_library.h \

@@ -4,6 +4,7 @@ libprogram_a_SOURCES += \
 	src/cli/bench/multipass.c src/cli/bench/multipass.h \
 	src/cli/bench/progress.c src/cli/bench/progress.h \
 	src/cli/bench/rounds.c src/cli/bench/rounds.h \
+	src/cli/bench/simulated_run.c src/cli/bench/simulated_run.h \
 	src/cli/bench/words.c src/cli/bench/words.h \
 	src/cli/commands/commands.h \
 	src/cli/commands/compare.c \
@@ -105,6 +106,7 @@ libprogram_a_SOURCES += \
 	src/collect/waits/wait_sampler.c src/collect/waits/wait_sampler.h \
 	src/collect/waits/waits.c src/collect/waits/waits.h \
 	src/core/bench/cutoff.c src/core/bench/cutoff.h \
+	src/core/bench/function_costs.c src/core/bench/function_costs.h \
 	src/core/bench/growth.c src/core/bench/growth.h \
 	src/core/bench/passes.c src/core/bench/passes.h \
 	src/core/bench/provenance.c src/core/bench/provenance.h \

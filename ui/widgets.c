@@ -14,7 +14,7 @@ struct shown_value widget_value(const struct row *row, const struct value *value
 
     present_cell(value, column, schema, rate, shown.text);
     /* A mark takes one cell, and one or more bytes. */
-    size_t mark = value->state == VALUE_SAMPLED ? strlen("≈") : value->state != VALUE_EXACT;
+    size_t mark = strlen(present_mark(value->state, false, false));
     if (value_known(value) && (int)strlen(shown.text + mark) + (mark > 0) > width &&
         (column->metric || !rate_is_total(rate))) {
         char amount[CELL_MAX];

@@ -28,7 +28,7 @@ const struct option_spec column_options[] = {
 };
 
 const struct option_spec backend_options[] = {
-    {0, "backend", "NAME", take_backend, FIELD(backend), "auto (the default), perf, papi or proc"},
+    {0, "backend", "NAME", take_backend, FIELD(backend), "auto (default), perf, papi, proc or sim"},
     {0},
 };
 
@@ -68,7 +68,7 @@ static bool find_view(struct selection *selection, const char *name, struct erro
 bool selection_load(struct selection *selection, struct error *error)
 {
     schema_init(&selection->schema);
-    if (!selection->is_for_other_machine &&
+    if (!selection->is_for_other_machine && selection->backend != BACKEND_SIM &&
         !this_processor(&selection->catalog.processors.processor, error))
         return false;
     if (!config_load(&selection->catalog, selection->config, error))

@@ -29,7 +29,8 @@ bool chain_init(struct backend_chain *chain, enum backend_choice choice, struct 
 {
     *chain = (struct backend_chain){.choice = choice, .schema = schema, .notices = notices};
     for (size_t source = choice == BACKEND_AUTO ? 0 : choice - 1; source < SOURCES; source++) {
-        if (backends[source]->owns && !is_chosen(chain, source))
+        bool simulates = source_can(source, CAN_SIMULATE);
+        if ((backends[source]->owns || simulates) && !is_chosen(chain, source))
             continue;
         if (backends[source]->probe(error))
             chain->backends[source] = backends[source];
@@ -37,6 +38,8 @@ bool chain_init(struct backend_chain *chain, enum backend_choice choice, struct 
             notices_add(notices, "using /proc, as %s", error->text);
         else
             return false;
+        if (simulates)
+            return true;
     }
     if (procfs_problem() && !has_counters(chain))
         return error_set(error, ERROR_SYSTEM, "%s", procfs_problem());

@@ -5,7 +5,7 @@
 #include "backends/backend.h"
 
 /* An index of backend_choices: 0, or one more than the source that the chain starts with. */
-enum backend_choice { BACKEND_AUTO, BACKEND_LAST = SOURCES };
+enum backend_choice { BACKEND_AUTO, BACKEND_SIM = SOURCE_SIM + 1, BACKEND_LAST = SOURCES };
 
 extern const char *const backend_choices[]; /* ends with NULL */
 

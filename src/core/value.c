@@ -4,9 +4,9 @@
 
 const char *value_state_name(enum value_state state)
 {
-    static const char *const names[VALUE_STATES] = {"exact",   "scaled",      "sampled",
-                                                    "partial", "not-counted", "unsupported",
-                                                    "denied",  "undefined"};
+    static const char *const names[VALUE_STATES] = {"exact",       "simulated", "scaled",
+                                                    "sampled",     "partial",   "not-counted",
+                                                    "unsupported", "denied",    "undefined"};
 
     return names[state];
 }
@@ -34,6 +34,7 @@ struct value value_between(const struct reading *before, const struct reading *a
         .state = after->state,
         .running_hidden = after->state == VALUE_SCALED,
         .sampled = after->state == VALUE_SAMPLED,
+        .simulated = after->state == VALUE_SIMULATED,
     };
 
     if (!value_known(&value))
@@ -71,6 +72,8 @@ static enum value_state state_of_sum(const struct value *sum, enum value_state w
         return worst;
     if (sum->missed > 0.01 * sum->enabled)
         return sum->amount == 0 && sum->running == 0 ? VALUE_NOT_COUNTED : VALUE_PARTIAL;
+    if (sum->simulated)
+        return VALUE_SIMULATED;
     if (sum->sampled)
         return VALUE_SAMPLED;
     if (has_few_ticks(sum))
@@ -86,6 +89,7 @@ void value_add(struct value *sum, const struct value *value)
     sum->missed += value->missed;
     sum->running_hidden |= value->running_hidden;
     sum->sampled |= value->sampled || value->state == VALUE_SAMPLED;
+    sum->simulated |= value->simulated;
     sum->by_ticks |= value->by_ticks;
     sum->state = state_of_sum(sum, sum->state > value->state ? sum->state : value->state);
 }

@@ -6,12 +6,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* From best to worst. The first four have an amount. */
+/* From best to worst. The first five have an amount. */
 enum value_state {
     VALUE_EXACT,
-    VALUE_SCALED,  /* extrapolated from a part of the time */
-    VALUE_SAMPLED, /* a known time, divided by samples */
-    VALUE_PARTIAL, /* some of the work was not counted: a count is a lower bound */
+    VALUE_SIMULATED, /* counted on a simulated processor */
+    VALUE_SCALED,    /* extrapolated from a part of the time */
+    VALUE_SAMPLED,   /* a known time, divided by samples */
+    VALUE_PARTIAL,   /* some of the work was not counted: a count is a lower bound */
     VALUE_NOT_COUNTED,
     VALUE_UNSUPPORTED,
     VALUE_DENIED,
@@ -36,7 +37,7 @@ struct value {
     double missed;           /* nanoseconds of CPU time whose events are not in `amount` */
     enum value_state state;
     bool running_hidden;
-    bool sampled;   /* so is a part of it, whatever the state */
+    bool sampled, simulated; /* so is a part of it, whatever the state */
     bool by_ticks;  /* the kernel divides it from CPU time by what the scheduler's ticks hit */
     bool unbounded; /* if partial, it may be too high as well as too low */
 };

@@ -101,7 +101,8 @@ bool baseline_load(struct baseline *baseline, struct benchmark *bench,
     return outputs_spare(&bench->session.outputs, baseline->path, error) &&
            results_builder_load(&baseline->results, baseline->path,
                                 bench->session.target.follow.per_thread, &bench->selection.notices,
-                                error);
+                                error) &&
+           benchmark_check_comparable(current, &baseline->results, baseline->path, error);
 }
 
 static const struct subject *main_subject(const struct gate *gate)
@@ -158,6 +159,20 @@ static void warn_of_real_time(const struct gate *gate, struct notices *notices)
                     now / before);
 }
 
+static void name_risen_functions(struct baseline *baseline, struct notices *notices)
+{
+    const struct results *now = baseline->gate.current;
+    struct function_change changes[5];
+    size_t count = function_costs_risen(&baseline->results.functions, baseline->results.runs,
+                                        &now->functions, now->runs, changes, COUNT_OF(changes));
+
+    for (const struct function_change *change = changes; change < changes + count; change++)
+        /* What is a hundredth of the first is no cause. */
+        if (100 * (change->now - change->before) >= changes->now - changes->before)
+            notices_add(notices, "%.0f more instructions in %.200s: %.0f against %.0f",
+                        change->now - change->before, change->name, change->now, change->before);
+}
+
 int baseline_judge(struct baseline *baseline, struct benchmark *bench, struct results *current)
 {
     struct gate *gate = &baseline->gate;
@@ -186,7 +201,8 @@ int baseline_judge(struct baseline *baseline, struct benchmark *bench, struct re
         return ERROR_USAGE;
     }
     size_t worse = gate->tally[GRADE_DEGRADED] + gate->tally[GRADE_WARNING];
-    if (worse > 0 && gate->baseline->runs == 1 && gate->current->runs == 1)
+    if (worse > 0 && !current->is_simulated && gate->baseline->runs == 1 &&
+        gate->current->runs == 1)
         notices_add(notices, "single runs cannot tell a change from noise; use -r 5 or more");
     if (gate->tally[GRADE_WARNING] > 0)
         notices_add(notices, "warning: %zu worse than the baseline by over %g%%",
@@ -194,5 +210,7 @@ int baseline_judge(struct baseline *baseline, struct benchmark *bench, struct re
     if (gate->tally[GRADE_DEGRADED] > 0)
         notices_add(notices, "degraded: %zu worse than the baseline by over %g%%",
                     gate->tally[GRADE_DEGRADED], gate->thresholds.degraded);
+    if (worse > 0)
+        name_risen_functions(baseline, notices);
     return gate->tally[GRADE_DEGRADED] > 0 || is_cut_off;
 }

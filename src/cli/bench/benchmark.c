@@ -1,5 +1,6 @@
 #include "cli/bench/benchmark.h"
 
+#include "backends/sim/sim.h"
 #include "cli/messages.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -106,17 +107,41 @@ const char *benchmark_prepare(const struct benchmark *bench, size_t command)
     return bench->prepares.items[bench->prepares.count > 1 ? command : 0];
 }
 
+static bool prepare_simulation(struct benchmark *bench, struct error *error)
+{
+    static const struct view usual = {
+        .name = "stat",
+        .help = "",
+        .columns = "instructions, branches, branch-misses, L1-dcache-load-misses, "
+                   "L1-icache-load-misses, cache-references, cache-misses, branch_miss_pct, "
+                   "cache_miss_pct",
+        .fallback = "",
+    };
+    struct target *target = &bench->session.target;
+
+    if (target_attaches(target) || bench->multipass || target->follow.alloc)
+        return error_set(error, ERROR_USAGE,
+                         "--backend sim runs a command under Valgrind, so give '-- CMD', and "
+                         "neither --multipass nor --alloc");
+    bench->selection.default_view = &usual;
+    target->follow.no_preload = true;
+    notices_add(&bench->selection.notices, "the counts are of user mode on a processor that is %s",
+                SIM_PROCESSOR);
+    return true;
+}
+
 bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *error)
 {
     struct session *session = &bench->session;
     struct selection *selection = &bench->selection;
+    bool is_simulated = selection->backend == BACKEND_SIM;
 
     if (bench->prepares.count > 1 && bench->prepares.count != commands)
         return error_set(error, ERROR_USAGE,
                          "--prepare is given %zu times for %zu command%s; give it once, or once "
                          "for each command, and join several steps with &&",
                          bench->prepares.count, commands, commands == 1 ? "" : "s");
-    if (!session_load(session, error) ||
+    if ((is_simulated && !prepare_simulation(bench, error)) || !session_load(session, error) ||
         (bench->multipass && !multipass_add_anchors(selection, error)))
         return false;
     bench->pass_count = 1;
@@ -128,7 +153,11 @@ bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *erro
         bench->warmups = bench->multipass;
     /* Without perf_event a thread's figures go when it ends, so running ones are read often. */
     session->interval_ns = session->target.program ? 0 : 100 * NS_PER_MS;
-    return session_open(session, error);
+    return session_open(session, error) &&
+           (!is_simulated || chain_claimed_without(session->chain, 0) > 0 ||
+            error_set(error, ERROR_USAGE,
+                      "the simulation counts none of these events; 'pptop list "
+                      "--backend sim' shows those that it does"));
 }
 
 void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, const char *command,
@@ -142,7 +171,8 @@ void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, co
     provenance_set(&about->label, bench->about.label);
     for (size_t i = 0; i < bench->about.param_count; i++)
         provenance_add_param(about, bench->about.params[i].key, bench->about.params[i].value);
-    recorder_processor(&processor);
+    if (!trial->results.is_simulated)
+        recorder_processor(&processor);
     provenance_set(&about->processor, processor.length ? buffer_string(&processor) : NULL);
     buffer_free(&processor);
     if (prepare)
@@ -187,12 +217,24 @@ int benchmark_finish(struct benchmark *bench, int status, report_writer *write, 
     return status;
 }
 
+bool benchmark_check_comparable(const struct results *reference, const struct results *other,
+                                const char *name, struct error *error)
+{
+    return reference->is_simulated == other->is_simulated ||
+           error_set(
+               error, ERROR_USAGE,
+               "%s is %s and the other side is %s, so they cannot be compared; use '--backend "
+               "sim' for both, or for neither",
+               name, other->is_simulated ? "simulated" : "counted",
+               other->is_simulated ? "counted" : "simulated");
+}
+
 void benchmark_check_alike(struct benchmark *bench, const struct results *reference,
                            const struct results *other, const char *name)
 {
     const char *there = reference->about.processor, *here = other->about.processor;
 
-    if (there && here && strcmp(there, here) != 0)
+    if (there && here && !other->is_simulated && strcmp(there, here) != 0)
         notices_add(&bench->selection.notices,
                     "%s was measured on another processor (%s, against %s), so that times and "
                     "hardware counts differ for that reason alone",

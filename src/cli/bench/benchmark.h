@@ -56,6 +56,9 @@ void benchmark_print_notices(struct benchmark *bench);
  * `status`, unless writing fails.
  */
 int benchmark_finish(struct benchmark *bench, int status, report_writer *write, void *context);
+/* Fails if just one of the two is simulated. `name` is that of the `other`. */
+bool benchmark_check_comparable(const struct results *reference, const struct results *other,
+                                const char *name, struct error *error);
 /* Warns if the two were measured on different processors, or with different privileges. */
 void benchmark_check_alike(struct benchmark *bench, const struct results *reference,
                            const struct results *other, const char *name);

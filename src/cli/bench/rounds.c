@@ -1,6 +1,7 @@
 #include "cli/bench/rounds.h"
 
 #include "cli/bench/progress.h"
+#include "cli/bench/simulated_run.h"
 #include "cli/messages.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -29,6 +30,7 @@ struct rounds {
     struct trial *trial;
     uint64_t round, pass; /* from 1; the round is 0 for a warm-up */
     struct results_builder builder;
+    struct stack_table *functions; /* of simulated runs; else NULL */
     struct {
         struct recorded_measure *items;
         size_t count, capacity;
@@ -82,7 +84,7 @@ static void add_outcome(struct rounds *rounds, const struct outcome *outcome)
 {
     const struct benchmark *bench = rounds->bench;
 
-    if (rounds->trial->program.count > 0)
+    if (outcome->peak_rss > 0)
         add_measure(rounds, outcome->peak_is_bound ? MEASURE_RSS_BOUND : MEASURE_MAX_RSS,
                     (int64_t)outcome->peak_rss);
     if (outcome->spawned_known)
@@ -156,7 +158,9 @@ static void run_pass(struct rounds *rounds)
     session->target.program = rounds->trial->program.items;
     if (bench->passes)
         session->chain = &bench->passes[rounds->pass - 1].chain;
-    int status = session_run(session);
+    int status = rounds->functions ? simulated_run(session, rounds->functions,
+                                                   (struct listener){rounds, .take = take_tick})
+                                   : session_run(session);
     if (session->failed)
         stop(rounds, status);
     results_builder_close(&rounds->builder);
@@ -264,6 +268,8 @@ int rounds_run(struct benchmark *bench, struct trial *const *trials, size_t coun
     struct trial **order = mem_alloc(count, sizeof(struct trial *));
     memcpy(order, trials, count * sizeof(struct trial *));
     session_listen(session, (struct listener){&rounds, .begin = begin_run, .take = take_tick});
+    if (trials[0]->results.is_simulated)
+        rounds.functions = stack_table_new();
     if (!bench->show_output)
         rounds.discard_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
     session->streams[STDOUT_FILENO] = session->streams[STDERR_FILENO] = rounds.discard_fd;
@@ -283,6 +289,7 @@ int rounds_run(struct benchmark *bench, struct trial *const *trials, size_t coun
     if (rounds.discard_fd > 0)
         close(rounds.discard_fd);
     free(rounds.measures.items);
+    stack_table_free(rounds.functions);
     free(order);
     return rounds.status;
 }

@@ -120,6 +120,10 @@ static bool start(struct compare *compare, struct error *error)
         const char *command = compare->operands[trial - compare->trials];
         benchmark_init_trial(bench, trial, command, benchmark_prepare(bench, i));
     }
+    for (size_t i = 1; i < compare->count; i++)
+        if (!benchmark_check_comparable(&compare->trials[0].results, &compare->trials[i].results,
+                                        compare->names[i], error))
+            return false;
     return true;
 }
 

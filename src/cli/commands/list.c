@@ -222,7 +222,9 @@ static void list_all(struct listing *listing)
 {
     const struct catalog *catalog = &listing->selection.catalog;
 
-    if (!listing->kind || is_event(listing->kind)) {
+    if (listing->selection.backend == BACKEND_SIM) {
+        sim_backend.list(list_event, listing);
+    } else if (!listing->kind || is_event(listing->kind)) {
         perf_backend.list(list_event, listing);
         papi_backend.list(list_event, listing);
         proc_backend.list(list_event, listing);

@@ -82,6 +82,8 @@ static bool parse(struct stat_command *stat, int argc, char **argv, struct error
     if (launches == attaches)
         return error_set(error, ERROR_USAGE,
                          "give either '-- CMD' or -p PID to measure; see 'pptop stat --help'");
+    if (stat->region && bench->selection.backend == BACKEND_SIM)
+        return error_set(error, ERROR_USAGE, "--backend sim counts no regions; leave out --region");
     if (stat->region && (attaches || target->follow.no_preload))
         return error_set(error, ERROR_USAGE,
                          "regions are counted by libpptop: launch the program with '-- CMD', and "
@@ -116,12 +118,26 @@ static bool start(struct stat_command *stat, struct error *error)
     return baseline_load(&stat->baseline, bench, &stat->trial.results, error);
 }
 
+/* Whether a launch asked for instructions, by name or by default, and got none. */
+static bool lacks_hardware_events(const struct benchmark *bench)
+{
+    const struct selection *selection = &bench->selection;
+
+    return selection->backend == BACKEND_AUTO && bench->session.target.program &&
+           !columns_use_pmu(selection->columns) &&
+           (selection->view == selection->default_view ||
+            schema_find(&selection->schema, "instructions", 0) >= 0);
+}
+
 static void write_report(void *context, struct report *report)
 {
     struct stat_command *stat = context;
 
     report->notices = &stat->bench.selection.notices;
     stat_report(report, &stat->report);
+    if (report->format == &format_text && lacks_hardware_events(&stat->bench))
+        report_line(report, LINE_SENTENCE,
+                    "No hardware counters here; --backend sim counts simulated instructions.");
 }
 
 /* The log of a failed job should say why, also if the report went to files. */
@@ -172,7 +188,8 @@ static int run(struct stat_command *stat)
     struct stat_report *report = &stat->report;
     struct error error;
 
-    *report = (struct stat_report){results, results_total(results), stat->units, NULL};
+    *report = (struct stat_report){results, results_total(results), stat->units, NULL,
+                                   &bench->selection.catalog};
     int status = rounds_run(bench, (struct trial *const[]){&stat->trial}, 1);
 
     if (stat->region && results->runs > 0) {

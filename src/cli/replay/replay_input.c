@@ -147,6 +147,11 @@ static bool load(struct replay_input *input, const char *path, bool with_index, 
     if (!selection_load(selection, error) ||
         !player_open(player, path, &selection->schema, &selection->notices, error))
         return false;
+    if (schema_is_simulated(&selection->schema))
+        return error_set(error, ERROR_USAGE,
+                         "%s holds simulated counts, which have no time; use it with 'pptop "
+                         "compare' or --baseline",
+                         player->reader.name);
     define_metrics(input);
     if (!selection->view_name)
         selection->view = NULL;

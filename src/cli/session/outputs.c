@@ -168,7 +168,8 @@ void outputs_begin_recording(struct outputs *outputs, const struct columns *colu
 
     if (!recorder->sink.name)
         return;
-    with_waits.has_stacks |= waits_are_counted(columns->schema);
+    with_waits.has_stacks |=
+        waits_are_counted(columns->schema) || schema_is_simulated(columns->schema);
     recorder_begin(recorder, columns->schema, &with_waits);
     if (outputs->by_given)
         recorder_fact(recorder, "by", row_kind_name(outputs->by));

@@ -216,6 +216,9 @@ bool session_load(struct session *session, struct error *error)
 {
     struct selection *selection = session->selection;
 
+    if (selection->backend == BACKEND_SIM && !session->is_benchmark)
+        return error_set(error, ERROR_USAGE,
+                         "--backend sim counts whole runs; use it with stat, compare or fit");
     if (!session->target.recording)
         return selection_load(selection, error) && selection_resolve(selection, error) &&
                target_prepare(&session->target, selection, error) && want_unseen(session, error);

@@ -142,8 +142,8 @@ void results_init(struct results *results, const struct columns *columns)
     const struct schema *schema = columns->schema;
     int real_time = schema_find_label(schema, MEASURE_REAL_TIME);
 
-    *results = (struct results){0};
-    for (int i = 0; i < (int)schema->count; i++)
+    *results = (struct results){.is_simulated = schema_is_simulated(schema)};
+    for (int i = results->is_simulated; i < (int)schema->count; i++)
         if (is_operand(columns, i) && i != real_time)
             add_event(results, columns, i);
     for (size_t i = COLUMN_CPU + 1; i < columns->count; i++)
@@ -153,7 +153,8 @@ void results_init(struct results *results, const struct columns *columns)
         add_event(results, columns, real_time)->section = SECTION_RESOURCES;
     else
         add_measure(results, MEASURE_REAL_TIME, "REAL", "ns", "")->additive = true;
-    add_metric(results, columns, COLUMN_CPU);
+    if (!results->is_simulated)
+        add_metric(results, columns, COLUMN_CPU);
     for (int i = 0; i < (int)schema->count; i++)
         if (!is_operand(columns, i) && i != real_time && schema->plans[i].state == VALUE_EXACT)
             add_event(results, columns, i);
@@ -230,7 +231,8 @@ static void take_row(struct results *results, const struct columns *columns, con
         if (event >= 0 && has_calls)
             take_spread(&subject->series[i], row, event);
         if (i == real)
-            offer(subject, i, row->kind == ROW_UNATTRIBUTED ? absent : real_time);
+            offer(subject, i,
+                  row->kind == ROW_UNATTRIBUTED || results->is_simulated ? absent : real_time);
         else if (measure->is_metric)
             offer(subject, i,
                   row_value(row, &columns->items[columns_find(columns, measure->name)]));
@@ -387,6 +389,7 @@ void results_free(struct results *results)
         free(measure->note);
     }
     free(results->measures.items);
+    function_costs_free(&results->functions);
     provenance_free(&results->about);
     *results = (struct results){0};
 }

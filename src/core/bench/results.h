@@ -2,12 +2,13 @@
 #ifndef PPTOP_CORE_BENCH_RESULTS_H
 #define PPTOP_CORE_BENCH_RESULTS_H
 
+#include "core/bench/function_costs.h"
 #include "core/bench/provenance.h"
 #include "core/rows/table.h"
 #include "core/series.h"
 
 enum {
-    MEASURE_CPU = 0 /* task-clock always comes first */,
+    MEASURE_CPU = 0 /* task-clock comes first; in a simulation, an event does */,
     MEASURES_MAX = EVENTS_MAX + COLUMNS_MAX + 8
 };
 
@@ -86,6 +87,8 @@ struct results {
     struct subject_list passes;   /* what each pass of several had of the anchors */
     void *index;
     size_t runs, tables;
+    bool is_simulated; /* it has no times, and has `functions` */
+    struct function_costs functions;
     struct {
         size_t runs;     /* that --timeout ended */
         double limit_ns; /* of those */

@@ -81,6 +81,14 @@ int schema_find(const struct schema *schema, const char *name, unsigned modes)
     return -1;
 }
 
+bool schema_is_simulated(const struct schema *schema)
+{
+    for (size_t i = 0; i < schema->count; i++)
+        if (schema->plans[i].source == SOURCE_SIM)
+            return true;
+    return false;
+}
+
 int schema_find_label(const struct schema *schema, const char *label)
 {
     for (size_t i = 0; i < schema->count; i++)

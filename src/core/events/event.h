@@ -125,6 +125,7 @@ bool event_plan_refuse(struct event_plan *planned, enum value_state state, const
 void schema_init(struct schema *schema);
 /* The first event of that name and modes, or -1. */
 int schema_find(const struct schema *schema, const char *name, unsigned modes);
+bool schema_is_simulated(const struct schema *schema);
 int schema_find_label(const struct schema *schema, const char *label);
 /* Appends `event`; a label in use gets "#2", "#3" and so on. Returns the index, or -1. */
 int schema_add(struct schema *schema, const struct event *event, struct error *error);

@@ -105,7 +105,8 @@ void present_amount(double amount, const struct column *column, const struct sch
 
 const char *present_mark(enum value_state state, bool crossed, bool unbounded)
 {
-    static const char *const marks[VALUE_STATES] = {"", "~", "≈", ">", "?", "n/a", "denied", "-"};
+    static const char *const marks[VALUE_STATES] = {"",  "",    "~",      "≈", ">",
+                                                    "?", "n/a", "denied", "-"};
 
     return crossed && state == VALUE_SCALED      ? "*"
            : unbounded && state == VALUE_PARTIAL ? "!"

@@ -36,6 +36,8 @@ void results_builder_frame(struct results_builder *builder, const struct frame *
         model_init(&builder->model, builder->columns->schema);
     interval_free(builder->last);
     builder->last = model_apply(&builder->model, frame);
+    if (builder->results->is_simulated)
+        function_costs_add(&builder->results->functions, &frame->stacks);
     for (size_t i = 0; i < count; i++) {
         if (strcmp(measures[i].name, MEASURE_PASSES) == 0)
             passes = (uint64_t)measures[i].value;
