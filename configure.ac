@@ -19,6 +19,9 @@ PKG_CHECK_MODULES([JANSSON], [jansson])
 AC_CHECK_LIB([csv], [csv_write], [AC_SUBST([CSV_LIBS], [-lcsv])],
     [AC_MSG_ERROR([libcsv is missing; scripts/install-packages names what the build needs])])
 
+dnl Before glibc 2.34 it is a library of its own.
+AC_SEARCH_LIBS([pthread_create], [pthread])
+
 dnl libpfm4 and libpapi are loaded when a name needs them, so the build takes only their headers.
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADER([perfmon/pfmlib.h], [],

@@ -34,6 +34,16 @@ static inline void touch(long pages)
     munmap(memory, size);
 }
 
+/* All but the standard three. glibc has closefrom only from 2.34 on. */
+static inline void close_all(void)
+{
+    enum { CLOSE_RANGE = 436 };
+
+    if (syscall(CLOSE_RANGE, 3, ~0U, 0) != 0)
+        for (int fd = getdtablesize(); fd-- > 3;)
+            close(fd);
+}
+
 static inline void loop(long n)
 {
 #if defined(__aarch64__)

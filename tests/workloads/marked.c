@@ -154,7 +154,7 @@ static void reuse_descriptors(void)
     char text[16] = "";
 
     in_region("before", 10);
-    closefrom(3);
+    close_all();
     if (pipe(ends) != 0 || write(ends[1], "intact", 6) != 6)
         exit(1);
     while (dup(ends[0]) >= 0)

@@ -249,7 +249,7 @@ static void run_step(const char *step, const char *text, long n, long number)
     else if (is(step, "sandbox"))
         sandbox();
     else if (is(step, "closeall"))
-        closefrom(3);
+        close_all();
     else if (is(step, "pingpong"))
         ping_pong(n);
     else
