@@ -6,7 +6,7 @@ import subprocess
 
 from harness import PPTOP, ROOT, Case, stage
 
-COMMANDS = [[], ["profile"], ["stat"], ["compare"], ["fit"], ["replay"], ["list"], ["doctor"]]
+COMMANDS = [[], ["why"], ["profile"], ["stat"], ["compare"], ["fit"], ["replay"], ["list"], ["doctor"]]
 COMPLETION = ROOT / "packaging/completion"
 
 

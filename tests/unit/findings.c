@@ -395,6 +395,14 @@ TEST(many_minor_faults_are_paging_without_a_disk)
     expect("paging cpu", "400000 a second, and none reads a disk");
 }
 
+TEST(the_minor_faults_of_a_busy_collector_are_its_own)
+{
+    int worker = add((struct plan){"node", .cpu = 100, .system = 70, .minor = 200000});
+
+    add_samples((uint64_t)worker, "v8::internal::Heap::CollectGarbage", 20);
+    expect("gc cpu", "≈90% of its time collecting garbage");
+}
+
 TEST(contention_names_the_competitors)
 {
     add((struct plan){"hot", .cpu = 50, .queue = 50});
@@ -518,6 +526,7 @@ int main(void)
         SCENE(collections_between_markers_count),
         SCENE(paging_names_the_file_the_swap_and_the_limit),
         SCENE(many_minor_faults_are_paging_without_a_disk),
+        SCENE(the_minor_faults_of_a_busy_collector_are_its_own),
         SCENE(contention_names_the_competitors),
         SCENE(a_narrow_mask_is_named),
         SCENE(twice_as_many_busy_threads_as_processors_is_still_computing),

@@ -33,6 +33,7 @@ static const struct usage usage = {
         "       pptop [options] --unit NAME       or --name, -G, --container: follow a service\n"
         "       pptop [options] -- CMD [ARG...]   start a program and watch it\n"
         "       pptop                             pick a process from a list\n"
+        "       pptop why                         what makes a program slow, in a sentence\n"
         "       pptop profile                     the functions in which the time goes\n"
         "       pptop stat | compare | fit        measure, compare and size whole runs\n"
         "       pptop replay FILE...              open recordings\n"

@@ -87,6 +87,8 @@ static struct candidate make_candidate(const struct run *whole, double length_ns
     struct candidate candidate = {.cause = whole->begin->cause};
     double typical_share = 0, weak_ns = 0, least_score = whole->begin->least_score;
 
+    for (const struct portion *portion = whole->begin; portion < whole->end; portion++)
+        candidate.running_ns += portion->wait ? 0 : portion->ns;
     for (struct run own = {.end = whole->begin}; next_run(&own, whole->end, compare_threads);)
         typical_share += share_of(&own) * own.ns / whole->ns;
     for (struct run own = {.end = whole->begin}; next_run(&own, whole->end, compare_threads);) {

@@ -13,6 +13,7 @@ struct candidate {
         const struct thread_time **items;
         size_t count, capacity;
     } members;
+    double running_ns;  /* of all threads: the time in it that is no wait */
     double ns, life_ns; /* the members' time in it, and all their time */
 };
 

@@ -139,10 +139,8 @@ void describe_gc(struct description *description)
     const struct thread_times *times = description->times;
     const struct candidate *candidate = description->candidate;
     double calls = evidence_amount(times->evidence, &times->evidence->marked, "calls");
-    double collecting = 0, stopped = 0;
+    double stopped = 0;
 
-    for (size_t i = 0; i < times->count; i++)
-        collecting += times->items[i].collecting;
     for (size_t i = 0; i < candidate->portions.count; i++)
         stopped += candidate->portions.items[i].wait ? candidate->portions.items[i].ns : 0;
     buffer_text(&description->doing, stopped < 0.1 * candidate->ns ? "collecting garbage"
@@ -150,7 +148,7 @@ void describe_gc(struct description *description)
                                          ? "waiting for the garbage collector"
                                          : "collecting garbage, or waiting for that");
     buffer_format(&description->detail, "garbage collection takes %.0f%% of the CPU time",
-                  100 * ratio_of(collecting, times->cpu));
+                  100 * ratio_of(candidate->running_ns, times->cpu));
     if (calls > 0)
         buffer_format(&description->detail, ", in %.0f collections", calls);
     sentences_add(&description->finding->lines, "G%s.", buffer_string(&description->detail) + 1);

@@ -96,7 +96,13 @@ static enum wait_kind kind_of_system_time(const struct thread_time *thread)
 static void divide_running(struct divider *divider, const struct thread_time *thread)
 {
     double kept = 1 - divider->steal_share, faulting = faulting_ns(thread);
-    double computing = thread->cpu - thread->collecting - faulting;
+    double computing = thread->cpu - thread->collecting - faulting, collecting = thread->collecting;
+
+    /* A busy collector's faults are its own: it gives memory back, and takes it again. */
+    if (thread->major_faults == 0 && collecting > computing / 2) {
+        collecting += faulting;
+        faulting = 0;
+    }
     double weight = kind_of_system_time(thread) == WAIT_KINDS
                         ? 1
                         : fmax(0, 1 - ratio_of(thread->system, computing));
@@ -105,7 +111,7 @@ static void divide_running(struct divider *divider, const struct thread_time *th
     if (thread->unsampled > 0)
         weight *= 1 - ratio_of(thread->unsampled, thread->life);
     add(divider, thread, CAUSE_CPU, computing * kept, weight);
-    add(divider, thread, CAUSE_GC, thread->collecting * kept, WEIGHT_GC);
+    add(divider, thread, CAUSE_GC, collecting * kept, WEIGHT_GC);
     add(divider, thread, CAUSE_PAGING, faulting * kept, 1);
     add(divider, thread, CAUSE_STEAL, thread->cpu * divider->steal_share, WEIGHT_WITHHELD);
 }
@@ -115,9 +121,9 @@ static void divide_queue(struct divider *divider, const struct thread_time *thre
     /* A thread that hardly runs, and is late at each wake-up, delays little. */
     double weight = fmin(1, fmax(worker_weight(thread), ratio_of(thread->queue, thread->life)));
     double throttled = thread->queue * divider->quota_share;
-    /* Each wait for a lock or a disk ends in the run queue, so mending those mends this too. */
+    /* Waits for a lock or a disk, and collections, wake threads: mending those mends this too. */
     double waiting = thread->waited[WAIT_LOCK] + thread->waited[WAIT_DISK];
-    double own = 1 - 0.75 * ratio_of(waiting, waiting + thread->cpu);
+    double own = 1 - 0.75 * ratio_of(waiting + thread->collecting, waiting + thread->cpu);
 
     if (!divider->times->evidence->host.numbers[HOST_SPAN_NS]) {
         add(divider, thread, CAUSE_UNKNOWN, thread->queue, weight)->is_queued = true;
