@@ -89,7 +89,9 @@ libprogram_a_SOURCES += \
 	src/collect/threads/polling.c src/collect/threads/polling.h \
 	src/collect/threads/preload_events.c src/collect/threads/preload_events.h \
 	src/collect/threads/process_list.c src/collect/threads/process_list.h \
+	src/collect/threads/recent_threads.c src/collect/threads/recent_threads.h \
 	src/collect/threads/ring_events.c src/collect/threads/ring_events.h \
+	src/collect/threads/run_check.c src/collect/threads/run_check.h \
 	src/collect/threads/thread.c src/collect/threads/thread.h \
 	src/collect/threads/thread_listener.h \
 	src/collect/threads/thread_private.h \

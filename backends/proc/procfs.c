@@ -226,6 +226,11 @@ size_t procfs_thread_count(int pid)
     return status.st_nlink > 2 ? status.st_nlink - 2 : 0;
 }
 
+long procfs_last_pid(void)
+{
+    return procfs_number("/proc/sys/kernel/ns_last_pid", 0);
+}
+
 bool procfs_may_keep(int fd)
 {
     enum { SPARE = 16 };

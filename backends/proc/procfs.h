@@ -59,6 +59,9 @@ void procfs_processes(struct id_list *list);
 /* As many as procfs_threads would list, in constant time. */
 size_t procfs_thread_count(int pid);
 
+/* The latest pid or tid given out in this PID namespace; 0 if the kernel does not tell. */
+long procfs_last_pid(void);
+
 /* Whether a new descriptor leaves enough free for files that are open only briefly. */
 bool procfs_may_keep(int fd);
 

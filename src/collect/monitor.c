@@ -7,6 +7,7 @@
 #include "collect/threads/polling.h"
 #include "collect/threads/preload_events.h"
 #include "collect/threads/ring_events.h"
+#include "collect/threads/run_check.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -270,6 +271,7 @@ struct frame *monitor_tick(struct monitor *monitor)
 {
     struct thread_table *table = monitor->table;
 
+    run_check_processes(table);
     unattributed_begin(&monitor->unattributed);
     monitor_serve(monitor);
     preload_events_serve(&monitor->preload);

@@ -12,7 +12,7 @@ enum { TID = 5000000 };
 
 static struct fixture {
     char folder[64];
-    int child_fd;
+    int child_fd, backend;
     struct schema schema;
     struct notices notices;
     struct backend_chain chain;
@@ -42,7 +42,7 @@ static int set_up(void **state)
     char path[128];
 
     (void)state;
-    it = (struct fixture){.folder = "/tmp/pptop-proc-XXXXXX"};
+    it = (struct fixture){.folder = "/tmp/pptop-proc-XXXXXX", .backend = BACKEND_AUTO};
     script = (struct script){.pid = start_idle_child(), .free_counters = 1000};
     procfs_folder = mkdtemp(it.folder);
     snprintf(path, sizeof path, "%s/%d", it.folder, getpid());
@@ -87,7 +87,7 @@ static void attach(void)
     struct error error;
 
     schema_init(&it.schema);
-    assert_true(chain_init(&it.chain, BACKEND_AUTO, &it.schema, &it.notices, &error));
+    assert_true(chain_init(&it.chain, it.backend, &it.schema, &it.notices, &error));
     chain_plan(&it.chain, NULL, 0);
     model_init(&it.model, &it.schema);
     it.monitor = monitor_attach(&it.chain, &(struct targets){.pids = &script.pid, .pid_count = 1},
@@ -331,6 +331,86 @@ TEST(each_thread_of_a_random_history_has_one_row_with_its_work)
     }
 }
 
+static uint64_t reads_in_tick(void)
+{
+    uint64_t counts[2];
+    char text[512];
+
+    for (size_t i = 0; i < 2; i++) {
+        assert_true(procfs_read(text, sizeof text, "/proc/self/io"));
+        assert_true(procfs_field(text, "syscr", &counts[i]));
+        if (i == 0)
+            tick();
+    }
+    return counts[1] - counts[0] - 1;
+}
+
+/* They follow the leader in `script.threads`, and are named by their place there. */
+static void attach_without_counters(int threads)
+{
+    char name[16];
+
+    it.backend = 1 + SOURCE_PROC;
+    for (int i = 1; i <= threads; i++) {
+        snprintf(name, sizeof name, "t%d", i);
+        script_start(TID + i, name);
+    }
+    attach();
+    tick();
+}
+
+TEST(without_rings_only_the_threads_that_ran_lately_are_read)
+{
+    attach_without_counters(100);
+    assert_int_equal(reads_in_tick(), 0);
+    script_run(&script.threads[7], 5);
+    assert_in_range(reads_in_tick(), 100, 150);
+    for (int i = 0; i < 50; i++) {
+        script_run(&script.threads[7], 5);
+        assert_in_range(reads_in_tick(), 1, 15);
+    }
+    assert_row("t7", 255, false);
+}
+
+TEST(without_rings_a_thread_that_ends_or_starts_uncharged_is_seen)
+{
+    attach_without_counters(10);
+    script_end(&script.threads[3]);
+    tick();
+    assert_true(row("t3")->info.flags & TASK_EXITED);
+    script_start(TID + 20, "born");
+    tick();
+    assert_row("born", 0, false);
+    /* These two leave the number of threads as it was. */
+    script_end(&script.threads[4]);
+    script_run(script_start(TID + 21, "swapped"), 6);
+    tick();
+    assert_true(row("t4")->info.flags & TASK_EXITED);
+    assert_row("swapped", 6, false);
+}
+
+TEST(without_rings_all_work_is_in_the_interval_that_it_was_done_in)
+{
+    enum { THREADS = 24 };
+    uint64_t seed = 17;
+    char name[16];
+
+    attach_without_counters(THREADS);
+    for (int round = 0; round < 200; round++) {
+        /* Mostly the same few run, at times any one, and at times all. */
+        uint32_t among = test_random(&seed, 12) ? 3 : THREADS;
+        uint32_t runs = test_random(&seed, 50) ? test_random(&seed, 3) : 3 * THREADS;
+        for (uint32_t i = 0; i < runs; i++)
+            script_run(&script.threads[1 + test_random(&seed, runs > 3 ? THREADS : among)],
+                       1 + test_random(&seed, 1000000));
+        tick();
+        for (size_t i = 1; i <= THREADS; i++) {
+            snprintf(name, sizeof name, "t%zu", i);
+            assert_row(name, (double)script.threads[i].cpu_ns, false);
+        }
+    }
+}
+
 #define SCRIPTED(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -347,6 +427,9 @@ int main(void)
         SCRIPTED(the_counters_of_a_running_output_stay_open),
         SCRIPTED(a_listener_hears_of_births_execs_runs_and_exits),
         SCRIPTED(each_thread_of_a_random_history_has_one_row_with_its_work),
+        SCRIPTED(without_rings_only_the_threads_that_ran_lately_are_read),
+        SCRIPTED(without_rings_a_thread_that_ends_or_starts_uncharged_is_seen),
+        SCRIPTED(without_rings_all_work_is_in_the_interval_that_it_was_done_in),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

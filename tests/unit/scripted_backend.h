@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct scripted_thread {
@@ -39,6 +40,19 @@ static struct script {
     struct scripted_thread threads[512];
     size_t count;
 } script;
+
+/* Takes the place of the C library's. The process's CPU clock is the sum of its threads' times. */
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    uint64_t sum_ns = 1;
+
+    if (clock >= 0)
+        return (int)syscall(SYS_clock_gettime, clock, time);
+    for (size_t i = 0; i < script.count; i++)
+        sum_ns += script.threads[i].cpu_ns;
+    *time = clock_timespec(sum_ns);
+    return 0;
+}
 
 static const char *script_path(const struct scripted_thread *thread, const char *file)
 {
@@ -108,6 +122,9 @@ static void script_end(struct scripted_thread *thread)
 {
     thread->alive = false;
     script_hang_up(thread);
+    /* A descriptor that was kept must give nothing more. */
+    fclose(script_file(thread, "schedstat"));
+    fclose(script_file(thread, "stat"));
     unlink(script_path(thread, "stat"));
     unlink(script_path(thread, "comm"));
     unlink(script_path(thread, "schedstat"));

@@ -2,6 +2,8 @@
 
 #include "collect/clock.h"
 
+#include <string.h>
+
 #define BIT(name) ACCOUNT_BIT(ACCOUNT_##name)
 
 static const unsigned FAULTS = BIT(MINOR_FAULTS) | BIT(MAJOR_FAULTS) | BIT(FAULTS);
@@ -94,6 +96,14 @@ void balance_check(struct balance *balance, unsigned accounts, uint64_t now_ns)
     balance->checked_ns = now_ns;
     if (!read_all(balance, accounts) && balance->check == CHECK_GAP)
         balance->check = CHECK_FAILED;
+}
+
+bool balance_has_reaped_more(struct balance *balance)
+{
+    const struct balance_side before = balance->children;
+
+    read_stat(balance, false);
+    return memcmp(before.charged, balance->children.charged, sizeof before.charged) != 0;
 }
 
 void balance_credit_row(struct balance *balance, const struct accounts *gained)

@@ -37,6 +37,8 @@ void balance_skip_to_now(struct balance *balance, unsigned accounts);
 /* Before a tick reads the threads, so that the rows are never behind: reads the kernel's figures.
  */
 void balance_check(struct balance *balance, unsigned accounts, uint64_t now_ns);
+/* Whether it has been charged for more children since the last look; takes constant time. */
+bool balance_has_reaped_more(struct balance *balance);
 void balance_credit_row(struct balance *balance, const struct accounts *gained);
 /* Takes a thread's last readings. */
 void balance_end_row(struct balance *balance, const struct schema *schema,

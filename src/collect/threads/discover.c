@@ -287,8 +287,9 @@ void discover_missing(struct discovery *discovery)
         if (!process->needs_scan || process->role == PROCESS_SOME_THREADS ||
             !process_has_threads(process) || !process->balance.pid)
             continue;
-        /* An unwatched thread that has ended is still in the table, and may hide a new one. */
-        if (process->unwatched > 0 || procfs_thread_count(process->pid) != process->live ||
+        /* Until a tick has read it, an unwatched thread that has ended may hide a new one. */
+        if ((process->unwatched > 0 && !processes->started) ||
+            procfs_thread_count(process->pid) != process->live ||
             !thread_table_find(discovery->table, process->pid))
             scan_threads(discovery, process, &error);
         else

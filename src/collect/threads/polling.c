@@ -1,12 +1,11 @@
 #include "collect/threads/polling.h"
 
 /* Without a ring, only /proc tells what a thread that ran has done. False if it has ended. */
-static bool poll_unwatched(struct thread_table *table, struct thread *thread)
+static bool poll_unwatched(struct thread *thread)
 {
     const struct task_info *info = thread_info(thread);
     struct procfs_stat stat;
 
-    process_list_rescan(thread_table_processes(table), thread_process(thread));
     if (!procfs_stat(info->pid, info->tid, &stat))
         return !procfs_has_ended(info->pid, info->tid);
     thread_rename(thread, stat.name);
@@ -34,8 +33,7 @@ void polling_read_threads(struct thread_table *table, size_t first, uint64_t now
         const struct task_info *info = thread_info(thread);
         if (info->tid == info->pid && !thread_counters(thread, CAN_WATCH))
             check_for_exec(thread);
-        if (thread_read(thread, now_ns) && !thread_is_watched(thread) &&
-            !poll_unwatched(table, thread)) {
+        if (thread_read(thread, now_ns) && !thread_is_watched(thread) && !poll_unwatched(thread)) {
             thread_end(thread, END_AS_READ); /* another thread takes its index */
         } else {
             thread_report(thread);

@@ -65,6 +65,27 @@ void process_list_rescan(struct process_list *list, struct process *process)
     list->needs_scan = process->needs_scan = process->balance.may_have_gap = true;
 }
 
+/* A pid is given out a moment before its process is listed, so each change is worth two scans. */
+void process_list_rescan_if_forked(struct process_list *list)
+{
+    long pid = procfs_last_pid();
+
+    list->needs_scan |= pid == 0 || pid != list->last_pids[0] || pid != list->last_pids[1];
+    list->last_pids[1] = list->last_pids[0];
+    list->last_pids[0] = pid;
+}
+
+void process_note_run(struct process *process, int tid)
+{
+    struct run_check *check = &process->run_check;
+
+    if (!check->clock_ns)
+        return;
+    check->ran++;
+    if (!check->is_crowded && 2 * check->recent.count + 2 <= process->unwatched)
+        recent_threads_add(&check->recent, process->pid, tid);
+}
+
 void process_list_remove_reaped(struct process_list *list)
 {
     size_t kept = 0;
@@ -78,6 +99,7 @@ void process_list_remove_reaped(struct process_list *list)
             continue;
         }
         id_index_remove(&list->by_pid, list->items[i]);
+        recent_threads_free(&list->items[i]->run_check.recent);
         free(list->items[i]);
     }
     list->count = kept;

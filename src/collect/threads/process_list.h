@@ -3,6 +3,7 @@
 #define PPTOP_COLLECT_THREADS_PROCESS_LIST_H
 
 #include "collect/threads/balance.h"
+#include "collect/threads/recent_threads.h"
 
 enum process_role {
     PROCESS_DESCENDANT,
@@ -12,6 +13,16 @@ enum process_role {
     PROCESS_DENIED,  /* a target that this user may not watch */
     PROCESS_OUTSIDE, /* a target's child, or a former target, in another cgroup */
     PROCESS_REAPED,  /* about to leave the list */
+};
+
+/* What run_check.c keeps of a process. */
+struct run_check {
+    uint32_t mismatches; /* the run word of its threads that have no ring */
+    bool is_crowded;     /* so many threads ran in the last tick that it is cheaper to read all */
+    size_t ran;          /* threads in this tick */
+    uint64_t clock_ns;   /* at the last tick; 0 if it was not read */
+    size_t thread_count;
+    struct recent_threads recent;
 };
 
 struct process {
@@ -25,6 +36,7 @@ struct process {
     /* As of the last tick, to notice an exec where no ring announces it. */
     uint64_t stack_base, threads;
     struct balance balance;
+    struct run_check run_check;
 };
 
 /* Start from all zeroes. */
@@ -34,6 +46,8 @@ struct process_list {
     void *by_pid;
     bool started;    /* measuring has begun */
     bool needs_scan; /* there may be descendants that are not in the list */
+    size_t ticks;
+    long last_pids[2]; /* the latest pid given out, as of the last two looks */
 };
 
 static inline bool process_has_threads(const struct process *process)
@@ -47,6 +61,10 @@ struct process *process_list_add(struct process_list *list, int pid, int ppid);
 void process_list_start(struct process_list *list);
 /* Says that the process may have started threads or children unseen. */
 void process_list_rescan(struct process_list *list, struct process *process);
+/* Asks for a scan for descendants, unless no process has been started anywhere. */
+void process_list_rescan_if_forked(struct process_list *list);
+/* Says that one of its threads has been found to have run. */
+void process_note_run(struct process *process, int tid);
 void process_list_remove_reaped(struct process_list *list);
 void process_list_free(struct process_list *list);
 

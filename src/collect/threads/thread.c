@@ -68,7 +68,8 @@ struct thread *thread_add(struct thread_table *table, struct process *process, i
             thread->info.flags |= TASK_PARTIAL;
         process->balance.may_have_gap = true;
     }
-    *LIST_PUSH(&table->slots) = (struct slot){.due = true, .thread = thread};
+    *LIST_PUSH(&table->slots) =
+        (struct slot){&process->run_check.mismatches, .due = true, .thread = thread};
     thread_rename(thread, name);
     id_index_add(&table->by_tid, thread);
     table->in_state[THREAD_NEW]++;
@@ -250,7 +251,7 @@ void thread_close(struct thread *thread)
         thread->process->unwatched++;
     }
     thread->watch_fd = -1;
-    slot_of(thread)->run_word = NULL;
+    slot_of(thread)->run_word = &thread->process->run_check.mismatches;
     counter_set_close(&thread->set, 0, 0);
     if (thread->state != THREAD_NEW && thread->state != THREAD_DENIED)
         set_state(thread, THREAD_CLOSED);
@@ -375,6 +376,11 @@ static bool read_counters(struct thread *thread, bool ended)
     return true;
 }
 
+void thread_set_due(struct thread *thread)
+{
+    slot_of(thread)->due = true;
+}
+
 bool thread_read(struct thread *thread, uint64_t now_ns)
 {
     struct slot *slot = slot_of(thread);
@@ -383,10 +389,12 @@ bool thread_read(struct thread *thread, uint64_t now_ns)
     bool ran = read_counters(thread, false);
 
     /* A thread that keeps its processor never changes the word. */
-    slot->due = ran || word != slot->seen;
+    slot->due = ran || (word != slot->seen && thread_is_watched(thread));
     slot->seen = word;
-    if (ran)
+    if (ran) {
         thread->last_run_ns = now_ns;
+        process_note_run(thread->process, thread->tid);
+    }
     return thread->news & (NEWS_INFO | NEWS_READINGS);
 }
 

@@ -63,6 +63,8 @@ void thread_set_exit(struct thread *thread, uint64_t exit_ns, const char *name);
 /* Its files in /proc now show another thread's past, which is not to be counted. */
 void thread_skip_to_now(struct thread *thread);
 
+/* The next tick reads it, whatever its run word says. */
+void thread_set_due(struct thread *thread);
 /* Returns whether it has run, or has other news, since it was last reported. */
 bool thread_read(struct thread *thread, uint64_t now_ns);
 /* Puts its news in the frame. */

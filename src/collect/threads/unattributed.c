@@ -28,7 +28,9 @@ void unattributed_begin(const struct unattributed *unattributed)
 
     for (size_t i = 0; i < processes->count; i++) {
         struct process *process = processes->items[i];
-        process->balance.may_have_gap |= process->unwatched > 0;
+        /* A check would find the work of threads that this tick is not going to read. */
+        if (process->unwatched > 0)
+            process->balance.checked_ns = now_ns;
         if (!process_has_threads(process))
             check_clock(process);
         if (process->role != PROCESS_SOME_THREADS)

@@ -1,0 +1,106 @@
+#include "collect/threads/run_check.h"
+
+#include "collect/clock.h"
+
+enum {
+    RECENT_TICKS = 32,    /* a thread that has been idle for longer is no longer read */
+    ATTEMPTS_MAX = 8,     /* to read the clock and the recent threads while none of them runs */
+    COUNTS_PER_TICK = 32, /* of the threads of processes whose clocks stand still */
+};
+
+/* Makes due those that have run or ended. Returns the sum of their times. */
+static uint64_t read_recent(struct thread_table *table, struct run_check *check)
+{
+    uint64_t sum_ns = 0;
+
+    for (size_t i = 0; i < check->recent.count; i++) {
+        struct recent_thread *recent = &check->recent.items[i];
+        uint64_t before_ns = recent->cpu_ns;
+        bool is_there = recent_thread_read(recent);
+        sum_ns += recent->cpu_ns;
+        if (is_there && recent->cpu_ns == before_ns)
+            continue;
+        recent->idle_ticks = is_there ? 0 : RECENT_TICKS;
+        struct thread *thread = thread_table_find(table, recent->files.tid);
+        if (thread)
+            thread_set_due(thread);
+    }
+    return sum_ns;
+}
+
+/*
+ * The clock is read first, so a recent thread that runs meanwhile makes the others' time too low.
+ * That is worth another attempt, while those cost less than reading every thread.
+ */
+static bool recent_explain_clock(struct thread_table *table, struct process *process)
+{
+    struct run_check *check = &process->run_check;
+    uint64_t expected_ns = check->recent.others_ns;
+
+    for (size_t attempts = 1;; attempts++) {
+        check->recent.others_ns = check->clock_ns - read_recent(table, check);
+        if ((int64_t)(check->recent.others_ns - expected_ns) >= 0 || attempts == ATTEMPTS_MAX ||
+            2 * attempts * check->recent.count > process->unwatched ||
+            !clock_read(process->balance.clock, &check->clock_ns))
+            return check->recent.count > 0 && check->recent.others_ns == expected_ns;
+    }
+}
+
+/* A thread can exit before the kernel has charged it for its last run. */
+static bool has_same_count(struct process *process)
+{
+    size_t before = process->run_check.thread_count;
+
+    process->run_check.thread_count = procfs_thread_count(process->pid);
+    return process->run_check.thread_count == before;
+}
+
+/* Returns whether the process may have run at all. */
+static bool check_process(struct thread_table *table, struct process *process, bool counts_if_idle)
+{
+    struct run_check *check = &process->run_check;
+    uint64_t before_ns = check->clock_ns;
+
+    check->is_crowded = 2 * check->ran > process->unwatched;
+    check->ran = 0;
+    recent_threads_age(&check->recent, check->is_crowded ? 0 : RECENT_TICKS);
+    if (!process->balance.pid || !clock_read(process->balance.clock, &check->clock_ns))
+        check->clock_ns = 0;
+    bool has_run = check->clock_ns != before_ns || before_ns == 0;
+    bool matches = !has_run || recent_explain_clock(table, process);
+    if (process->live > 1 && (has_run || counts_if_idle))
+        matches &= has_same_count(process);
+    /* Unattributed work is what remains when every thread has been read. */
+    if (!matches || process->balance.may_have_gap ||
+        (has_run && balance_has_reaped_more(&process->balance))) {
+        check->mismatches++;
+        process->needs_scan = process->balance.may_have_gap = true;
+    }
+    return has_run;
+}
+
+static void stop_checking(struct run_check *check)
+{
+    recent_threads_free(&check->recent);
+    check->clock_ns = 0;
+}
+
+void run_check_processes(struct thread_table *table)
+{
+    struct process_list *processes = thread_table_processes(table);
+    size_t period = 1 + processes->count / COUNTS_PER_TICK;
+    bool any_has_run = false;
+
+    processes->ticks++;
+    for (size_t i = 0; i < processes->count; i++) {
+        struct process *process = processes->items[i];
+        if (process->role == PROCESS_SOME_THREADS)
+            process->run_check.mismatches++;
+        else if (process->unwatched > 0)
+            any_has_run |= check_process(table, process, (i + processes->ticks) % period == 0);
+        else if (process->run_check.clock_ns)
+            stop_checking(&process->run_check);
+    }
+    if (any_has_run)
+        process_list_rescan_if_forked(processes);
+}
