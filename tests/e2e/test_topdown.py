@@ -87,7 +87,7 @@ class TopDown(KnownAnswers):
 
     def test_the_sentence_is_about_the_largest_share(self):
         view = "--view=topdown"
-        self.assertIn("40% of the slots are retiring, so", self.stat("sapphire-rapids", view))
+        self.assertIn("40% of the slots are retiring, which", self.stat("sapphire-rapids", view))
         self.assertIn("40% of the slots are back-end bound, or", self.stat("zen4", view))
         self.assertIn("in the execution units", self.stat("zen4", view, "-Mmemory_bound_pct"))
         self.assertIn("are front-end", self.stat("neoverse-v2", view, cpuid="0x410fd493"))
@@ -108,7 +108,6 @@ class Views(KnownAnswers):
         for name, answers in [
             ("skylake", [5, 30, 2, 0.15, 0.1, 2, 12, 30]),
             ("sapphire-rapids", [5, 30, 2, 0.15, 0.1, 2, 12, 30]),
-            ("alder-lake", [5, 30, 2.14, 0.15, 0.1, 2, 20, 33.4]),
             ("zen2", [3, 30, 2, 0.1, 0.1, 2, 20, None]),
             ("zen4", [3, 30, 2, 0.1, 0.1, 2, 20, 40]),
             ("neoverse-n1", [5, 30, 2, 0.15, 0.1, 2, 20, 30]),
@@ -117,6 +116,13 @@ class Views(KnownAnswers):
             with self.subTest(name):
                 known = dict(zip(columns, answers, strict=True))
                 self.check(self.machine(name), "all", known, "--config", config)
+
+    def test_a_hybrid_uses_each_kind_of_cores_own_events(self):
+        machine = self.machine("alder-lake")
+        self.check(machine, "stalls", {"frontend_stall_pct": 20, "backend_stall_pct": 33.4})
+        row = self.totals(machine, "-M", "l1d_miss_pct,itlb_mpki")
+        self.assert_near(row["l1d_miss_pct"], 5, 0.05)
+        self.assert_near(row["itlb_mpki"], 0.1, 0.001)
 
     def test_every_view_on_every_machine_gives_numbers_or_a_reason(self):
         """An encoding that the mock does not know counts 0, and so do the dead guest's."""
