@@ -230,7 +230,8 @@ static void list_all(struct listing *listing)
         proc_backend.list(list_event, listing);
         for (size_t i = 0; i < catalog->events.count; i++) {
             const struct named_event *named = &catalog->events.items[i];
-            if (!generic_find(named->name) && *named->encodings->terms)
+            /* Those that are generic, or only stand for a name in sysfs, have been listed. */
+            if (!generic_find(named->name) && strchr(named->encodings->terms, '='))
                 list_event(listing, named->name, "processor",
                            *named->help ? named->help : named->encodings->terms);
         }
