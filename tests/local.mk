@@ -47,6 +47,7 @@ tests_workloads_print_report_SOURCES = tests/workloads/print_report.c
 # The fuzz targets, without libFuzzer: tests/e2e/test_fuzz_seeds.py replays their seeds.
 check_LIBRARIES = libreplay.a
 libreplay_a_SOURCES = tests/fuzz/replay/main.c
+check_PROGRAMS += tests/fuzz/callgrind
 check_PROGRAMS += tests/fuzz/config
 check_PROGRAMS += tests/fuzz/formula
 check_PROGRAMS += tests/fuzz/grammar
