@@ -100,3 +100,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     free(text);
     return 0;
 }
+
+/* libelf 0.188 leaks the section names of some malformed files. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libelf.so";
+}
