@@ -58,15 +58,16 @@ def accuracy_and_cost() -> list[list[str]]:
 
 
 def slowdown() -> list[str]:
-    """The medians of the CPU time for a fixed amount of work, in runs that take turns."""
+    """The median rise in CPU time for a fixed amount of work, over short runs that take turns."""
     commands = [[], [*PROFILE, "--"], [*PERF, "-F", "199", "--"]]
     times: list[list[float]] = [[] for _ in commands]
-    for _ in range(max(3, round(1.5 * MINUTES))):
+    for _ in range(max(15, round(10 * MINUTES))):
         for command, own in zip(commands, times, strict=True):
-            run = [*command, "./stacks", "fixed", "0", "2000"]
+            run = [*command, "./stacks", "fixed", "0", "400"]
             own.append(float(subprocess.check_output(run, stderr=QUIET)))
-    alone, *others = (statistics.median(own) for own in times)
-    return ["The target's slowdown at 199 Hz", *(f"{100 * (t / alone - 1):+.1f}%" for t in others)]
+    alone, *others = times
+    ratios = [statistics.median(t / a for t, a in zip(own, alone, strict=True)) for own in others]
+    return ["The target's slowdown at 199 Hz", *(f"{100 * (r - 1):+.1f}%" for r in ratios)]
 
 
 def resident_mib(pid: int) -> float:

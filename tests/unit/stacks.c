@@ -81,6 +81,12 @@ static void time_without_samples_is_shown_once(void **state)
     parts = unsampled_take(&account, &facts);
     assert_int_equal(parts.kernel_ns, 0);
     assert_int_equal(parts.not_sampled_ns, 5 * ms);
+    /* Time from before sampling began is in no share. */
+    account = (struct time_account){.cpu_ns = 1000 * ms, .began_midway = true};
+    for (int tick = 0; tick < 2; tick++) {
+        parts = unsampled_take(&account, &facts);
+        assert_int_equal(parts.kernel_ns + parts.not_sampled_ns, 0);
+    }
     /* Its samples have stopped coming. */
     account = (struct time_account){.cpu_ns = 1000 * ms, .system_is_current = true};
     assert_int_equal(unsampled_take(&account, &facts).not_sampled_ns, 1000 * ms);

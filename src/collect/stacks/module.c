@@ -18,10 +18,11 @@ enum {
     UNHELD_SWEEPS_MAX = 8,
     /*
      * Every stack passes through the C library, whose debug package takes longer to unpack than
-     * all else. Such DWARF is read only once the library has had some samples of its own.
+     * all else. Such DWARF is read only once the library has had a share of the samples.
      */
     PACKED_AT_ONCE_MAX = 1 << 20,
     SAMPLES_BEFORE_UNPACKING = 10,
+    PCT_BEFORE_UNPACKING = 5,
 };
 
 struct identity {
@@ -223,7 +224,9 @@ bool module_bias(const struct module *module, const struct mapped_file *file, ui
 
 void module_count_sample(struct module *module)
 {
-    if (!module->lines_deferred || ++module->samples < SAMPLES_BEFORE_UNPACKING)
+    module->modules->samples++;
+    if (!module->lines_deferred || ++module->samples < SAMPLES_BEFORE_UNPACKING ||
+        100 * module->samples < PCT_BEFORE_UNPACKING * module->modules->samples)
         return;
     module->lines_deferred = false;
     module->lines = source_lines_open(&module->debug, &module->search);

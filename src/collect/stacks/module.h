@@ -17,7 +17,7 @@ struct modules {
         struct module **items;
         size_t count, capacity;
     } open;
-    size_t sites;
+    size_t sites, samples;
 };
 
 /* What is known of one address. */

@@ -38,7 +38,7 @@ struct sampler {
     struct sampler_options options;
     struct unwinder *unwinder;
     struct notices *notices;
-    bool samples_time, held, finishes;
+    bool samples_time, from_start, held, finishes;
     struct thread_table *threads;
     struct thread_listener listener; /* its descriptor is an epoll set of the rings and the timer */
     int timer_fd;
@@ -324,6 +324,7 @@ static bool open_rings(struct sampler *sampler, bool least_memory, struct error 
 
 bool sampler_reserve(struct sampler *sampler, bool held, struct error *error)
 {
+    sampler->from_start = true;
     sampler->held = held;
     return open_rings(sampler, true, error);
 }
@@ -368,6 +369,7 @@ static void begin_thread(struct sampler *sampler, struct thread *thread)
 
     *sampled =
         (struct sampled){.tid = info->tid, .task = info->id, .cpu_start_ns = thread_cpu_ns(thread)};
+    sampled->time.began_midway = !sampler->from_start;
     if (procfs_stat(info->pid, info->tid, &stat)) {
         sampled->system_start_ns = stat.own.system_ns;
         sampled->has_run = stat.is_running;
@@ -400,7 +402,7 @@ bool sampler_start(struct sampler *sampler, struct thread_table *threads, struct
     for (size_t i = 0; i < thread_table_count(threads); i++)
         begin_thread(sampler, thread_table_at(threads, i));
     attach_missing(sampler, true);
-    sampler->held = false;
+    sampler->from_start = sampler->held = false;
     return true;
 }
 

@@ -21,9 +21,15 @@ struct unsampled unsampled_take(struct time_account *account, const struct sampl
      */
     if (!facts->sees_kernel && account->system_is_current)
         parts.kernel_ns = least(gap, excess(account->system_ns, account->kernel_ns));
-    else if (!facts->sees_kernel && !facts->has_losses && !account->missed_start)
+    else if (!facts->sees_kernel && !facts->has_losses && !account->missed_start &&
+             !account->began_midway)
         parts.kernel_ns = excess(gap, facts->unfinished_ns);
     gap -= parts.kernel_ns;
+    if (account->began_midway && !account->missed_start) {
+        account->shown_ns += gap;
+        gap = 0;
+    }
+    account->began_midway = false;
     /* Samples have stopped coming, as they do after the exec of a set-user-ID program. */
     bool is_silent =
         !facts->has_losses && gap > facts->unfinished_ns + SLACK_NS + account->cpu_ns / 5;

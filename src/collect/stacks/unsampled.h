@@ -13,6 +13,7 @@ struct time_account {
     uint64_t shown_ns;  /* in samples, and in the parts returned so far */
     uint64_t kernel_ns; /* the part of that */
     bool missed_start;  /* it has had no events for some of the time since the last call */
+    bool began_midway;  /* `cpu_ns` also has time from before sampling was turned on */
     bool ended;
 };
 

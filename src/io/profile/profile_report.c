@@ -267,8 +267,8 @@ void profile_warn(const struct profile *profile, struct notices *notices)
     const struct sampling *sampling = &profile->stacks.sampling;
 
     if (profile->samples == 0)
-        notices_add(notices, "no samples were taken: the target hardly ran; raise -F, or see where "
-                             "it waits with --wall");
+        notices_add(notices, "no samples were taken, as no thread ran for a whole sampling period; "
+                             "raise -F, or see where the target waits with --wall");
     else if (profile->samples < FEW_SAMPLES)
         notices_add(notices, "the shares rest on only %s sample%s; watch for longer, or raise -F",
                     amount_count((double)profile->samples).text, plural(profile->samples));
@@ -286,7 +286,7 @@ void profile_warn(const struct profile *profile, struct notices *notices)
                     amount_count((double)profile->samples).text);
     if (profile->samples > 0 && profile_pct(profile, profile->not_sampled) > NOTABLE_PCT)
         notices_add(notices,
-                    "%s of the time is not sampled, mostly that of threads that end between two "
-                    "samples; raise -F",
+                    "%s of the time is not sampled, which is usual where each thread runs only "
+                    "briefly; raise -F",
                     share_of(profile, profile->not_sampled).text);
 }
