@@ -3,10 +3,15 @@
 #define PPTOP_BACKENDS_NAMES_SYSFS_H
 
 #include <limits.h>
+#include <linux/perf_event.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#ifndef PERF_PMU_TYPE_SHIFT /* in the headers from Linux 5.13 on */
+#define PERF_PMU_TYPE_SHIFT 32
+#endif
 
 enum { ENTRY_SIZE = NAME_MAX + 1, CORES_MAX = 4 };
 

@@ -135,10 +135,11 @@ void trial_reject(struct event_plan *planned, const struct encoding *encoding, i
 
 bool trial_can_narrow(const struct perf_event_attr *attr)
 {
+    enum { CGROUP_SWITCHES = 11 }; /* in the headers from Linux 5.13 on */
     bool of_scheduler =
-        attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                                             attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-                                             attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+        attr->type == PERF_TYPE_SOFTWARE &&
+        (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+         attr->config == PERF_COUNT_SW_CPU_MIGRATIONS || attr->config == CGROUP_SWITCHES);
 
     return !attr->exclude_user && !of_scheduler && attr->type != PERF_TYPE_TRACEPOINT;
 }

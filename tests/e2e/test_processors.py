@@ -1,6 +1,7 @@
 """Hardware events on the made-up machines of tests/mock-pmu."""
 
 import os
+import platform
 import unittest
 
 from harness import AS_USER, PPTOP, of_kind, workload
@@ -117,6 +118,20 @@ class Slots(ProcessorCase):
                 state = "scaled" if ":u" in events else "exact"
                 self.assert_rate(rows, "topdown-retiring", 7.2, state)
                 self.assertEqual(self.done.err, "")
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "libpfm4 must know Skylake")
+class Papi(ProcessorCase):
+    def count_instructions(self, name):
+        return self.count(name, "PAPI_TOT_INS", ["env", "LIBPFM_FORCE_PMU=skx"])
+
+    def test_an_attached_set_is_not_read_with_rdpmc(self):
+        rows = self.count_instructions("skylake")
+        rate = float(rows["PAPI_TOT_INS"]["mean"]) / float(rows["task-clock"]["mean"])
+        self.assert_near(rate, 4.5, 1)  # PAPI starts before the exec, and task-clock after it
+
+    def test_one_kind_of_core_is_partial(self):
+        self.assertEqual(self.count_instructions("alder-lake")["PAPI_TOT_INS"]["state"], "partial")
 
 
 class Hybrids(ProcessorCase):

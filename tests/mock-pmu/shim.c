@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -119,6 +120,20 @@ int ioctl(int fd, unsigned long request, ...)
     if (event && request == PERF_EVENT_IOC_RESET)
         event->running_at_reset = event->last_running;
     return REAL(ioctl)(fd, request, argument);
+}
+
+/* As on x86, a hardware event's first page offers rdpmc, whichever thread the event counts. */
+void *mmap(void *address, size_t size, int access, int flags, int fd, off_t offset)
+{
+    bool is_one_page = *folder && fd >= 0 && size == (size_t)getpagesize();
+    const struct mock_event *event = is_one_page ? driver_find(id_of(fd)) : NULL;
+
+    if (!event || !event->is_hardware)
+        return REAL(mmap)(address, size, access, flags, fd, offset);
+    struct perf_event_mmap_page *page =
+        REAL(mmap)(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *page = (struct perf_event_mmap_page){.index = 1, .cap_user_rdpmc = 1, .pmc_width = 48};
+    return page;
 }
 
 int close(int fd)

@@ -1,5 +1,6 @@
 UNIT_TESTS = \
 	tests/unit/core \
+	tests/unit/dead_counters \
 	tests/unit/encoding \
 	tests/unit/findings \
 	tests/unit/gc \

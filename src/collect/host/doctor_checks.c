@@ -23,6 +23,10 @@
 #include <cpuid.h>
 #endif
 
+#ifndef CAP_PERFMON /* in the headers from Linux 5.8 on */
+#define CAP_PERFMON 38
+#endif
+
 /* A limit is a problem if it does not allow for a large service. */
 enum { THREADS_WANTED = 1000, DESCRIPTORS_PER_THREAD = 8, PAGES_PER_THREAD = 2 };
 /* More counters than any processor has. */
