@@ -26,7 +26,7 @@ static const struct wait syncing = {WAIT_DISK, .doing = "syncing", .call = "fdat
                                     .object = "/db/journal"};
 static const struct wait for_reply = {WAIT_NETWORK, .doing = "awaiting", .object = "10.0.0.7:80"};
 static const struct wait sleeping = {WAIT_SLEEP, .doing = "sleeping"};
-static const struct wait on_futex = {WAIT_OTHER, .doing = "waiting on a futex"};
+static const struct wait on_futex = {WAIT_OTHER, .doing = "waiting on a futex", .call = "futex"};
 
 /* Shares of the second, in percent; the rest of it is spent in `wait`. */
 struct plan {
@@ -345,6 +345,22 @@ TEST(the_launchers_of_an_idle_server_are_idle)
     expect("idle", "23 threads");
 }
 
+TEST(a_full_pipe_to_an_idle_process_is_a_cause)
+{
+    int reader = add((struct plan){"logger", .ppid = PID, .wait = &for_work});
+
+    add((struct plan){"w", .wait = &(struct wait){WAIT_PIPE, .doing = "writing", .call = "write"},
+                      .peer = reader, .is_stuck = true});
+    expect("pipe", "The other end is mostly idle.");
+}
+
+TEST(a_collector_is_not_ruled_out_where_functions_have_no_names)
+{
+    add((struct plan){"hot", .cpu = 100, .stack = "app+0x10 main"});
+    expect("cpu", "in app+0x10");
+    assert_null(strstr(findings.ruled_out, "garbage"));
+}
+
 TEST(a_pipe_from_outside_is_a_cause)
 {
     add((struct plan){"consumer", .wait = &on_pipe, .peer = 9, .is_stuck = true});
@@ -520,6 +536,8 @@ int main(void)
         SCENE(a_wait_for_a_child_leads_to_what_that_does),
         SCENE(a_shell_and_the_waiting_stages_of_a_pipeline_are_not_the_cause),
         SCENE(the_launchers_of_an_idle_server_are_idle),
+        SCENE(a_full_pipe_to_an_idle_process_is_a_cause),
+        SCENE(a_collector_is_not_ruled_out_where_functions_have_no_names),
         SCENE(a_pipe_from_outside_is_a_cause),
         SCENE(collector_threads_and_stopped_threads_are_one_finding),
         SCENE(a_collector_on_the_programs_threads_is_known_by_its_functions),

@@ -16,7 +16,7 @@ static int compare_kinds(const struct portion *a, const struct portion *b)
         return order ? order : COMPARE(a->thread->evidence->pool, b->thread->evidence->pool);
     if (a->cause >= CAUSE_GC && a->cause != CAUSE_UNKNOWN)
         return 0;
-    order = COMPARE(a->least_score, b->least_score);
+    order = a->cause == CAUSE_CHILD ? 0 : COMPARE(a->least_score, b->least_score);
     order = order ? order : COMPARE(a->is_queued, b->is_queued);
     return order ? order : strcmp(a->wait ? a->wait->doing : "", b->wait ? b->wait->doing : "");
 }
@@ -45,17 +45,15 @@ static int compare_portions(const void *first, const void *second)
 /* Neighbours that compare as equal. */
 struct run {
     struct portion *begin, *end;
-    double ns, credit_ns;
+    double ns;
 };
 
 static bool next_run(struct run *run, const struct portion *limit,
                      int (*compare)(const struct portion *, const struct portion *))
 {
-    *run = (struct run){run->end, run->end, 0, 0};
-    for (; run->end != limit && compare(run->begin, run->end) == 0; run->end++) {
+    *run = (struct run){run->end, run->end, 0};
+    for (; run->end != limit && compare(run->begin, run->end) == 0; run->end++)
         run->ns += run->end->ns;
-        run->credit_ns += run->end->credit_ns;
-    }
     return run->end != run->begin;
 }
 
@@ -82,10 +80,28 @@ static double share_of(const struct run *run)
     return ratio_of(run->ns, run->begin->thread->life);
 }
 
+static double score_of(const struct run *whole, const struct candidate *candidate, double length_ns)
+{
+    double strong_ns = 0, weak_ns = 0, least_ns = 0, least_score = 0;
+
+    for (const struct portion *portion = whole->begin; portion < whole->end; portion++)
+        strong_ns += portion->least_score > 0 ? 0 : portion->credit_ns;
+    for (size_t i = 0; i < candidate->portions.count; i++) {
+        const struct portion *portion = &candidate->portions.items[i];
+        weak_ns += portion->least_score > 0 ? portion->credit_ns : 0;
+        least_ns += 2 * portion->ns * portion->least_score;
+        least_score = fmax(least_score, portion->least_score);
+    }
+    /* Weak evidence counts as one thread at most. */
+    double span_ns = fmax(candidate->life_ns, length_ns);
+    return fmax(ratio_of(strong_ns, length_ns),
+                fmax(ratio_of(weak_ns, span_ns), fmin(least_score, ratio_of(least_ns, span_ns))));
+}
+
 static struct candidate make_candidate(const struct run *whole, double length_ns)
 {
     struct candidate candidate = {.cause = whole->begin->cause};
-    double typical_share = 0, weak_ns = 0, least_score = whole->begin->least_score;
+    double typical_share = 0;
 
     for (const struct portion *portion = whole->begin; portion < whole->end; portion++)
         candidate.running_ns += portion->wait ? 0 : portion->ns;
@@ -99,17 +115,9 @@ static struct candidate make_candidate(const struct run *whole, double length_ns
             *LIST_PUSH(&candidate.portions) = *portion;
         candidate.ns += own.ns;
         candidate.life_ns += own.begin->thread->life;
-        weak_ns += own.credit_ns;
     }
-    /* Weak evidence counts as one thread at most. */
-    if (least_score > 0)
-        candidate.score = fmax(
-            ratio_of(weak_ns, fmax(candidate.life_ns, length_ns)),
-            least_score * fmin(1, 2 * ratio_of(candidate.ns, fmax(candidate.life_ns, length_ns))));
-    else
-        candidate.score = ratio_of(whole->credit_ns, length_ns);
-    if (candidate.cause == CAUSE_IDLE)
-        candidate.score = SCORE_LEADING;
+    candidate.score =
+        candidate.cause == CAUSE_IDLE ? SCORE_LEADING : score_of(whole, &candidate, length_ns);
     return candidate;
 }
 

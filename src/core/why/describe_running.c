@@ -163,7 +163,7 @@ void describe_paging(struct description *description)
     bool reads_disk = sum.major_faults > 0 || path.text.length > 0;
 
     buffer_text(&description->doing, "in page faults");
-    phrase_objects(detail, description->candidate);
+    phrase_objects(detail, description->times, description->candidate);
     if (detail->length) {
         buffer_format(&description->doing, ", on %s", buffer_string(detail));
         buffer_text(detail, "; ");

@@ -3,6 +3,7 @@
 #include "core/why/describe.h"
 #include "core/why/phrases.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -47,7 +48,7 @@ static void write_activity(struct buffer *out, const struct thread_times *times,
     else if (candidate->cause == CAUSE_CPU)
         write_running(out, times, candidate->members.items, candidate->members.count);
     else
-        phrase_wait(out, candidate);
+        phrase_wait(out, times, candidate);
 }
 
 /* The candidate that takes most of the time of the marked threads; idle only if no other does. */
@@ -274,8 +275,8 @@ void describe_wait(struct description *description)
     const struct candidate *candidate = description->candidate;
     struct buffer sentence = {0};
 
-    phrase_wait(&description->doing, candidate);
-    phrase_objects(&description->detail, candidate);
+    phrase_wait(&description->doing, description->times, candidate);
+    phrase_objects(&description->detail, description->times, candidate);
     if (!description->detail.length)
         buffer_text(&description->detail, buffer_string(&description->doing));
     write_frequency(description);
@@ -326,12 +327,13 @@ void describe_unknown(struct description *description)
     } else if (!first->wait) {
         buffer_text(&description->doing, "blocked, in waits that were not sampled");
     } else {
-        phrase_wait(&description->doing, description->candidate);
-        if (*first->wait->call && !strstr(first->wait->doing, first->wait->call))
+        phrase_wait(&description->doing, description->times, description->candidate);
+        if (isalpha((unsigned char)*first->wait->call) &&
+            !strstr(first->wait->doing, first->wait->call))
             buffer_format(&description->doing, " (%s)", first->wait->call);
     }
     buffer_text(&description->detail, buffer_string(&description->doing));
     describe_place(description);
-    if (first->wait)
+    if (first->wait && (strstr(first->wait->call, "futex") || wait_is_for_requests(first->wait)))
         sentences_add(lines, "pptop cannot tell whether that is a delay or a wait for work.");
 }

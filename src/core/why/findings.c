@@ -161,6 +161,19 @@ static void rule_out_host(struct sentences *items, const struct host_facts *host
         sentences_add(items, "steal time");
 }
 
+/* The running time that is in the kernel, or in a function with a name. */
+static double named_ns(const struct stack_samples *samples)
+{
+    double ns = 0;
+
+    for (size_t i = 0; i < samples->count; i++) {
+        uint32_t function = stack_frame(samples->table, samples->items[i].stack)->function;
+        if (function == STACK_KERNEL || hot_path_is_named(samples->table, function))
+            ns += (double)samples->items[i].weight;
+    }
+    return ns;
+}
+
 /* Only what was measured, and took next to no time, is ruled out. */
 static char *rule_out(const struct evidence *evidence, const struct portions *portions)
 {
@@ -181,8 +194,8 @@ static char *rule_out(const struct evidence *evidence, const struct portions *po
         ns[portions->items[i].cause] += portions->items[i].ns;
     for (size_t i = 0; i < CAUSES; i++)
         absent[i] = ns[i] < SCORE_LISTED * evidence->length_ns;
-    /* A collector on the program's own threads shows only in their stacks. */
-    absent[CAUSE_GC] &= evidence->stacks.sampling.hz || absent[CAUSE_CPU];
+    /* A collector on the program's own threads shows only in the names of functions. */
+    absent[CAUSE_GC] &= absent[CAUSE_CPU] || named_ns(&evidence->stacks) > 0.8 * ns[CAUSE_CPU];
     if (evidence->host.numbers[HOST_SPAN_NS])
         rule_out_host(&items, &evidence->host, absent);
     for (size_t i = 0; evidence->waits.table && i < COUNT_OF(waits); i++)

@@ -27,7 +27,7 @@ static bool is_programs(const struct stack_table *table, uint32_t stack)
 }
 
 /* "libfoo.so+0x1234" and "[jit]" say little beside a name. */
-static bool is_named(const struct stack_table *table, uint32_t function)
+bool hot_path_is_named(const struct stack_table *table, uint32_t function)
 {
     const char *name = table->functions.items[function].name;
 
@@ -62,7 +62,7 @@ static uint32_t next_shown(const struct stack_table *table, uint32_t stack)
          s != STACK_NONE && !starts_thread(stack_function(table, s)->name);
          s = stack_caller(table, s)) {
         uint32_t function = stack_frame(table, s)->function;
-        if (function == own || !is_named(table, function) ||
+        if (function == own || !hot_path_is_named(table, function) ||
             strstr(stack_function(table, s)->module, "libpptop"))
             continue;
         /* The call that entered the kernel says what that was asked to do. */
@@ -78,7 +78,7 @@ uint32_t hot_path_first_named(const struct stack_table *table, uint32_t stack)
 {
     for (uint32_t s = stack; s != STACK_NONE && !starts_thread(stack_function(table, s)->name);
          s = stack_caller(table, s))
-        if (is_named(table, stack_frame(table, s)->function))
+        if (hot_path_is_named(table, stack_frame(table, s)->function))
             return s;
     return STACK_NONE;
 }
@@ -147,7 +147,7 @@ static uint32_t common_caller(const struct profile *profile, const struct functi
     for (const struct function_share *share = shares->items; share < shares->items + shares->count;
          share++)
         if (share->total > profile->weight / 2 && share->total < *weight &&
-            is_named(table, share->function) &&
+            hot_path_is_named(table, share->function) &&
             !starts_thread(table->functions.items[share->function].name)) {
             found = share->function;
             *weight = share->total;

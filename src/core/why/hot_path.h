@@ -17,6 +17,7 @@ struct hot_path {
  * The caller frees `text`.
  */
 struct hot_path hot_path_find(const struct profile *profile);
+bool hot_path_is_named(const struct stack_table *table, uint32_t function);
 /* The stack from its innermost frame that has a name; STACK_NONE if none has. */
 uint32_t hot_path_first_named(const struct stack_table *table, uint32_t stack);
 

@@ -82,7 +82,24 @@ void phrase_threads(struct buffer *out, const struct candidate *candidate)
     free(pools.items);
 }
 
-void phrase_objects(struct buffer *out, const struct candidate *candidate)
+/* A child that was first seen before its exec has another name by now. */
+static void write_object(struct buffer *out, const struct thread_times *times,
+                         const struct candidate *candidate, const char *object)
+{
+    const struct portion *portion = candidate->portions.items;
+
+    while (!portion->wait || strcmp(portion->wait->object, object) != 0)
+        portion++;
+    const struct thread_time *child =
+        candidate->cause == CAUSE_CHILD ? thread_times_find(times, portion->wait->peer) : NULL;
+    if (child && !strchr(object, ','))
+        buffer_format(out, "%s (%d)", child->evidence->info.name, portion->wait->peer);
+    else
+        buffer_text(out, object);
+}
+
+void phrase_objects(struct buffer *out, const struct thread_times *times,
+                    const struct candidate *candidate)
 {
     struct tally objects = {0};
 
@@ -92,19 +109,22 @@ void phrase_objects(struct buffer *out, const struct candidate *candidate)
                       candidate->portions.items[i].ns, 1);
     tally_sort(&objects);
     if (objects.count > 0)
-        buffer_text(out, objects.items[0].text);
-    if (objects.count == 2 && objects.items[1].ns > 0.1 * objects.ns)
-        buffer_format(out, " and %s", objects.items[1].text);
-    else if (objects.count > 2 && objects.items[0].ns < 0.9 * objects.ns)
+        write_object(out, times, candidate, objects.items[0].text);
+    if (objects.count == 2 && objects.items[1].ns > 0.1 * objects.ns) {
+        buffer_text(out, " and ");
+        write_object(out, times, candidate, objects.items[1].text);
+    } else if (objects.count > 2 && objects.items[0].ns < 0.9 * objects.ns) {
         buffer_format(out, " and %zu others", objects.count - 1);
+    }
     free(objects.items);
 }
 
-void phrase_wait(struct buffer *out, const struct candidate *candidate)
+void phrase_wait(struct buffer *out, const struct thread_times *times,
+                 const struct candidate *candidate)
 {
     buffer_format(out, "%s ", candidate->portions.items[0].wait->doing);
     size_t length = out->length;
-    phrase_objects(out, candidate);
+    phrase_objects(out, times, candidate);
     out->length -= out->length == length;
 }
 

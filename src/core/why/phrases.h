@@ -26,9 +26,11 @@ struct tally phrase_pools(const struct candidate *candidate);
 /* "teller ×6", "main and worker ×2", "teller ×6 and 3 other threads". */
 void phrase_threads(struct buffer *out, const struct candidate *candidate);
 /* "/a", "/a and /b", "/a and 7 others"; nothing if its waits have no object. */
-void phrase_objects(struct buffer *out, const struct candidate *candidate);
+void phrase_objects(struct buffer *out, const struct thread_times *times,
+                    const struct candidate *candidate);
 /* "syncing /var/db/journal". */
-void phrase_wait(struct buffer *out, const struct candidate *candidate);
+void phrase_wait(struct buffer *out, const struct thread_times *times,
+                 const struct candidate *candidate);
 /* Where the program made the candidate's waits. The caller frees `text`. */
 struct hot_path phrase_wait_path(const struct thread_times *times,
                                  const struct candidate *candidate);

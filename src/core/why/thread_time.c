@@ -168,7 +168,7 @@ static void finish_thread(struct thread_time *thread)
     process->threads++;
     process->life = fmax(process->life, thread->life);
     process->cpu += thread->cpu;
-    process->working += thread->cpu + thread->queue + waiting;
+    process->working += thread->cpu + fmin(thread->queue, 4 * thread->cpu) + waiting;
 }
 
 /* Tells each parent about its children. Returns whether any process changed. */
@@ -210,8 +210,12 @@ struct process_time thread_times_peer(const struct thread_times *times,
 
     if (wait->kind != WAIT_CHILD && wait->kind != WAIT_PIPE)
         return (struct process_time){0};
-    if (peer && peer->process != own)
-        return *peer->process;
+    if (peer && peer->process != own) {
+        struct process_time process = *peer->process;
+        /* A reader that rests while its pipe is full is not waiting for this writer. */
+        process.is_at_rest &= !strstr(wait->call, "write") && !strstr(wait->call, "send");
+        return process;
+    }
     if (wait->kind == WAIT_CHILD && !peer && own->has_children)
         return (struct process_time){.is_busy = own->has_busy_child,
                                      .is_at_rest = !own->has_active_child};
