@@ -80,6 +80,7 @@ libprogram_a_SOURCES += \
 	src/collect/stacks/unwinder.c src/collect/stacks/unwinder.h \
 	src/collect/targets/cgroup_choice.c src/collect/targets/cgroup_choice.h \
 	src/collect/targets/cgroup_paths.c src/collect/targets/cgroup_paths.h \
+	src/collect/targets/process_details.c src/collect/targets/process_details.h \
 	src/collect/targets/process_filter.c src/collect/targets/process_filter.h \
 	src/collect/targets/process_search.c src/collect/targets/process_search.h \
 	src/collect/threads/balance.c src/collect/threads/balance.h \
@@ -139,6 +140,7 @@ libprogram_a_SOURCES += \
 	src/core/rows/history.c src/core/rows/history.h \
 	src/core/rows/model.c src/core/rows/model.h \
 	src/core/rows/model_copy.c src/core/rows/model_copy.h \
+	src/core/rows/model_details.c \
 	src/core/rows/model_fill.c \
 	src/core/rows/present.c src/core/rows/present.h \
 	src/core/rows/row.c src/core/rows/row.h \

@@ -18,9 +18,7 @@ static bool is_wanted(void *context, const struct stack_sample *sample)
     /* The interval still has a thread that the model has folded into its pool. */
     const struct sample *found = interval_find(source->interval, sample->task);
     const struct task *task = found ? found->task : model_find(source->model, sample->task);
-    const struct thread_group *group = !task                  ? NULL
-                                       : row.kind == ROW_POOL ? task->pool
-                                                              : task->process;
+    const struct thread_group *group = task ? task_group(task, row.kind) : NULL;
     return group && group->id == row.key;
 }
 

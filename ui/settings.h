@@ -21,7 +21,8 @@ struct settings {
     int sort;
     bool reversed;
 
-    bool folds_flipped;     /* pools start folded and processes unfolded */
+    bool is_flat;           /* processes are a list, not a tree */
+    bool folds_flipped;     /* sets start folded, but for a tree's processes */
     struct key_map toggled; /* how often each row was folded or unfolded, by settings_fold_key */
 
     int cursor, top; /* lines of the table; line 0 is the total, which never scrolls away */

@@ -86,8 +86,8 @@ static void add_field(struct fields *fields, enum field_kind kind, int sort, int
             (struct field){kind, sort, last ? last->x + last->width + 1 : 0, width};
 }
 
-void fields_lay_out(struct fields *fields, int width, int name_width, bool with_bar,
-                    const struct columns *columns, const struct settings *settings)
+void fields_lay_out(struct fields *fields, int width, int name_width, bool has_commands,
+                    bool with_bar, const struct columns *columns, const struct settings *settings)
 {
     int values = (int)columns->count;
     struct fitting fit = {
@@ -103,6 +103,9 @@ void fields_lay_out(struct fields *fields, int width, int name_width, bool with_
     int history = width >= 64 && !bar ? take_room(&fit.room, 1, HISTORY_WIDTH + 1) : 0;
     if (settings_is_nested(settings) && width >= 64)
         name += take_room(&fit.room, 1, least(name_width + 1 - name, 6));
+    /* Processes are told apart by their arguments, which are worth more than a further column. */
+    if (has_commands && width >= 64)
+        name += take_room(&fit.room, 1, least(name_width, width * 2 / 5) + 1 - name);
     if (settings->scroll > 0) {
         for (int i = least(settings->scroll, fit.count - 1); i < fit.count && show(&fit, i); i++)
             continue;

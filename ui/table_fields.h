@@ -31,7 +31,7 @@ struct fields {
 };
 
 /* `name_width` is that of the longest name. */
-void fields_lay_out(struct fields *fields, int width, int name_width, bool with_bar,
-                    const struct columns *columns, const struct settings *settings);
+void fields_lay_out(struct fields *fields, int width, int name_width, bool has_commands,
+                    bool with_bar, const struct columns *columns, const struct settings *settings);
 
 #endif

@@ -27,9 +27,10 @@ static int indent_of(const struct dashboard_state *dash, const struct line *line
 
 int table_lines_name_width(const struct dashboard_state *dash, const struct line *line)
 {
-    int count = line->row->kind == ROW_POOL ? snprintf(NULL, 0, " x%zu", line->row->members) : 0;
+    int count = row_count(line->row) ? snprintf(NULL, 0, " x%zu", row_count(line->row)) : 0;
+    int arguments = dash->table.has_commands ? (int)strnlen(line->arguments, 100) + 1 : 0;
 
-    return indent_of(dash, line) + canvas_measure(dash->canvas, line->name) + count;
+    return indent_of(dash, line) + canvas_measure(dash->canvas, line->name) + count + arguments;
 }
 
 static void draw_name(struct pen *pen, const struct dashboard_state *dash, const struct line *line,
@@ -52,12 +53,19 @@ static void draw_name(struct pen *pen, const struct dashboard_state *dash, const
     }
     named.name = line->name;
     present_name(&name, &named);
+    int width_of_name = canvas_measure(dash->canvas, buffer_string(&name));
+    bool has_arguments = *line->arguments && width_of_name + 3 < end - pen->x;
     pen_left(pen,
              row->kind == ROW_UNATTRIBUTED                 ? STYLE_WARN
              : row->kind == ROW_TOTAL || line->has_members ? STYLE_BOLD
              : line->idle || (row->flags & TASK_EXITED)    ? STYLE_DIM
                                                            : STYLE_PLAIN,
-             end - pen->x, buffer_string(&name));
+             has_arguments ? width_of_name : end - pen->x, buffer_string(&name));
+    /* A command line that does not contain the name is shown whole. */
+    if (has_arguments && line->arguments == row_cmdline(row))
+        pen_text(pen, STYLE_DIM, " ");
+    if (has_arguments)
+        pen_left(pen, STYLE_DIM, end - pen->x, line->arguments);
     buffer_free(&name);
 }
 

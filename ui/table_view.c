@@ -14,8 +14,8 @@ enum { DEPTH_MAX = 31 };
 struct frozen_row {
     struct frozen_row *next;
     struct task task;
-    struct thread_group pool, process;
-    char name[TASK_NAME_MAX];
+    struct thread_group pool, process, sets[PROCESS_SETS];
+    char *name, *cmdline;
     struct value values[];
 };
 
@@ -25,6 +25,7 @@ struct node {
     double amount;    /* in the sorted column; NAN if unknown */
     double recent_ns; /* breaks ties */
     bool idle, is_blank, kept, replaced;
+    bool hides_members; /* it is folded, and they have no nodes */
 };
 
 struct arranging {
@@ -59,6 +60,8 @@ void table_view_thaw(struct table_view *view)
 {
     while (view->frozen) {
         struct frozen_row *next = view->frozen->next;
+        free(view->frozen->name);
+        free(view->frozen->cmdline);
         free(view->frozen);
         view->frozen = next;
     }
@@ -68,12 +71,23 @@ void table_view_load(struct table_view *view, const struct model *model,
                      const struct interval *interval, const struct settings *settings)
 {
     table_view_thaw(view);
+    view->processes = model->processes;
     table_build(&view->threads, model, interval, options_for(settings, ROW_THREAD));
     view->sets.count = 0;
     view->sets.options.by = ROW_THREAD;
     if (settings_grouping(settings) != ROW_THREAD)
         table_build(&view->sets, model, interval,
                     options_for(settings, settings_grouping(settings)));
+}
+
+static struct thread_group *freeze_process(struct frozen_row *copy,
+                                           const struct thread_group *process)
+{
+    copy->process = *process;
+    copy->process.text = copy->cmdline = process->text ? mem_string(process->text) : NULL;
+    for (enum process_set set = 0; set < PROCESS_SETS; set++)
+        copy->process.sets[set] = memcpy(&copy->sets[set], process->sets[set], sizeof *process);
+    return &copy->process;
 }
 
 static void freeze_table(struct table_view *view, struct table *table)
@@ -84,8 +98,7 @@ static void freeze_table(struct table_view *view, struct table *table)
         struct frozen_row *copy = mem_alloc(1, sizeof *copy + size);
         copy->next = view->frozen;
         view->frozen = copy;
-        snprintf(copy->name, sizeof copy->name, "%s", row->name);
-        row->name = copy->name;
+        row->name = copy->name = mem_string(row->name);
         if (row->values != table->idle)
             row->values = memcpy(copy->values, row->values, size);
         if (!row->task)
@@ -95,7 +108,7 @@ static void freeze_table(struct table_view *view, struct table *table)
         if (row->task->pool)
             copy->task.pool = memcpy(&copy->pool, row->task->pool, sizeof copy->pool);
         if (row->task->process)
-            copy->task.process = memcpy(&copy->process, row->task->process, sizeof copy->process);
+            copy->task.process = freeze_process(copy, row->task->process);
         row->task = &copy->task;
     }
 }
@@ -153,6 +166,43 @@ static void add_parts(struct arranging *work)
     }
 }
 
+static bool is_folded(const struct settings *settings, const struct row *row)
+{
+    bool starts_folded = row->kind == ROW_PROCESS ? settings->is_flat : row_kinds[row->kind].is_set;
+
+    return (starts_folded + settings->folds_flipped +
+            key_map_get(&settings->toggled, settings_fold_key(row))) %
+           2;
+}
+
+static void add_thread_nodes(struct arranging *work)
+{
+    const struct table *threads = &work->view->threads;
+    const struct thread_group *last = NULL;
+    struct node *set = NULL;
+
+    for (const struct row *row = threads->items; row->kind != ROW_TOTAL; row++) {
+        const struct thread_group *group = task_group(row->task, work->by);
+        if (row_kinds[work->by].of_processes && row_kinds[row->kind].is_set)
+            continue;
+        if (group != last)
+            set = group ? find_set(work, &work->sets_by_key, group->id) : NULL;
+        last = group;
+        /* A pool of one is shown as its thread, and a process of one thread as the process. */
+        bool alone = set && set->row->members == 1 && work->by != ROW_CGROUP;
+        if (set && (row_kinds[row->kind].is_set || (alone && work->by == ROW_PROCESS)))
+            continue;
+        /* Most of a machine's threads are in folded processes, where only a filter needs them. */
+        if (set && !alone && !*work->settings->filter &&
+            (set->hides_members || (set->hides_members = is_folded(work->settings, set->row))))
+            continue;
+        add_node(work, threads, row);
+        work->view->nodes[work->count - 1].parent = alone ? NULL : set;
+        if (alone)
+            set->replaced = true;
+    }
+}
+
 static void add_nodes(struct arranging *work)
 {
     struct table_view *view = work->view;
@@ -171,31 +221,30 @@ static void add_nodes(struct arranging *work)
         key_map_set(&work->sets_by_key, view->sets.items[i].key, (uint32_t)work->count);
         key_map_set(&work->sets_by_pid, view->sets.items[i].pid, (uint32_t)work->count);
     }
-    if (work->by == ROW_PROCESS)
+    if (work->by == ROW_PROCESS && !work->settings->is_flat)
         link_processes(work);
-    for (size_t i = 0; i + 1 < view->threads.count; i++) {
-        const struct row *row = &view->threads.items[i];
-        const struct thread_group *group =
-            work->by == ROW_POOL ? row->task->pool : row->task->process;
-        struct node *set = group ? find_set(work, &work->sets_by_key, group->id) : NULL;
-        /* A pool of one is shown as its thread, and a process of one thread as the process. */
-        bool alone = set && set->row->members == 1;
-        if (set && (row_kinds[row->kind].is_set || (alone && set->row->kind == ROW_PROCESS)))
-            continue;
-        add_node(work, &view->threads, row);
-        view->nodes[work->count - 1].parent = alone ? NULL : set;
-        if (alone)
-            set->replaced = true;
-    }
+    add_thread_nodes(work);
 }
 
-static bool matches(const struct row *row, const char *filter)
+/* It is shown with a process, and with its first thread where there are several processes. */
+static const char *command_of(const struct arranging *work, const struct row *row)
 {
+    bool stands_for_process =
+        row->kind == ROW_PROCESS ||
+        (row->processes && work->by != ROW_PROCESS && work->view->processes > 1);
+
+    return stands_for_process ? row_cmdline(row) : "";
+}
+
+static bool matches(const struct arranging *work, const struct row *row)
+{
+    const char *filter = work->settings->filter;
     char id[CELL_MAX] = "";
 
     if (*filter >= '1' && *filter <= '9')
         snprintf(id, sizeof id, "%d", row->tid ? row->tid : row->pid);
-    return strcasestr(row->name, filter) || strstr(id, filter);
+    return strcasestr(row->name, filter) || strstr(id, filter) ||
+           strcasestr(command_of(work, row), filter);
 }
 
 static bool is_hidden(const struct node *node, const struct settings *settings)
@@ -214,9 +263,9 @@ static void keep_matching(struct arranging *work)
     for (struct node *node = work->view->nodes; node < work->view->nodes + work->count; node++) {
         if (is_hidden(node, work->settings))
             continue;
-        if (!*filter || matches(node->row, filter) ||
+        if (!*filter || matches(work, node->row) ||
             (node->parent && !row_kinds[node->row->kind].is_set &&
-             matches(node->parent->row, filter))) {
+             matches(work, node->parent->row))) {
             for (struct node *above = node; above && !above->kept; above = above->parent)
                 above->kept = true;
         } else {
@@ -307,21 +356,44 @@ static struct node *sort_nodes(struct arranging *work)
     return roots;
 }
 
+/* What follows the name in the first word, or in the second after an interpreter; else all. */
+static const char *arguments_of(const char *command, const char *name)
+{
+    const char *word = command;
+
+    for (int i = 0; i < 2 && *word; i++) {
+        size_t length = strcspn(word, " ");
+        const char *slash = memrchr(word, '/', length), *base = slash ? slash + 1 : word;
+        if (strncmp(base, name, strlen(name)) == 0)
+            return base + strlen(name);
+        word += length + (word[length] == ' ');
+    }
+    return command;
+}
+
+static const char *name_of(const struct node *node)
+{
+    const char *name = node->row->name;
+
+    if (node->parent && node->row->kind == ROW_REGION)
+        return name + strlen(node->parent->row->name) + 1;
+    return node->row->kind == ROW_CGROUP && *basename(name) ? basename(name) : name;
+}
+
 static void add_lines(struct arranging *work, const struct node *node, int depth, uint32_t branches)
 {
     for (; node; node = node->next) {
-        bool folded = node->first_child &&
-                      ((node->row->kind == ROW_POOL) + work->settings->folds_flipped +
-                       key_map_get(&work->settings->toggled, settings_fold_key(node->row))) %
-                          2;
-        size_t known =
-            node->parent && node->row->kind == ROW_REGION ? strlen(node->parent->row->name) + 1 : 0;
+        bool has_members = node->first_child || node->hides_members;
+        bool folded = has_members && is_folded(work->settings, node->row);
+        const char *arguments = arguments_of(command_of(work, node->row), node->row->name);
+        work->view->has_commands |= *arguments && work->view->processes > 1;
         *LIST_PUSH(work->view) = (struct line){.row = node->row,
-                                               .name = node->row->name + known,
+                                               .name = name_of(node),
+                                               .arguments = arguments,
                                                .depth = depth,
                                                .idle = node->idle,
                                                .is_blank = node->is_blank,
-                                               .has_members = node->first_child != NULL,
+                                               .has_members = has_members,
                                                .folded = folded,
                                                .is_last = !node->next,
                                                .branches = branches};
@@ -340,8 +412,9 @@ void table_view_arrange(struct table_view *view, const struct columns *columns,
     add_nodes(&work);
     keep_matching(&work);
     view->count = 0;
+    view->has_commands = view->sets.options.by == ROW_CGROUP;
     const struct row *total = &view->threads.items[view->threads.count - 1];
-    *LIST_PUSH(view) = (struct line){.row = total, .name = total->name};
+    *LIST_PUSH(view) = (struct line){.row = total, .name = total->name, .arguments = ""};
     add_lines(&work, sort_nodes(&work), 0, 0);
     key_map_free(&work.sets_by_key);
     key_map_free(&work.sets_by_pid);

@@ -6,7 +6,8 @@
 
 struct line {
     const struct row *row;
-    const char *name; /* the row's; of a nested region, what its path adds */
+    const char *name;      /* the row's; of a nested region or a cgroup, the end of its path */
+    const char *arguments; /* what a process's command line adds to its name; or "" */
     int depth;
     bool idle;        /* it did not run */
     bool is_blank;    /* it has the values that all rows without readings share */
@@ -21,7 +22,9 @@ struct table_view {
     struct table threads, sets;
     struct line *items; /* the total comes first */
     size_t count, capacity;
+    size_t processes;          /* the model's */
     size_t hidden;             /* threads that the filter leaves out */
+    bool has_commands;         /* names are long: cgroups, or several processes with arguments */
     struct frozen_row *frozen; /* while set, the rows need no model */
     struct node *nodes;
     struct node **order;

@@ -12,6 +12,7 @@ UNIT_TESTS = \
 	tests/unit/report \
 	tests/unit/runs \
 	tests/unit/stacks \
+	tests/unit/targets \
 	tests/unit/waits
 
 if HAVE_CMOCKA

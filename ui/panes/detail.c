@@ -331,6 +331,13 @@ static void draw_title(struct pen pen, const struct detail *detail, const struct
     if (dash->stats.mark_ns)
         pen_format(&pen, STYLE_PLAIN, "· mark at %s ", text);
     draw_concern(&pen, detail, row);
+    if (*row_cmdline(row) && pen_room(&pen) > 8) {
+        pen_text(&pen, STYLE_DIM, "· ");
+        pen_left(&pen, STYLE_PLAIN,
+                 least(canvas_measure(pen.canvas, row_cmdline(row)), pen_room(&pen) - 2),
+                 row_cmdline(row));
+        pen_text(&pen, STYLE_DIM, " ");
+    }
     pen_repeat(&pen, STYLE_DIM, "─", pen_room(&pen));
 }
 

@@ -101,7 +101,8 @@ static void draw_warnings(struct pen *pen, const struct dashboard_state *dash)
         snprintf(text, sizeof text, " %.0f%% unattributed ", pct);
         /* A large share of very little CPU time is not worth a warning. */
         bool matters = row->values[EVENT_TASK_CLOCK].amount > 0.005e9 * row->seconds;
-        if (row->kind == ROW_UNATTRIBUTED && pct >= 1 && matters)
+        if (row->kind == ROW_UNATTRIBUTED && !task_is_not_permitted(&row->task->info) && pct >= 1 &&
+            matters)
             pen_at_end(pen, pct >= 10 ? STYLE_ALERT : STYLE_WARN, text);
     }
     struct value running = present_running(total, dash_columns(dash), cell);

@@ -19,11 +19,11 @@ static const struct binding keys[] = {
     {{INPUT_LEFT}, {INPUT_RIGHT}, WHEN_LIVE, "Left Right", .help = "scroll sideways; paused, step in time"},
     {{INPUT_LEFT}, {INPUT_RIGHT}, WHEN_REPLAYING, "Left Right", "step by one interval", "step", .rank = 3, ACTION_STEP},
     {{'h'}, {'l'}, WHEN_ALWAYS, "h l", .help = "scroll sideways"},
-    {{0}, {'/'}, WHEN_ALWAYS, "/", "filter by name or id", "filter", .rank = 2},
+    {{0}, {'/'}, WHEN_ALWAYS, "/", "filter by name, id or command line", "filter", .rank = 2},
     {{'<', ','}, {'>', '.'}, WHEN_ALWAYS, "< >", "sort by another column", "sort", .rank = 2},
     {{0}, {'r'}, WHEN_ALWAYS, "r", .help = "reverse the order"},
-    {{0}, {'g'}, WHEN_ALWAYS, "g", "threads, pools or a process tree", "group", .rank = 3},
-    {{0}, {INPUT_ENTER}, WHEN_ALWAYS, "Enter", .help = "fold or unfold a pool or process"},
+    {{0}, {'g'}, WHEN_ALWAYS, "g", "threads, pools, processes, programs, cgroups", "group", .rank = 3},
+    {{0}, {INPUT_ENTER}, WHEN_ALWAYS, "Enter", .help = "fold or unfold a row's threads"},
     {{0}, {'f'}, WHEN_ALWAYS, "f", .help = "fold or unfold all"},
     {{0}, {'i'}, WHEN_ALWAYS, "i", "hide or show idle rows", "idle", .rank = 8},
     {{0}, {'x'}, WHEN_ALWAYS, "x", "show or hide exited threads", "exited", .rank = 9},
@@ -97,16 +97,14 @@ static int measure(struct pane *pane, struct box room)
     for (int i = dash->settings.top; i < end; i++)
         own->name_width =
             most(own->name_width, table_lines_name_width(dash, &dash->table.items[i]));
-    fields_lay_out(&dash->fields, room.width, own->name_width, dash_bar(dash) != NULL,
-                   dash_columns(dash), &dash->settings);
+    fields_lay_out(&dash->fields, room.width, own->name_width, dash->table.has_commands,
+                   dash_bar(dash) != NULL, dash_columns(dash), &dash->settings);
     return room.height;
 }
 
 static void heading_of(const struct dashboard_state *dash, const struct field *field,
                        char heading[HEADING_MAX])
 {
-    static const char *const names[] = {
-        [ROW_THREAD] = "THREAD", [ROW_POOL] = "  POOL", [ROW_PROCESS] = "  PROCESS"};
     const struct columns *columns = dash_columns(dash);
     const struct settings *settings = &dash->settings;
 
@@ -114,10 +112,12 @@ static void heading_of(const struct dashboard_state *dash, const struct field *f
         present_heading(&columns->items[field->sort], columns->schema,
                         field->kind == FIELD_VALUE ? settings->rate : dash_track(dash, NULL).rate,
                         heading);
+    else if (field->kind == FIELD_NAME)
+        snprintf(heading, HEADING_MAX, "%s%s", settings_is_nested(settings) ? "  " : "",
+                 settings->regions ? "REGION" : row_kinds[settings->by].heading);
     else
         text_copy(heading, HEADING_MAX,
-                  field->kind == FIELD_ID     ? settings->by == ROW_PROCESS ? "PID/TID" : "TID"
-                  : field->kind == FIELD_NAME ? settings->regions ? "  REGION" : names[settings->by]
+                  field->kind == FIELD_ID        ? settings->by == ROW_PROCESS ? "PID/TID" : "TID"
                   : field->kind == FIELD_HISTORY ? "HISTORY"
                   : field->kind == FIELD_RUNNING ? "RUN%"
                                                  : "");

@@ -77,6 +77,8 @@ static bool parse(struct live *live, int argc, char **argv, struct error *error)
         session->outputs.by = ROW_PROCESS;
         session->outputs.by_given = true;
     }
+    session->details.wanted[DETAIL_CMDLINE] = live->on_screen || session->outputs.cmdline;
+    session->details.wanted[DETAIL_CGROUP] = live->on_screen || session->outputs.by == ROW_CGROUP;
     session->outputs.intervals = true;
     session->outputs.stream = live->on_screen ? 0 : *operands ? STDERR_FILENO : STDOUT_FILENO;
     return (live->on_screen && !*operands) ||
@@ -87,7 +89,7 @@ static void print_exit_summary(const struct session *session)
 {
     struct report report = {.format = &format_text};
 
-    exit_summary_report(&report, session->model, session->latest);
+    exit_summary_report(&report, session->model, session->latest, session->outputs.by);
     report_end(&report);
     fputs(buffer_string(&report.out), stderr);
     report_free(&report);

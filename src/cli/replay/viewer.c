@@ -1,6 +1,7 @@
 #include "cli/replay/viewer.h"
 
 #include "cli/screen/dashboard.h"
+#include "cli/session/target.h"
 #include "core/text.h"
 
 #include <math.h>
@@ -194,6 +195,8 @@ bool viewer_run(struct replay_input *input, const struct outputs *outputs, uint6
         .by = outputs->by,
         .active_only = outputs->active,
         .mouse = mouse,
+        .is_flat = strcmp(reader_fact(&player->reader, "command"), "attached to " TARGET_ALL) == 0,
+        .saves_cmdline = outputs->cmdline,
         .playback = &viewer.playback,
     };
     if (loop_open(&viewer.loop, error))

@@ -265,6 +265,8 @@ static void set_up_state(struct dashboard *dashboard, const struct dashboard_req
     dash->interval_ns = request->interval_ns;
     dash->self_pct = NAN;
     dash->settings.by = request->by;
+    dash->settings.is_flat = request->is_flat;
+    dash->saves_cmdline = request->saves_cmdline;
     dash->settings.active_only = request->active_only;
     dashboard->tabs = (struct tabs){dash, &dashboard->host, request->selection, NULL};
     tabs_init(&dashboard->tabs);

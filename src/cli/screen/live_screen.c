@@ -235,6 +235,9 @@ static void update(void *context)
 bool live_screen_open(struct live_screen *screen, struct session *session, bool mouse,
                       struct error *error)
 {
+    struct buffer title = {0};
+
+    target_describe(&session->target, &title);
     const struct dashboard_request request = {
         .host = {.context = screen,
                  .quit = quit,
@@ -254,6 +257,9 @@ bool live_screen_open(struct live_screen *screen, struct session *session, bool 
         .by = session->outputs.by,
         .active_only = session->outputs.active,
         .mouse = mouse,
+        .title = process_query_is_given(&session->target.query) ? buffer_string(&title) : NULL,
+        .is_flat = session->target.query.all,
+        .saves_cmdline = session->outputs.cmdline,
     };
 
     *screen = (struct live_screen){.session = session,
@@ -261,9 +267,9 @@ bool live_screen_open(struct live_screen *screen, struct session *session, bool 
                                    .timer.expired = {on_timer, screen},
                                    .interval_ns = session->interval_ns};
     model_init(&screen->model, &session->selection->schema);
-    if (!loop_timer_open(&session->loop, &screen->timer, error))
-        return false;
-    screen->dashboard = dashboard_open(&request, error);
+    if (loop_timer_open(&session->loop, &screen->timer, error))
+        screen->dashboard = dashboard_open(&request, error);
+    buffer_free(&title);
     if (!screen->dashboard)
         return false;
     session->screen = &screen->hooks;

@@ -3,12 +3,12 @@
 #include "backends/proc/procfs.h"
 #include "cli/screen/terminal_guard.h"
 #include "collect/clock.h"
+#include "collect/targets/process_details.h"
 #include "collect/targets/process_filter.h"
 #include "core/key_map.h"
 #include "core/text.h"
 #include "ui/menu.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -43,23 +43,14 @@ static int compare_busy(const void *a, const void *b)
                                              : second->pid - first->pid;
 }
 
-static void read_command(int pid, char *text, size_t size, uid_t *user)
+static uid_t user_of(int pid)
 {
     struct stat status = {0};
-    ssize_t length = 0;
+    char path[32];
 
-    snprintf(text, size, "/proc/%d/cmdline", pid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0) {
-        fstat(fd, &status);
-        length = read(fd, text, size - 1);
-        close(fd);
-    }
-    for (ssize_t i = 0; i < length; i++)
-        if (text[i] == '\0' || text[i] == '\n')
-            text[i] = ' ';
-    text[length > 0 ? length : 0] = '\0';
-    *user = status.st_uid;
+    snprintf(path, sizeof path, "/proc/%d", pid);
+    stat(path, &status);
+    return status.st_uid;
 }
 
 static const char *name_of_user(struct chooser *chooser, uid_t user)
@@ -80,7 +71,6 @@ static void add_process(struct chooser *chooser, int pid, struct usage *now)
     const struct usage *earlier = &chooser->earlier;
     struct procfs_stat stat;
     char command[512];
-    uid_t user;
 
     if (pid == getpid() || !process_is_permitted(pid) || !procfs_stat(pid, 0, &stat) ||
         stat.ppid == getpid() || stat.kernel_thread || (stat.ended && stat.threads == 1))
@@ -89,9 +79,9 @@ static void add_process(struct chooser *chooser, int pid, struct usage *now)
         (uint32_t)((stat.own.user_ns + stat.own.system_ns) / NS_PER_MS % UINT32_MAX) + 1;
     uint32_t before_ms = key_map_get(&earlier->cpu_ms, pid);
     key_map_set(&now->cpu_ms, pid, cpu_ms);
-    read_command(pid, command, sizeof command, &user);
+    process_read_cmdline(pid, command, sizeof command);
     struct choice *choice =
-        menu_add(&chooser->menu, stat.name, name_of_user(chooser, user), command);
+        menu_add(&chooser->menu, stat.name, name_of_user(chooser, user_of(pid)), command);
     choice->pid = pid;
     choice->threads = (int)stat.threads;
     choice->cpu_pct = before_ms && before_ms <= cpu_ms

@@ -36,7 +36,8 @@ void snapshot_save(struct dashboard_state *dash)
         return;
     }
     struct table table = table_view_as_table(&dash->table);
-    struct interval_report rows = {.columns = dash_columns(dash)};
+    struct interval_report rows = {.columns = dash_columns(dash),
+                                   .with_cmdline = dash->saves_cmdline};
     interval_report_add(&rows, &report, &table);
     interval_report_free(&rows);
     if (create(&sink, &error) && sink_write(&sink, &report.out, &error))

@@ -12,10 +12,12 @@
 
 static bool take_by(void *field, const char *value, struct error *error)
 {
-    int choice =
-        option_choose(value, (const char *const[]){"thread", "pool", "process", NULL}, error);
+    const char *names[ROW_KINDS] = {0};
     struct outputs *outputs = field;
 
+    for (enum row_kind kind = 0; row_kinds[kind].groups_threads; kind++)
+        names[kind] = row_kind_name(kind);
+    int choice = option_choose(value, names, error);
     outputs->by = (enum row_kind)choice;
     outputs->by_given = true;
     return choice >= 0;
@@ -47,10 +49,12 @@ const struct option_spec interval_output_options[] = {
      "write each interval there; - is standard output; repeatable"},
     {0, "format", "NAME", take_format, FIELD(format),
      "text, csv, json or prometheus; default: by the ending of FILE"},
-    {0, "by", "KIND", take_by, 0, "a row for each thread, pool or process"},
+    {0, "by", "KIND", take_by, 0, "a row for each thread, pool, process, program or cgroup"},
     {0, "active", NULL, option_flag, FIELD(active), "leave out rows that did not run"},
     {0, "summary", NULL, option_flag, FIELD(summary),
      "totals and statistics at the end, in place of the intervals"},
+    {0, "cmdline", NULL, option_flag, FIELD(cmdline),
+     "also write command lines, which may hold secrets"},
     {0},
 };
 
@@ -171,6 +175,7 @@ void outputs_begin_recording(struct outputs *outputs, const struct columns *colu
     with_waits.has_stacks |=
         waits_are_counted(columns->schema) || schema_is_simulated(columns->schema);
     recorder_begin(recorder, columns->schema, &with_waits);
+    recorder->with_cmdline = outputs->cmdline;
     if (outputs->by_given)
         recorder_fact(recorder, "by", row_kind_name(outputs->by));
     if (outputs->active)
@@ -219,6 +224,7 @@ void outputs_listen(struct outputs *outputs, const struct columns *columns,
         exporter->columns = columns;
         exporter->options =
             (struct table_options){.by = outputs->by, .active_only = outputs->active};
+        exporter->with_cmdline = outputs->cmdline;
         exporter->at_end = outputs->summary;
         if (exporter->format->of_counters) {
             /* A stream cannot be replaced, and a series may appear only once in it. */

@@ -13,7 +13,7 @@ struct outputs {
     struct option_list paths;
     const char *record_path;
     const struct format *format; /* NULL: by the ending of each name */
-    bool batch, active, summary;
+    bool batch, active, summary, cmdline;
     bool by_given;
     enum row_kind by;
 
@@ -33,7 +33,7 @@ struct outputs {
 
 /*
  * All take a `struct outputs`: -o and --format for one report; the same for intervals, with -b,
- * --by, --active and --summary; and --record.
+ * --by, --active, --summary and --cmdline; and --record.
  */
 extern const struct option_spec report_output_options[], interval_output_options[],
     record_options[];

@@ -330,6 +330,9 @@ static bool start_target(struct session *session, struct error *error)
                         : monitor_attach(session->chain, &ids, &follow, error);
     if (!session->monitor)
         return false;
+    session->details.wanted[DETAIL_CGROUP] |=
+        session->outputs.record_path && !session->is_benchmark;
+    process_details_follow(&session->details, monitor_threads(session->monitor));
     waits_follow_plans(&session->waits, monitor_threads(session->monitor), 0);
     if (session->stacks.wanted &&
         !sampler_start(session->sampler, monitor_threads(session->monitor), error) &&
@@ -480,6 +483,7 @@ void session_close(struct session *session)
     model_free(&session->live_model);
     frame_free(&session->held);
     free(session->listeners.items);
+    process_details_free(&session->details);
     sampler_free(session->sampler);
     waits_free(&session->waits);
     unwinder_free(session->unwinder);

@@ -12,6 +12,7 @@
 #include "cli/session/outputs.h"
 #include "cli/session/stack_options.h"
 #include "cli/session/target.h"
+#include "collect/targets/process_details.h"
 #include "collect/waits/waits.h"
 
 /* How a run ended. Complete at the last tick, unless measuring stopped before the program did. */
@@ -38,6 +39,7 @@ struct session {
     struct target target;
     struct outputs outputs;
     struct stack_settings stacks;
+    struct process_details details; /* a recording wants the cgroups by itself */
     struct selection *selection; /* for a recording, session_load points it at the recorded one */
     uint64_t interval_ns;        /* 0 for one interval that covers the whole run */
     uint64_t count;              /* of intervals, after which measuring stops; or 0 */

@@ -67,7 +67,7 @@ void target_describe(const struct target *target, struct buffer *text)
             buffer_format(text, "%s%s %s", text->length > start ? ", " : "", parts[i][0],
                           parts[i][1]);
     if (query->all && text->length == start)
-        buffer_text(text, "all processes");
+        buffer_text(text, TARGET_ALL);
 }
 
 static bool check_query(const struct target *target, struct error *error)

@@ -5,6 +5,9 @@
 #include "cli/selection.h"
 #include "collect/monitor.h"
 
+/* How target_describe names -a. */
+#define TARGET_ALL "all processes"
+
 /* Start from all zeroes, and let the options and target_take_operands fill it. */
 struct target {
     struct option_ids pids, tids;

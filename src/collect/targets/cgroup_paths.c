@@ -128,12 +128,25 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+void cgroup_paths_sort(struct cgroup_paths *paths)
+{
+    size_t kept = 1;
+
+    qsort(paths->items, paths->count, sizeof *paths->items, compare_paths);
+    for (size_t i = 1; i < paths->count; i++) {
+        if (strcmp(paths->items[i], paths->items[kept - 1]) == 0)
+            free(paths->items[i]);
+        else
+            paths->items[kept++] = paths->items[i];
+    }
+    paths->count = kept;
+}
+
 void cgroup_paths_list(struct cgroup_paths *paths)
 {
     FILE *mounts = fopen("/proc/self/mountinfo", "re");
     char text[MEMBERSHIP_MAX];
     struct id_list pids = {0};
-    size_t kept = 1;
 
     cgroup_paths_add(paths, "/");
     for (struct mount mount; next_mount(mounts, &mount);) {
@@ -149,14 +162,7 @@ void cgroup_paths_list(struct cgroup_paths *paths)
             cgroup_paths_add(paths, path);
     }
     free(pids.items);
-    qsort(paths->items, paths->count, sizeof *paths->items, compare_paths);
-    for (size_t i = 1; i < paths->count; i++) {
-        if (strcmp(paths->items[i], paths->items[kept - 1]) == 0)
-            free(paths->items[i]);
-        else
-            paths->items[kept++] = paths->items[i];
-    }
-    paths->count = kept;
+    cgroup_paths_sort(paths);
 }
 
 void cgroup_paths_free(struct cgroup_paths *paths)

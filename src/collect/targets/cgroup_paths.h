@@ -28,7 +28,9 @@ void cgroup_normalise(const char *typed, const char *mountinfo, char path[PATH_M
 
 /* Adds the path and its ancestors. */
 void cgroup_paths_add(struct cgroup_paths *paths, const char *path);
-/* Every cgroup that is mounted or holds a process, once each and in order. */
+/* Also drops repeats. There must be at least one. */
+void cgroup_paths_sort(struct cgroup_paths *paths);
+/* Every cgroup that is mounted or holds a process, sorted. */
 void cgroup_paths_list(struct cgroup_paths *paths);
 void cgroup_paths_free(struct cgroup_paths *paths);
 

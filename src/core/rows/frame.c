@@ -1,15 +1,24 @@
 #include "core/rows/frame.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const char *const task_kind_names[] = {"thread", "unattributed", "region", "gc", NULL};
 const char *const spread_names[] = {"first", "min", "best", "median", "max", NULL};
+const char *const detail_names[] = {"cmdline", "cgroup", NULL};
+
+static void clear_details(struct frame *frame)
+{
+    while (frame->details.count > 0)
+        free(frame->details.items[--frame->details.count].text);
+}
 
 void frame_reset(struct frame *frame, size_t event_count)
 {
+    clear_details(frame);
     frame->marked = false;
     frame->event_count = event_count;
     frame->count = frame->spreads.count = frame->waits.count = frame->residents.count = 0;
@@ -29,6 +38,15 @@ void frame_add(struct frame *frame, const struct task_info *info, const struct r
     memcpy(frame->readings + offset, readings, frame->event_count * sizeof *readings);
 }
 
+void frame_add_detail(struct frame *frame, uint64_t task, enum detail_kind detail, const char *text)
+{
+    char clean[DETAIL_TEXT_MAX];
+
+    text_copy(clean, sizeof clean, text);
+    text_clean(clean);
+    *LIST_PUSH(&frame->details) = (struct process_detail){task, detail, mem_string(clean)};
+}
+
 const struct reading *frame_readings(const struct frame *frame, size_t entry)
 {
     return frame->items[entry].has_readings ? frame->readings + entry * frame->event_count : NULL;
@@ -42,5 +60,7 @@ void frame_free(struct frame *frame)
     stack_samples_free(&frame->stacks);
     wait_shares_free(&frame->waits);
     free(frame->residents.items);
+    clear_details(frame);
+    free(frame->details.items);
     *frame = (struct frame){0};
 }

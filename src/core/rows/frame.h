@@ -8,6 +8,7 @@
 #include "core/why/wait_shares.h"
 
 #include <stddef.h>
+#include <string.h>
 
 enum { TASK_NAME_MAX = 128 };
 
@@ -43,6 +44,11 @@ struct task_info {
     char name[TASK_NAME_MAX];
 };
 
+static inline bool task_is_not_permitted(const struct task_info *info)
+{
+    return info->kind == TASK_UNATTRIBUTED && strcmp(info->name, TASK_NOT_PERMITTED) == 0;
+}
+
 struct frame_entry {
     struct task_info info;
     bool has_readings; /* false if it was born, renamed or ended without running */
@@ -68,6 +74,19 @@ struct resident {
     uint64_t bytes;
 };
 
+enum detail_kind { DETAIL_CMDLINE, DETAIL_CGROUP, DETAILS };
+enum { DETAIL_TEXT_MAX = 4096 };
+
+/* "cmdline", "cgroup"; ends with NULL. */
+extern const char *const detail_names[];
+
+/* A process's command line or cgroup has become known, or has changed. */
+struct process_detail {
+    uint64_t task; /* one of its threads */
+    enum detail_kind detail;
+    char *text; /* clean; the frame owns it */
+};
+
 /* Start from all zeroes. A task has at most one entry, and none while nothing happens to it. */
 struct frame {
     uint64_t time_ns; /* since measuring began */
@@ -87,6 +106,10 @@ struct frame {
         struct resident *items;
         size_t count, capacity;
     } residents;
+    struct {
+        struct process_detail *items;
+        size_t count, capacity;
+    } details;
     struct host_facts host;
 };
 
@@ -94,6 +117,8 @@ struct frame {
 void frame_reset(struct frame *frame, size_t event_count);
 /* Copies both; `readings` may be NULL. */
 void frame_add(struct frame *frame, const struct task_info *info, const struct reading *readings);
+void frame_add_detail(struct frame *frame, uint64_t task, enum detail_kind detail,
+                      const char *text);
 /* NULL if the entry has none. */
 const struct reading *frame_readings(const struct frame *frame, size_t entry);
 void frame_free(struct frame *frame);

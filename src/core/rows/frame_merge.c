@@ -35,6 +35,10 @@ static void append_extras(struct frame *to, const struct frame *from)
         *LIST_PUSH(&to->spreads) = from->spreads.items[i];
     for (size_t i = 0; i < from->residents.count; i++)
         *LIST_PUSH(&to->residents) = from->residents.items[i];
+    for (size_t i = 0; i < from->details.count; i++) {
+        const struct process_detail *each = &from->details.items[i];
+        frame_add_detail(to, each->task, each->detail, each->text);
+    }
     stack_samples_merge(&to->stacks, &from->stacks);
     wait_shares_append(&to->waits, &from->waits);
     host_facts_merge(&to->host, &from->host);

@@ -117,12 +117,17 @@ struct value model_task_total(const struct model *model, const struct task *task
     return task->totals[event];
 }
 
-static struct task *folded_task_of(struct model *model, struct thread_group *pool)
+/* `set` is PROCESS_SETS for a pool. */
+static struct task *folded_task_of(struct model *model, struct thread_group *pool,
+                                   enum process_set set)
 {
+    struct task_list *list = set < PROCESS_SETS ? &model->folded_sets[set] : &model->folded;
+
     if (pool->folded)
         return pool->folded;
-    if (model->folded.count >= MODEL_FOLDED_MAX) {
-        pool = group_join_pool(&model->groups, "(other)");
+    if (list->count >= MODEL_FOLDED_MAX) {
+        pool = set < PROCESS_SETS ? group_join_set(&model->groups, set, "(other)")
+                                  : group_join_pool(&model->groups, "(other)");
         if (pool->folded) {
             pool->references--;
             return pool->folded;
@@ -134,15 +139,14 @@ static struct task *folded_task_of(struct model *model, struct thread_group *poo
     *task = (struct task){.info = {.id = pool->id, .kind = TASK_FOLDED, .flags = TASK_EXITED},
                           .pool = pool,
                           .references = 1};
-    *LIST_PUSH(&model->folded) = task;
+    *LIST_PUSH(list) = task;
     return task;
 }
 
-static void fold(struct model *model, struct task *task)
+static void add_to_folded(const struct model *model, struct task *folded, const struct task *task)
 {
-    struct task *folded = folded_task_of(model, task->pool);
-
     folded->members++;
+    folded->processes += task->processes;
     folded->info.flags |= task->info.flags & TASK_PARTIAL;
     if (task->info.exit_ns > folded->info.exit_ns)
         folded->info.exit_ns = task->info.exit_ns;
@@ -151,6 +155,13 @@ static void fold(struct model *model, struct task *task)
         struct value total = model_task_total(model, task, i);
         value_add(&folded->totals[i], &total);
     }
+}
+
+static void fold(struct model *model, struct task *task)
+{
+    add_to_folded(model, folded_task_of(model, task->pool, PROCESS_SETS), task);
+    for (enum process_set set = 0; set < PROCESS_SETS; set++)
+        add_to_folded(model, folded_task_of(model, task->process->sets[set], set), task);
     model->exited_unfolded--;
     release(task);
 }
@@ -171,19 +182,6 @@ static void fold_oldest(struct model *model)
     model->tasks.count = kept;
 }
 
-static void count_in(struct thread_group *group, const struct task *task)
-{
-    group->live++;
-    if (task->first_interval < group->first_interval)
-        group->first_interval = task->first_interval;
-}
-
-static void count_out(struct thread_group *group, uint64_t interval)
-{
-    group->live--;
-    group->last_interval = interval;
-}
-
 static struct task *add_task(struct model *model, const struct task_info *info)
 {
     struct task *task = mem_alloc(1, sizeof *task);
@@ -199,7 +197,9 @@ static struct task *add_task(struct model *model, const struct task_info *info)
     if (info->kind == TASK_THREAD) {
         task->members = 1;
         task->process = group_join_process(&model->groups, info);
-        count_in(task->process, task);
+        group_count_in(task->process, 1, task->first_interval);
+        task->processes = info->tid == info->pid;
+        model->processes += task->processes;
         model->live++;
         model->spawned += info->born_ns > 0;
     }
@@ -212,12 +212,14 @@ static void rename_thread(struct model *model, struct task *task)
 
     task->pool = group_join_pool(&model->groups, task->info.name);
     if (!task->exit_order)
-        count_in(task->pool, task);
+        group_count_in(task->pool, 1, task->first_interval);
     if (!task->exit_order && old)
-        count_out(old, model->intervals);
+        group_count_out(old, 1, model->intervals);
     group_leave(old);
-    if (task->info.tid == task->info.pid)
-        text_copy(task->process->name, sizeof task->process->name, task->info.name);
+    if (task->info.tid != task->info.pid)
+        return;
+    text_copy(task->process->name, sizeof task->process->name, task->info.name);
+    group_place(&model->groups, task->process, SET_PROGRAM, task->info.name, model->intervals);
 }
 
 static bool is_live_uncounted(unsigned flags)
@@ -243,8 +245,8 @@ static void update_info(struct model *model, struct task *task, const struct tas
     model->uncounted -= is_live_uncounted(before);
     if (task->info.flags & ~before & TASK_EXITED) {
         task->last_interval = model->intervals;
-        count_out(task->process, model->intervals);
-        count_out(task->pool, model->intervals);
+        group_count_out(task->process, 1, model->intervals);
+        group_count_out(task->pool, 1, model->intervals);
         if (info->exit_ns > task->process->end_ns)
             task->process->end_ns = info->exit_ns;
         model->live--;
@@ -327,19 +329,20 @@ static int compare_samples(const void *a, const void *b)
  */
 static void complete_totals(const struct schema *schema, struct interval *interval)
 {
+    const struct value *rest = NULL, *denied = NULL;
+
     for (size_t at = 0; at < interval->sample_count; at++) {
-        const struct sample *sample = &interval->samples[at];
-        if (sample->task->info.kind != TASK_UNATTRIBUTED || !sample->values)
+        const struct task_info *info = &interval->samples[at].task->info;
+        if (info->kind == TASK_UNATTRIBUTED)
+            *(task_is_not_permitted(info) ? &denied : &rest) = interval->samples[at].values;
+    }
+    for (size_t i = 0; rest && i < interval->event_count; i++) {
+        struct value *total = &interval->total[i];
+        if (!event_account(&schema->events[i]) || event_is_of(&schema->events[i], GENERIC_HEAP) ||
+            rest[i].state >= VALUE_PARTIAL || total->missed == 0)
             continue;
-        for (size_t i = 0; i < interval->event_count; i++) {
-            struct value *total = &interval->total[i];
-            if (!event_account(&schema->events[i]) ||
-                event_is_of(&schema->events[i], GENERIC_HEAP) ||
-                sample->values[i].state >= VALUE_PARTIAL || total->missed == 0)
-                continue;
-            total->missed = 0;
-            value_add(total, &(struct value){0});
-        }
+        total->missed = denied ? denied[i].missed : 0;
+        value_add(total, &(struct value){0});
     }
 }
 
@@ -418,6 +421,7 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
         frame_free(&filled);
     }
     finish_interval(model, interval);
+    model_take_details(model, frame, interval);
     return interval;
 }
 
@@ -433,6 +437,8 @@ void model_free(struct model *model)
 {
     release_all(&model->tasks);
     release_all(&model->folded);
+    for (enum process_set set = 0; set < PROCESS_SETS; set++)
+        release_all(&model->folded_sets[set]);
     free(model->totals);
     free(model->gc.pending);
     free(model->gc.totals);

@@ -9,7 +9,7 @@
 
 enum {
     MODEL_EXITED_MAX = 4096, /* older exited threads are folded into their pool */
-    MODEL_FOLDED_MAX = 256,  /* further pools are folded into one named "(other)" */
+    MODEL_FOLDED_MAX = 256,  /* further groups are folded into one named "(other)" */
 };
 
 /* model_copy.c copies what these structures point to. */
@@ -17,9 +17,11 @@ struct task {
     uint64_t first_interval, last_interval; /* those it has a row in; the last is UINT64_MAX while
                                                it lives */
     size_t members;                         /* the threads that it stands for */
+    size_t processes;                       /* how many of those are a process's first thread */
     struct task_info info;
-    struct thread_group *pool, *process; /* NULL unless it is a thread; a folded task has a pool */
-    size_t exit_order;                   /* from 1; 0 until a thread has exited */
+    struct thread_group *pool,
+        *process;      /* NULL unless it is a thread; a folded task's group is its pool */
+    size_t exit_order; /* from 1; 0 until a thread has exited */
     size_t references;
     /* Nothing is allocated for a task that never ran. */
     size_t event_count;
@@ -63,11 +65,13 @@ struct task_list {
 struct model {
     const struct schema *schema;
     struct task_list tasks; /* by rising id */
-    struct task_list folded;
+    /* Each long-exited thread is in one task of each list: by pool, by program and by cgroup. */
+    struct task_list folded, folded_sets[PROCESS_SETS];
     struct group_index groups;
     uint64_t intervals, time_ns;
     size_t live, exited, uncounted; /* threads */
     size_t spawned;                 /* threads born since measuring began */
+    size_t processes;               /* those whose first thread has had a row */
     size_t exited_unfolded;
     struct value *totals; /* by event; NULL before the first frame */
     struct gc_split gc;
@@ -96,6 +100,10 @@ enum value_state model_idle_state(const struct schema *schema, size_t event);
 bool model_fill_frame(const struct model *model, const struct frame *frame, struct frame *filled);
 void model_keep_filled(struct model *model, const struct frame *frame, const struct frame *filled,
                        struct interval *interval);
+
+/* For model_apply, in model_details.c: gives processes their command lines and cgroups. */
+void model_take_details(struct model *model, const struct frame *frame,
+                        const struct interval *interval);
 
 /* NULL if nothing happened to that task. */
 const struct sample *interval_find(const struct interval *interval, uint64_t id);

@@ -39,6 +39,9 @@ static struct thread_group *copy_group(struct copier *copier, const struct threa
     struct thread_group *copy = duplicate(copier, group, sizeof *group);
     copy->references = 1;
     copy->folded = NULL;
+    copy->text = duplicate(copier, group->text, group->text ? strlen(group->text) + 1 : 0);
+    for (enum process_set set = 0; set < PROCESS_SETS; set++)
+        copy->sets[set] = copy_group(copier, group->sets[set]);
     copy->index = group->index ? &copier->copy->groups : NULL;
     if (!tsearch(copy, &copier->groups_by_id, by_id) ||
         (copy->index && !tsearch(copy, &copy->index->tree, group_compare_keys)))
@@ -85,6 +88,8 @@ size_t model_copy(struct model *copy, const struct model *model)
     copy->gc.totals = duplicate(&copier, model->gc.totals, values_size);
     copy->tasks = copy_tasks(&copier, &model->tasks);
     copy->folded = copy_tasks(&copier, &model->folded);
+    for (enum process_set set = 0; set < PROCESS_SETS; set++)
+        copy->folded_sets[set] = copy_tasks(&copier, &model->folded_sets[set]);
     tdestroy(copier.groups_by_id, keep);
     return copier.size;
 }

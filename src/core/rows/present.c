@@ -207,8 +207,8 @@ const char *present_concern(const struct row *row, const struct column *column,
 void present_name(struct buffer *out, const struct row *row)
 {
     buffer_text(out, row->name);
-    if (row->kind == ROW_POOL && row->members > 1)
-        buffer_format(out, " ×%zu", row->members);
+    if (row_count(row) > 1)
+        buffer_format(out, " ×%zu", row_count(row));
 }
 
 const char *present_help(const struct column *column, const struct schema *schema)

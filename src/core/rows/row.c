@@ -1,15 +1,33 @@
 #include "core/rows/row.h"
 
 const struct row_kind_info row_kinds[ROW_KINDS] = {
-    [ROW_THREAD] = {"thread", .groups_threads = true, .adds_up = true},
-    [ROW_POOL] = {"pool", .groups_threads = true, .is_set = true, .adds_up = true},
-    [ROW_PROCESS] = {"process", .groups_threads = true, .is_set = true, .adds_up = true},
+    [ROW_THREAD] = {"thread", "THREAD", .groups_threads = true, .adds_up = true},
+    [ROW_POOL] = {"pool", "POOL", .groups_threads = true, .is_set = true, .adds_up = true},
+    [ROW_PROCESS] = {"process", "PROCESS", .groups_threads = true, .is_set = true, .adds_up = true},
+    [ROW_PROGRAM] = {"program", "PROGRAM", .groups_threads = true, .is_set = true,
+                     .of_processes = true, .adds_up = true},
+    [ROW_CGROUP] = {"cgroup", "CGROUP", .groups_threads = true, .is_set = true,
+                    .of_processes = true, .adds_up = true},
     [ROW_UNATTRIBUTED] = {"unattributed", .adds_up = true},
     [ROW_REGION] = {"region", .has_calls = true},
     [ROW_GC] = {"gc", .has_calls = true, .is_unique = true},
     [ROW_MUTATOR] = {"mutator", .is_unique = true},
     [ROW_TOTAL] = {"total", .is_unique = true},
 };
+
+const char *row_cmdline(const struct row *row)
+{
+    bool has_process = (row->kind == ROW_THREAD || row->kind == ROW_PROCESS) && row->task;
+
+    return has_process && row->task->process->text ? row->task->process->text : "";
+}
+
+size_t row_count(const struct row *row)
+{
+    return row->kind == ROW_POOL               ? row->members
+           : row_kinds[row->kind].of_processes ? row->processes
+                                               : 0;
+}
 
 unsigned row_flags(const struct row *row, const struct columns *columns)
 {

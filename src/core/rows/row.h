@@ -10,6 +10,8 @@ enum row_kind {
     ROW_THREAD,
     ROW_POOL,
     ROW_PROCESS,
+    ROW_PROGRAM,
+    ROW_CGROUP,
     ROW_UNATTRIBUTED,
     ROW_REGION,
     ROW_GC,
@@ -19,9 +21,10 @@ enum row_kind {
 };
 
 struct row_kind_info {
-    const char *name;
+    const char *name, *heading;
     bool groups_threads; /* a choice of --by: there may be many such rows, sorted by their use */
     bool is_set;         /* it has member threads, and its key is a thread group's id */
+    bool of_processes;   /* a set whose members are whole processes */
     bool adds_up;        /* its work is a share of the total that no other row of its table has */
     bool has_calls;
     bool is_unique; /* a table has at most one, which is named after its kind */
@@ -41,8 +44,22 @@ struct row {
     bool ran;                   /* for threads and their sets, in an interval */
     const struct task *task;    /* the thread, or a set's first one; NULL for the total */
     size_t members;             /* threads */
+    uint32_t processes, ended;  /* among those: processes' first threads, and exited ones */
     double busiest_pct;         /* the busiest member's share of a set's CPU time, or NAN */
 };
+
+/* The task's set of that kind; NULL if it is in none. */
+static inline struct thread_group *task_group(const struct task *task, enum row_kind kind)
+{
+    if (row_kinds[kind].of_processes)
+        return task->process ? task->process->sets[kind - ROW_PROGRAM] : task->pool;
+    return kind == ROW_POOL ? task->pool : kind == ROW_PROCESS ? task->process : NULL;
+}
+
+/* The command line of a thread's or a process's row; "" if it is not known. */
+const char *row_cmdline(const struct row *row);
+/* What its name is counted in, "worker ×8": a pool's threads, or a set's processes; else 0. */
+size_t row_count(const struct row *row);
 
 /* Identifies a row in every interval. */
 struct row_id {

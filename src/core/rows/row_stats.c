@@ -90,6 +90,13 @@ struct row_stats_line *row_stats_add_row(struct row_stats *stats, const struct r
         free((char *)line->row.name);
         line->row.name = mem_string(row->name);
     }
+    if (stats->with_cmdline && *row_cmdline(row) &&
+        (!line->cmdline || strcmp(line->cmdline, row_cmdline(row)) != 0)) {
+        free(line->cmdline);
+        line->cmdline = mem_string(row_cmdline(row));
+    }
+    line->row.processes = line->row.ended + row->processes;
+    line->row.ended += row->ended;
     line->row.pid = row->pid;
     line->row.tid = row->tid;
     line->row.flags = row->flags | (line->row.flags & ~TASK_EXITED);
@@ -113,6 +120,7 @@ static void free_line(const struct row_stats *stats, struct row_stats_line *line
     free(line->samples);
     free(line->totals);
     free(line->label);
+    free(line->cmdline);
     free((char *)line->row.name);
     free((struct value *)line->row.values);
 }
@@ -154,6 +162,7 @@ static bool merge_if_ended(const struct row_stats_line *line, void *context)
 void row_stats_begin(struct row_stats *stats, const struct table *table)
 {
     if (stats->intervals++ == 0) {
+        stats->by = table->options.by;
         stats->event_count = table->event_count;
         stats->start_ns = table->interval->end_ns - table->interval->length_ns;
     }

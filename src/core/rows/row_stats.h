@@ -7,6 +7,7 @@
 
 struct row_stats_line {
     struct row row;    /* the totals. It owns its name and values, and has no task */
+    char *cmdline;     /* the latest that was known, or NULL */
     char *label;       /* if set, it identifies the line in place of the row's kind and key */
     struct row latest; /* with a label: the values, seconds and members of its latest interval */
     uint64_t seen_ns;  /* the end of that interval */
@@ -16,11 +17,14 @@ struct row_stats_line {
     double sampled_seconds; /* the length of those intervals */
 };
 
-/* Start from all zeroes, and set `columns`. The events of the first table are the ones summed. */
+/* Start from all zeroes, and set the first two. The events of the first table are the ones summed.
+ */
 struct row_stats {
     const struct columns *columns;
+    bool with_cmdline;
     struct row_stats_line *items; /* in order of label, or of kind and key */
     size_t count, capacity;
+    enum row_kind by;
     size_t event_count;
     uint64_t intervals, start_ns, end_ns;
     const struct interval *interval; /* that is being added */

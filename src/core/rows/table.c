@@ -1,5 +1,6 @@
 #include "core/rows/table.h"
 
+#include "core/key_map.h"
 #include "core/memory.h"
 
 #include <math.h>
@@ -119,6 +120,8 @@ static void add_task_row(struct table *table, const struct task *task, const str
         .ran = ran,
         .task = task,
         .members = task->members,
+        .processes = (uint32_t)task->processes,
+        .ended = task->last_interval > interval->index ? 0 : (uint32_t)task->processes,
         .busiest_pct = NAN,
     };
 }
@@ -164,76 +167,79 @@ static void add_total_rows(struct table *table, const struct model *model,
                      tasks->items[i]->totals != NULL);
 }
 
-/* NULL for a row that stays by itself. */
-static const struct thread_group *group_of(const struct task *task, enum row_kind by)
+/* Until the set is complete, its `busiest_pct` is the busiest member's CPU time. */
+static struct row start_set(const struct table *table, struct row first,
+                            const struct thread_group *group)
 {
-    return by == ROW_POOL ? task->pool : by == ROW_PROCESS ? task->process : NULL;
+    first.kind = table->options.by;
+    first.key = group->id;
+    first.name = row_kinds[first.kind].of_processes && group->text ? group->text : group->name;
+    first.values = table->idle;
+    first.busiest_pct = 0;
+    first.members = first.processes = first.ended = first.tid = 0;
+    return first;
 }
 
-static int compare_groups(const void *a, const void *b, void *by)
+static void add_member(struct table *table, struct row *set, const struct row *member)
 {
-    const struct row *rows[] = {a, b};
-    uint64_t order[2];
-
-    for (size_t i = 0; i < 2; i++) {
-        const struct thread_group *group = group_of(rows[i]->task, *(enum row_kind *)by);
-        order[i] = group ? group->id : UINT64_MAX;
-    }
-    if (order[0] != order[1])
-        return order[0] < order[1] ? -1 : 1;
-    return (rows[0]->key > rows[1]->key) - (rows[0]->key < rows[1]->key);
-}
-
-static struct row merge(struct table *table, const struct row *members, size_t count)
-{
-    const struct thread_group *group = group_of(members->task, table->options.by);
     const unsigned of_all = TASK_EXITED | TASK_COLLECTOR;
-    struct row set = *members;
-    struct value *sum = NULL;
-    double busiest_ns = 0;
 
-    set.members = 0;
-    for (const struct row *member = members; member < members + count; member++) {
-        set.members += member->members;
-        set.ran |= member->ran;
-        set.pid = member->pid == set.pid ? set.pid : 0;
-        set.flags = (set.flags | (member->flags & ~of_all)) & (member->flags | ~of_all);
-        set.start_ns = member->start_ns < set.start_ns ? member->start_ns : set.start_ns;
-        set.end_ns = member->end_ns > set.end_ns ? member->end_ns : set.end_ns;
-        if (member->values == table->idle)
-            continue;
-        if (!sum)
-            sum = memset(new_values(table), 0, table->event_count * sizeof *sum);
-        for (size_t i = 0; i < table->event_count; i++)
-            value_add(&sum[i], &member->values[i]);
-        if (member->kind == ROW_THREAD)
-            busiest_ns = fmax(busiest_ns, member->values[EVENT_TASK_CLOCK].amount);
-    }
-    set.kind = table->options.by;
-    set.key = group->id;
-    set.tid = 0;
-    set.name = group->name;
-    set.values = sum ? sum : table->idle;
-    set.busiest_pct = sum && busiest_ns > 0 ? 100 * busiest_ns / sum[EVENT_TASK_CLOCK].amount : NAN;
-    return set;
+    set->members += member->members;
+    set->processes += member->processes;
+    set->ended += member->ended;
+    set->ran |= member->ran;
+    set->pid = member->pid == set->pid ? set->pid : 0;
+    set->flags = (set->flags | (member->flags & ~of_all)) & (member->flags | ~of_all);
+    set->start_ns = member->start_ns < set->start_ns ? member->start_ns : set->start_ns;
+    set->end_ns = member->end_ns > set->end_ns ? member->end_ns : set->end_ns;
+    if (member->values == table->idle)
+        return;
+    if (set->values == table->idle)
+        set->values = memset(new_values(table), 0, table->event_count * sizeof *set->values);
+    for (size_t i = 0; i < table->event_count; i++)
+        value_add((struct value *)&set->values[i], &member->values[i]);
+    if (member->kind == ROW_THREAD)
+        set->busiest_pct = fmax(set->busiest_pct, member->values[EVENT_TASK_CLOCK].amount);
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    const struct row *first = a, *second = b;
+
+    return (first->key > second->key) - (first->key < second->key);
 }
 
 static void merge_groups(struct table *table)
 {
-    enum row_kind by = table->options.by;
-    size_t kept = 0;
+    const struct thread_group *last = NULL;
+    struct key_map places = {0}; /* by a group's id; from 1 */
+    size_t count = 0, place = 0;
 
-    qsort_r(table->items, table->count, sizeof *table->items, compare_groups, &by);
-    for (size_t first = 0, end = 1; first < table->count; first = end++) {
-        const struct thread_group *group = group_of(table->items[first].task, by);
-        while (group && end < table->count && group_of(table->items[end].task, by) == group)
-            end++;
-        struct row row =
-            group ? merge(table, &table->items[first], end - first) : table->items[first];
-        if (row.ran || !table->options.active_only)
-            table->items[kept++] = row;
+    for (size_t i = 0; i < table->count; i++) {
+        const struct row member = table->items[i];
+        const struct thread_group *group = task_group(member.task, table->options.by);
+        if (!group) {
+            table->items[count++] = member;
+            continue;
+        }
+        if (group != last && !(place = key_map_get(&places, group->id))) {
+            table->items[count++] = start_set(table, member, group);
+            key_map_set(&places, group->id, (uint32_t)(place = count));
+        }
+        last = group;
+        add_member(table, &table->items[place - 1], &member);
     }
-    table->count = kept;
+    key_map_free(&places);
+    table->count = 0;
+    for (struct row *row = table->items; row < table->items + count; row++) {
+        double cpu_ns = row->values[EVENT_TASK_CLOCK].amount;
+        row->busiest_pct = row->busiest_pct > 0 ? 100 * row->busiest_pct / cpu_ns : NAN;
+        if (row->ran || !table->options.active_only)
+            table->items[table->count++] = *row;
+    }
+    /* A thread may join a pool that is older than itself. */
+    if (table->options.by == ROW_POOL)
+        qsort(table->items, table->count, sizeof *table->items, compare_keys);
 }
 
 static void move_unattributed_last(struct table *table)
@@ -345,7 +351,10 @@ void table_build(struct table *table, const struct model *model, const struct in
     table->idle = idle;
     if (options.cumulative) {
         add_total_rows(table, model, &model->tasks);
-        add_total_rows(table, model, &model->folded);
+        add_total_rows(table, model,
+                       row_kinds[options.by].of_processes
+                           ? &model->folded_sets[options.by - ROW_PROGRAM]
+                           : &model->folded);
     } else {
         add_interval_rows(table, model);
     }
@@ -378,7 +387,7 @@ static void sum_group(const struct interval *interval, const struct row *row, st
 {
     for (size_t s = 0; s < interval->sample_count; s++) {
         const struct sample *sample = &interval->samples[s];
-        const struct thread_group *group = group_of(sample->task, row->kind);
+        const struct thread_group *group = task_group(sample->task, row->kind);
         for (size_t i = 0;
              sample->values && group && group->id == row->key && i < interval->event_count; i++)
             value_add(&values[i], &sample->values[i]);
@@ -387,7 +396,7 @@ static void sum_group(const struct interval *interval, const struct row *row, st
 
 static bool had_members(const struct row *set, uint64_t interval)
 {
-    const struct thread_group *group = group_of(set->task, set->kind);
+    const struct thread_group *group = task_group(set->task, set->kind);
 
     return group && group->first_interval <= interval &&
            (group->live > 0 || interval <= group->last_interval);
@@ -426,7 +435,7 @@ int row_compare_cpu(const void *a, const void *b)
 
     if (more != 0)
         return more > 0 ? 1 : -1;
-    return (first->key > second->key) - (first->key < second->key);
+    return compare_keys(a, b);
 }
 
 void table_sort_by_cpu(struct table *table)

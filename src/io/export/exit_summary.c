@@ -2,6 +2,8 @@
 
 #include "core/memory.h"
 
+#include <stdio.h>
+
 enum { THREADS_SHOWN = 10 };
 
 static const char *const shown_events[] = {"user-time",          "system-time",
@@ -16,15 +18,17 @@ bool exit_summary_want(struct schema *schema, struct error *error)
     return true;
 }
 
-static void put_row(struct report *report, const struct schema *schema, const struct row *row)
+static void put_row(struct report *report, const struct schema *schema, const struct row *row,
+                    enum row_kind by)
 {
     const struct column clock = {.event = EVENT_TASK_CLOCK};
     struct buffer name = {0};
 
     present_name(&name, row);
     report_row(report);
-    report_positive(report, "TID", row->tid);
-    report_textf(report, "THREAD", "%s%s", buffer_string(&name),
+    if (by == ROW_THREAD)
+        report_positive(report, "TID", row->tid);
+    report_textf(report, row_kinds[by].heading, "%s%s", buffer_string(&name),
                  row->flags & TASK_PARTIAL ? " (partial)" : "");
     buffer_free(&name);
     report_amount(report, "REAL", amount_duration(row->seconds * 1e9));
@@ -39,18 +43,26 @@ static void put_row(struct report *report, const struct schema *schema, const st
 }
 
 void exit_summary_report(struct report *report, const struct model *model,
-                         const struct interval *last)
+                         const struct interval *last, enum row_kind by)
 {
     struct table table = {0};
     size_t threads = model->live + model->exited, shown = 0;
+    char processes[64] = "";
 
-    table_build(&table, model, last, (struct table_options){.cumulative = true});
+    if (!row_kinds[by].of_processes)
+        by = model->processes > THREADS_SHOWN ? ROW_PROGRAM : ROW_THREAD;
+    table_build(&table, model, last, (struct table_options){.by = by, .cumulative = true});
     table_sort_by_cpu(&table);
-    report_line(report, LINE_TITLE, "pptop: %zu thread%s in all, %zu spawned%s", threads,
-                plural(threads), model->spawned, threads > THREADS_SHOWN ? "; the busiest:" : "");
+    if (by != ROW_THREAD)
+        snprintf(processes, sizeof processes, ", in %zu process%s", model->processes,
+                 model->processes == 1 ? "" : "es");
+    bool has_more =
+        table.count > THREADS_SHOWN && row_kinds[table.items[THREADS_SHOWN].kind].groups_threads;
+    report_line(report, LINE_TITLE, "pptop: %zu thread%s in all, %zu spawned%s%s", threads,
+                plural(threads), model->spawned, processes, has_more ? "; the busiest:" : "");
     report_table(report, TABLE_TIGHT);
     for (const struct row *row = table.items; row < table.items + table.count; row++)
         if (!row_kinds[row->kind].groups_threads || shown++ < THREADS_SHOWN)
-            put_row(report, model->schema, row);
+            put_row(report, model->schema, row, by);
     table_free(&table);
 }

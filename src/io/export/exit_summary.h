@@ -8,7 +8,8 @@
  */
 bool exit_summary_want(struct schema *schema, struct error *error);
 /* `last` is the model's latest interval. */
+/* It is by thread; by program if there were many processes; or by the set of processes in `by`. */
 void exit_summary_report(struct report *report, const struct model *model,
-                         const struct interval *last);
+                         const struct interval *last, enum row_kind by);
 
 #endif

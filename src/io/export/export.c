@@ -22,6 +22,7 @@ bool export_interval(struct exporter *exporter, const struct model *model,
     table_build(&exporter->table, model, interval, options);
     exporter->report.format = format;
     exporter->stats.columns = exporter->intervals.columns = exporter->columns;
+    exporter->stats.with_cmdline = exporter->intervals.with_cmdline = exporter->with_cmdline;
     if (format->of_counters) {
         prometheus_add(&exporter->stats, &exporter->table);
         return exporter->at_end || write_counters(exporter, error);

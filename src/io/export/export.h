@@ -7,12 +7,13 @@
 #include "io/report/format.h"
 #include "io/sink.h"
 
-/* Start from all zeroes; open the sink and set the next four. */
+/* Start from all zeroes; open the sink and set the next five. */
 struct exporter {
     struct sink sink;
     const struct format *format;
     const struct columns *columns;
     struct table_options options;
+    bool with_cmdline;
     bool at_end; /* nothing is written before export_finish: a summary, or the final counters */
     struct table table;
     struct interval_report intervals;

@@ -165,7 +165,6 @@ static void describe_calls(struct buffer *out, const struct columns *columns, co
 /* For people the name comes last, where its width cannot upset the columns. */
 static void put_description(const struct builder *builder, const struct row *row)
 {
-    static const char *const headings[] = {"THREAD", "POOL", "PROCESS"};
     struct buffer *text = &builder->intervals->text;
 
     text->length = 0;
@@ -175,7 +174,8 @@ static void put_description(const struct builder *builder, const struct row *row
         describe_calls(text, builder->columns, row);
     for (unsigned flags = row->flags; flags; flags &= flags - 1)
         buffer_format(text, " (%s)", row_flag_name(flags & -flags));
-    report_text(builder->report, headings[builder->table->options.by], buffer_string(text));
+    report_text(builder->report, row_kinds[builder->table->options.by].heading,
+                buffer_string(text));
 }
 
 static void put_start(struct report *report, const struct interval *interval, const struct row *row)
@@ -246,6 +246,10 @@ static void put_rows(const struct builder *builder)
         idle = is_idle ? row : idle;
         if (for_people)
             put_description(builder, row);
+        else if (row_kinds[table->options.by].of_processes)
+            report_positive(report, "processes", row->processes);
+        if (builder->intervals->with_cmdline)
+            report_text(report, report_name(report, "cmdline", "COMMAND"), row_cmdline(row));
     }
     report_end_row(report);
     buffer_free(&start.bytes);

@@ -30,7 +30,7 @@ static const char *labels_of(struct buffer *labels, const struct row *row)
     labels->length = 0;
     buffer_format(labels, "kind=\"%s\"", row_kind_name(row->kind));
     put_label(labels, "name", row->name);
-    if (row->kind != ROW_POOL && row->pid > 0)
+    if (row->kind != ROW_POOL && !row_kinds[row->kind].of_processes && row->pid > 0)
         buffer_format(labels, ",pid=\"%d\"", row->pid);
     if (row->tid > 0)
         buffer_format(labels, ",tid=\"%d\"", row->tid);
@@ -55,8 +55,9 @@ void prometheus_add(struct row_stats *stats, const struct table *table)
     row_stats_remove(stats, has_lingered, (void *)table->interval);
     for (const struct row *row = table->items; row < table->items + table->count; row++) {
         /* The total has a line too, once the first table is in. */
-        size_t most =
-            (table->options.by == ROW_POOL ? POOLS_MAX : ROWS_MAX) + (stats->intervals > 1);
+        bool is_by_name =
+            table->options.by == ROW_POOL || row_kinds[table->options.by].of_processes;
+        size_t most = (is_by_name ? POOLS_MAX : ROWS_MAX) + (stats->intervals > 1);
         if (row_stats_add_row(stats, row, labels_of(&labels, row),
                               row_kinds[row->kind].groups_threads ? most : SIZE_MAX))
             continue;

@@ -32,9 +32,21 @@ static struct report_amount statistic_amount(const struct columns *columns, size
     return amount_of_column(value, shown, columns->schema, rate);
 }
 
-static void put_data(struct report *report, const struct columns *columns,
+static void put_last_cells(struct report *report, const struct row_stats *stats,
+                           const struct row_stats_line *line)
+{
+    if (row_kinds[stats->by].of_processes)
+        report_positive(report, report_name(report, "processes", "PROCESSES"), line->row.processes);
+    if (stats->with_cmdline)
+        report_text(report, report_name(report, "cmdline", "COMMAND"),
+                    line->cmdline ? line->cmdline : "");
+}
+
+static void put_data(struct report *report, const struct row_stats *stats,
                      const struct row_stats_line *line, const char *kind)
 {
+    const struct columns *columns = stats->columns;
+
     report_table(report, 0);
     for (size_t i = 0; i < columns->count; i++) {
         const struct column *column = &columns->items[i];
@@ -58,6 +70,7 @@ static void put_data(struct report *report, const struct columns *columns,
             report_number(report, statistic_names[s], statistic(&summary, s));
         report_flags(report, line->row.flags);
         report_positive(report, "sampled_seconds", line->sampled_seconds);
+        put_last_cells(report, stats, line);
     }
 }
 
@@ -111,6 +124,7 @@ static void put_text(struct report *report, const struct row_stats *stats)
         report_textf(report, "NAME", "%s%s", line->row.kind == ROW_REGION ? "region " : "",
                      line->row.name);
         put_totals(report, stats->columns, line);
+        put_last_cells(report, stats, line);
     }
     report_empty_line(report);
     report_line(report, LINE_TITLE, "Samples, one for each interval%s:",
@@ -137,7 +151,7 @@ void summary_report(struct report *report, const struct row_stats *stats)
     if (report->format->for_people)
         put_text(report, stats);
     for (size_t i = 0; !report->format->for_people && i < stats->count; i++)
-        put_data(report, stats->columns, &stats->items[i], row_kind_name(stats->items[i].row.kind));
+        put_data(report, stats, &stats->items[i], row_kind_name(stats->items[i].row.kind));
 }
 
 /* How far the highest lies above the mean. */
@@ -177,7 +191,7 @@ void summary_report_recordings(struct report *report, const struct row_stats *st
         for (size_t i = 0; i < columns->count; i++)
             series_add(&samples[i], &line->totals[i]);
         if (!report->format->for_people) {
-            put_data(report, columns, line, "recording");
+            put_data(report, stats, line, "recording");
             continue;
         }
         report_row(report);
@@ -190,7 +204,7 @@ void summary_report_recordings(struct report *report, const struct row_stats *st
     if (report->format->for_people)
         put_spread(report, columns, samples);
     else
-        put_data(report, columns, &spread, "spread");
+        put_data(report, stats, &spread, "spread");
     for (size_t i = 0; i < columns->count; i++)
         series_free(&samples[i]);
 }

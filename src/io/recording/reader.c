@@ -145,6 +145,20 @@ static bool take_spread(struct reader *reader, struct error *error)
     return true;
 }
 
+static bool take_process(struct reader *reader, struct error *error)
+{
+    int detail = cell_choose(reader->csv.cells[FIELD_KEY], detail_names, "detail", error);
+    uint64_t task;
+
+    if (!cell_number(reader, FIELD_ID, INT64_MAX, &task, error))
+        return false;
+    /* A later pptop may have more details. */
+    if (detail >= 0)
+        frame_add_detail(&reader->frame, task, (enum detail_kind)detail,
+                         cell_text(reader, FIELD_TEXT));
+    return true;
+}
+
 static bool take_run(struct reader *reader, struct error *error)
 {
     reader->starts_run = true;
@@ -224,6 +238,7 @@ static row_taker *taker_of(const char *record)
         {"spread", take_spread},
         {"host", reader_take_host},
         {"competitor", reader_take_competitor},
+        {"process", take_process},
         {"mark", take_mark},
         {"run", take_run},
         {"fact", reader_take_fact},

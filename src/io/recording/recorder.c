@@ -320,6 +320,19 @@ static void put_spread(struct recorder *recorder, uint64_t time_ns,
                   spread_names[spread->statistic]);
 }
 
+static void put_details(struct recorder *recorder, const struct frame *frame)
+{
+    for (size_t i = 0; i < frame->details.count; i++) {
+        const struct process_detail *detail = &frame->details.items[i];
+        if (detail->detail == DETAIL_CMDLINE && !recorder->with_cmdline)
+            continue;
+        put_start(&recorder->text, "process", frame->time_ns, detail->task);
+        buffer_format(&recorder->text, "%s,,,,,,,,,,", detail_names[detail->detail]);
+        put_text(&recorder->text, detail->text);
+        buffer_char(&recorder->text, '\n');
+    }
+}
+
 bool recorder_write_header(struct recorder *recorder, struct error *error)
 {
     struct sink *sink = &recorder->sink;
@@ -346,6 +359,7 @@ bool recorder_frame(struct recorder *recorder, const struct frame *frame, struct
         put_stack_rows(out, &recorder->stacks, frame, &tally);
         put_host_rows(out, frame, &tally);
     }
+    put_details(recorder, frame);
     if (frame->marked) {
         put_start(out, "mark", frame->time_ns, 0);
         buffer_text(out, ",,,,,,,,,,\n");

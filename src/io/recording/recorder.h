@@ -32,6 +32,7 @@ struct recorder {
     struct schema *written; /* the events as the file has them so far */
     struct buffer *labels;  /* of those events, as CSV fields */
     bool has_frames;
+    bool with_cmdline; /* may be set: else command lines are left out */
 };
 
 /* Appends this machine's processor, as the fact of that name has it. */

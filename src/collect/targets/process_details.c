@@ -1,0 +1,133 @@
+#include "collect/targets/process_details.h"
+
+#include "collect/targets/cgroup_paths.h"
+#include "core/key_map.h"
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A process that runs is read again after this time: at every tick of a second. */
+#define REREAD_NS (900 * NS_PER_MS)
+
+/* The thread_data of the thread that stands for its process. */
+struct known {
+    uint64_t hashes[DETAILS];
+    uint64_t read_ns; /* 0 to read it at the next tick */
+    bool is_due;
+};
+
+bool process_read_cmdline(int pid, char *text, size_t size)
+{
+    int fd = procfs_open("/proc/%d/cmdline", pid);
+    ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
+
+    if (fd >= 0)
+        close(fd);
+    for (ssize_t i = 0; i < length; i++)
+        if (text[i] == '\0' || text[i] == '\n' || text[i] == '\t')
+            text[i] = ' ';
+    text[length > 0 ? length : 0] = '\0';
+    text_copy(text, size, text_trim(text));
+    return length >= 0;
+}
+
+static void put(struct process_details *details, struct thread *thread, enum detail_kind detail,
+                const char *text)
+{
+    struct known *known = thread_data(thread, &details->listener);
+    uint64_t hash = *text ? key_of_text(0, text) : 0;
+
+    if (hash != known->hashes[detail])
+        frame_add_detail(thread_table_frame(details->table), thread_info(thread)->id, detail, text);
+    known->hashes[detail] = hash;
+}
+
+/* An exiting process has no command line, and keeps the one that it had. */
+static void read_cmdline(struct process_details *details, struct thread *thread)
+{
+    char text[DETAIL_TEXT_MAX];
+
+    if (details->wanted[DETAIL_CMDLINE] &&
+        process_read_cmdline(thread_info(thread)->pid, text, sizeof text) && *text)
+        put(details, thread, DETAIL_CMDLINE, text);
+}
+
+static void read_cgroup(struct process_details *details, struct thread *thread)
+{
+    const struct task_info *info = thread_info(thread);
+    char text[MEMBERSHIP_MAX];
+
+    if (details->wanted[DETAIL_CGROUP] &&
+        procfs_read(text, sizeof text, "/proc/%d/task/%d/cgroup", info->pid, info->tid))
+        put(details, thread, DETAIL_CGROUP, cgroup_main_path(text));
+}
+
+static void on_ran(void *context, struct thread *thread)
+{
+    struct process_details *details = context;
+    struct thread *leader = thread_table_find(details->table, thread_info(thread)->pid);
+    struct known *known = thread_data(leader ? leader : thread, &details->listener);
+
+    if (!known->is_due)
+        *LIST_PUSH(&details->due) = thread_info(leader ? leader : thread)->tid;
+    known->is_due = true;
+}
+
+/* A child that ends before the next tick is given its parent's cgroup by the model. */
+static void on_added(void *context, struct thread *thread)
+{
+    if (thread_info(thread)->tid == thread_info(thread)->pid && !thread_process(thread)->parent)
+        read_cgroup(context, thread);
+    on_ran(context, thread);
+}
+
+static void on_executed(void *context, struct thread *thread)
+{
+    struct process_details *details = context;
+
+    put(details, thread, DETAIL_CMDLINE, "");
+    read_cmdline(details, thread);
+    ((struct known *)thread_data(thread, &details->listener))->read_ns = 0;
+    on_ran(details, thread);
+}
+
+static void on_report(void *context, struct frame *frame)
+{
+    struct process_details *details = context;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < details->due.count; i++) {
+        struct thread *thread = thread_table_find(details->table, details->due.items[i]);
+        struct known *known = thread ? thread_data(thread, &details->listener) : NULL;
+        if (known && known->read_ns && frame->time_ns < known->read_ns + REREAD_NS) {
+            details->due.items[kept++] = details->due.items[i];
+        } else if (known) {
+            known->read_ns = frame->time_ns;
+            known->is_due = false;
+            read_cmdline(details, thread);
+            read_cgroup(details, thread);
+        }
+    }
+    details->due.count = kept;
+}
+
+void process_details_follow(struct process_details *details, struct thread_table *table)
+{
+    details->table = table;
+    details->due.count = 0;
+    details->listener = (struct thread_listener){.context = details,
+                                                 .data_size = sizeof(struct known),
+                                                 .added = on_added,
+                                                 .executed = on_executed,
+                                                 .ran = on_ran,
+                                                 .report = on_report};
+    if (details->wanted[DETAIL_CMDLINE] || details->wanted[DETAIL_CGROUP])
+        thread_table_listen(table, &details->listener);
+}
+
+void process_details_free(struct process_details *details)
+{
+    free(details->due.items);
+}

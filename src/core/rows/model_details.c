@@ -1,0 +1,43 @@
+#include "core/memory.h"
+#include "core/rows/model.h"
+
+#include <stdlib.h>
+
+static void take_detail(struct model *model, const struct process_detail *detail, uint64_t interval)
+{
+    const struct task *task = model_find(model, detail->task);
+
+    if (!task || !task->process)
+        return;
+    if (detail->detail == DETAIL_CGROUP) {
+        group_place(&model->groups, task->process, SET_CGROUP, detail->text, interval);
+        return;
+    }
+    free(task->process->text);
+    task->process->text = *detail->text ? mem_string(detail->text) : NULL;
+}
+
+/* For a process that ended before its cgroup was read. */
+static const char *inherited_cgroup(struct model *model, const struct task *task)
+{
+    const struct thread_group *parent = group_find_process(&model->groups, task->info.ppid);
+
+    return parent ? parent->sets[SET_CGROUP]->text : NULL;
+}
+
+void model_take_details(struct model *model, const struct frame *frame,
+                        const struct interval *interval)
+{
+    for (size_t i = 0; i < frame->details.count; i++)
+        take_detail(model, &frame->details.items[i], interval->index);
+    /* Samples are in order of id, so parents come first. */
+    for (size_t i = 0; i < interval->sample_count; i++) {
+        const struct task *task = interval->samples[i].task;
+        if (!task->processes || task->first_interval != interval->index ||
+            task->process->sets[SET_CGROUP]->text)
+            continue;
+        const char *path = inherited_cgroup(model, task);
+        if (path)
+            group_place(&model->groups, task->process, SET_CGROUP, path, interval->index);
+    }
+}
