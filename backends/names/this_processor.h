@@ -4,7 +4,7 @@
 
 #include "core/events/processor.h"
 
-/* PERF_CPUID replaces the ID, as in perf. Without it, a machine with no PMU gets no ID. */
+/* PERF_CPUID replaces the ID, as in perf. Without it, an x86 machine with no PMU gets no ID. */
 bool this_processor(struct processor_model *processor, struct error *error);
 
 #endif

@@ -264,9 +264,12 @@ bool config_load(struct catalog *catalog, const char *path, struct error *error)
     const char *folder = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
     char usual[PATH_MAX];
 
-    for (size_t i = 0; builtin_ini[i][0]; i++)
-        if (!config_parse(catalog, builtin_ini[i][1], builtin_ini[i][0], error))
+    for (size_t i = 0; builtin_ini[i][0]; i++) {
+        bool is_moot = !*catalog->processors.processor.id &&
+                       strcmp(builtin_ini[i][0], "data/processors.ini") == 0;
+        if (!is_moot && !config_parse(catalog, builtin_ini[i][1], builtin_ini[i][0], error))
             return false;
+    }
     if (path)
         return load_file(catalog, path, false, error);
     if (folder && *folder)

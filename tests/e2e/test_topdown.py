@@ -177,7 +177,8 @@ class Views(KnownAnswers):
             ("[processor p]\nsmt = 2", "expected on or off"),
         ]:
             (self.folder / "bad.ini").write_text(text)
-            self.assertIn(message, self.pptop("list", "--config", "bad.ini", status=2).err)
+            done = self.pptop("list", "--cpuid=0x410fd4f0", "--config=bad.ini", status=2)
+            self.assertIn(message, done.err)
 
 
 class Listing(MockCase):

@@ -90,8 +90,6 @@ static bool id_fits(const char *id, const char *pattern)
 {
     char with_stepping[128];
 
-    if (!*id)
-        return false;
     snprintf(with_stepping, sizeof with_stepping, "%s-?", pattern);
     int dashes = 0;
     for (const char *dash = id; (dash = strchr(dash, '-')); dash++)
@@ -131,7 +129,7 @@ bool processor_classes_match(const struct processor_classes *classes, const char
     bool ok = true;
 
     *matches = false;
-    for (char *item; ok && (item = strsep(&rest, ", \t"));)
+    for (char *item; ok && *classes->processor.id && (item = strsep(&rest, ", \t"));)
         ok = !*item || match_item(classes, item, matches, error);
     free(copy);
     return ok;

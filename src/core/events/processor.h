@@ -30,7 +30,10 @@ struct processor_classes {
 /* Sets one key of a class, which is created if it is new. */
 bool processor_classes_set(struct processor_classes *classes, const char *name, const char *key,
                            const char *text, struct error *error);
-/* Whether the processor fits any item of a list of classes' names, IDs and globs of IDs. */
+/*
+ * Whether the processor fits any item of a list of classes' names, IDs and globs of IDs. Without a
+ * processor the list is not checked, since the built-in classes are then not read.
+ */
 bool processor_classes_match(const struct processor_classes *classes, const char *list,
                              bool *matches, struct error *error);
 /* The help of the last class that it fits and that has one; NULL for an unknown processor. */
