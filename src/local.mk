@@ -17,6 +17,7 @@ libprogram_a_SOURCES += \
 	src/cli/commands/replay.c \
 	src/cli/commands/stat.c \
 	src/cli/commands/why.c \
+	src/cli/event_patterns.c src/cli/event_patterns.h \
 	src/cli/messages.c src/cli/messages.h \
 	src/cli/options.c src/cli/options.h \
 	src/cli/print.h \
@@ -127,6 +128,7 @@ libprogram_a_SOURCES += \
 	src/core/events/formula.c src/core/events/formula.h \
 	src/core/events/generic.c \
 	src/core/events/grammar.c src/core/events/grammar.h \
+	src/core/events/modifiers.c src/core/events/modifiers.h \
 	src/core/events/named_events.c src/core/events/named_events.h \
 	src/core/events/processor.c src/core/events/processor.h \
 	src/core/events/sources.h \

@@ -1,6 +1,8 @@
 #include "backends/names/encode.h"
 
 #include "backends/papi/papi.h"
+#include "core/events/modifiers.h"
+#include "core/memory.h"
 #include "core/text.h"
 
 #include <ctype.h>
@@ -29,6 +31,22 @@ bool encode_raw(const char *name, uint64_t *config)
     return digits > 0 && digits <= 16 && !name[digits];
 }
 
+/* perf has these names too; they are of too little use to be listed. */
+static bool encode_rare_software(const char *name, struct encoding *encoding)
+{
+    static const char *const names[] = {"dummy", "bpf-output", "cgroup-switches"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcasecmp(name, names[i]) == 0) {
+            encoding->class = ENCODING_SOFTWARE;
+            encoding->attr.type = PERF_TYPE_SOFTWARE;
+            encoding->attr.config = PERF_COUNT_SW_DUMMY + i;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* libpfm4 comes last, since it has to be loaded first. */
 static bool encode_name(const char *name, const struct pmu *core, struct encoding *encoding,
                         struct error *error)
@@ -48,8 +66,9 @@ static bool encode_name(const char *name, const struct pmu *core, struct encodin
     if (papi_is_preset(name))
         return true;
     *error->text = '\0';
-    return encode_cache(name, encoding) || encode_tracepoint(name, encoding) ||
-           encode_alias(name, core, encoding) || encode_native(name, encoding);
+    return encode_cache(name, encoding) || encode_rare_software(name, encoding) ||
+           encode_tracepoint(name, encoding) || encode_alias(name, core, encoding) ||
+           encode_native(name, encoding);
 }
 
 static void fit_to_core(const struct pmu *core, struct encoding *encoding)
@@ -78,6 +97,13 @@ bool encode_event(const struct event *event, const struct pmu *core, struct enco
         attr->exclude_kernel = !(event->modes & MODE_KERNEL);
         attr->exclude_hv = !(event->modes & MODE_HYPERVISOR);
         attr->exclude_guest = (event->modes & MODE_HOST) != 0;
+        attr->exclude_host = (event->modes & MODE_GUEST) != 0;
+    }
+    attr->pinned = event->pinned && encoding->class == ENCODING_HARDWARE;
+    /* The kernel would open it, and count in the host. */
+    if ((event->modes & MODE_GUEST) && encoding->class != ENCODING_HARDWARE && !encoding->cause) {
+        encoding->class = ENCODING_NONE;
+        encoding->cause = "only hardware events can be counted in a guest alone; leave out ':G'";
     }
     if (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK &&
         encoding->class == ENCODING_SOFTWARE)
@@ -152,7 +178,7 @@ static bool reject_unknown(const char *name, const struct catalog *catalog, stru
                                                         : "");
 }
 
-bool backend_resolve(struct event *event, const struct catalog *catalog, struct error *error)
+static bool resolve_name(struct event *event, const struct catalog *catalog, struct error *error)
 {
     struct encoding encoding;
 
@@ -165,5 +191,19 @@ bool backend_resolve(struct event *event, const struct catalog *catalog, struct 
     event->scale = encoding.scale;
     if (*encoding.unit)
         text_copy(event->unit, sizeof event->unit, encoding.unit);
+    return true;
+}
+
+/* In "a:e" and "a/period=1/", the end is perf's syntax unless libpfm4 or a PMU has a use for it. */
+bool backend_resolve(struct event *event, const struct catalog *catalog, struct error *error)
+{
+    struct event bare = *event;
+    struct error ignored;
+
+    if (resolve_name(event, catalog, error))
+        return true;
+    if (!event_cut_suffixes(&bare) || !resolve_name(&bare, catalog, &ignored))
+        return false;
+    *event = bare;
     return true;
 }

@@ -2,6 +2,7 @@
 #include "backends/names/encode.h"
 
 #include "backends/proc/procfs.h"
+#include "core/events/modifiers.h"
 #include "core/text.h"
 
 #include <ctype.h>
@@ -93,12 +94,15 @@ static bool apply_term(const struct pmu *pmu, char *term, struct perf_event_attr
 
     text_copy(name, sizeof name, strsep(&term, "="));
     /* In an alias, "?" leaves the value to the user. */
-    if (strcasecmp(name, "name") == 0 || (term && strcmp(term, "?") == 0))
+    if (term && strcmp(term, "?") == 0)
+        return true;
+    bool has_format = entries_find(entries_of(pmu, "format"), name);
+    if (!has_format && term_is_neutral(name))
         return true;
     if (term && !parse_value(term, &value))
         return error_set(error, ERROR_USAGE, "%s needs a number such as 12 or 0x3c, not '%s'", name,
                          term);
-    if (entries_find(entries_of(pmu, "format"), name) &&
+    if (has_format &&
         procfs_read(format, sizeof format, "%s/%s/format/%s", sysfs_pmu_folder, pmu->name, name))
         return set_bits(attr, name, format, value, error);
     __u64 *field = term ? field_named(attr, name) : encode_raw(name, &value) ? &attr->config : NULL;
@@ -167,7 +171,7 @@ bool encode_terms(const char *name, struct encoding *encoding, struct error *err
     for (char *term; (term = strsep(&terms, ","));) {
         if (!*term)
             continue;
-        selects |= strncasecmp(term, "name=", 5) != 0;
+        selects |= !term_is_neutral(term);
         if (!(find_alias(&pmu, term, alias) ? apply_alias(&pmu, alias, encoding, error)
                                             : apply_term(&pmu, term, &encoding->attr, error)))
             return false;

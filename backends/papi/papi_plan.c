@@ -116,6 +116,8 @@ static void claim(struct papi_plan *plan, struct schema *schema, int index, cons
         reject(event, planned,
                "PAPI has no such preset for this processor; 'pptop list papi' shows those "
                "it has");
+    } else if (event->modes & MODE_GUEST) {
+        reject(event, planned, "PAPI cannot count in a guest alone; leave out ':G'");
     } else if (domain && domain != plan->domain) {
         reject(event, planned,
                "PAPI counts all of a thread's events in the same modes; give its presets "

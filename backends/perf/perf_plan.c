@@ -123,7 +123,7 @@ static struct perf_event_attr placeholder(const struct pmu *core, bool is_bound)
 static bool have_same_modes(const struct perf_event_attr *a, const struct perf_event_attr *b)
 {
     return a->exclude_user == b->exclude_user && a->exclude_kernel == b->exclude_kernel &&
-           a->exclude_guest == b->exclude_guest;
+           a->exclude_guest == b->exclude_guest && a->exclude_host == b->exclude_host;
 }
 
 /* Puts Intel's `slots` first if a member needs it. Returns the new count; 0 if their modes differ.
@@ -178,6 +178,9 @@ static size_t fill_slots(const struct planner *planner, const int *events, size_
     filled = lead_with_slots(slots, filled);
     for (size_t i = 0; i < filled; i++) {
         slots[i].members = i ? 0 : (int)filled;
+        /* Only a leader can be pinned, and that holds for its group. */
+        slots[0].attr.pinned |= slots[i].attr.pinned;
+        slots[i].attr.pinned &= i == 0;
         slots[i].attr.read_format = PERF_READ_FORMAT;
         /* For the times of births; a group must agree on its clock. */
         slots[i].attr.use_clockid = 1;

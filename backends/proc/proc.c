@@ -75,7 +75,8 @@ static struct plan *proc_plan(struct schema *schema, const struct columns *const
             !(here.known & ACCOUNT_BIT(ACCOUNT_WAIT_TIME)))
             event_plan_refuse(planned, VALUE_UNSUPPORTED, lack());
         /* The monitor adds these itself, from its samples and from what libpptop reports. */
-        else if (planned->wanted && event->generic && event->generic->kind > GENERIC_ACCOUNT)
+        else if (planned->wanted && event->generic && event->generic->kind > GENERIC_ACCOUNT &&
+                 !(event->modes & MODE_GUEST))
             planned->source = SOURCE_PROC;
         if (account == ACCOUNT_NONE)
             continue;

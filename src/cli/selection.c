@@ -1,6 +1,7 @@
 #include "cli/selection.h"
 
 #include "backends/names/this_processor.h"
+#include "cli/event_patterns.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "io/config.h"
@@ -73,6 +74,12 @@ bool selection_load(struct selection *selection, struct error *error)
         return false;
     if (!config_load(&selection->catalog, selection->config, error))
         return false;
+    for (size_t i = 0; i < selection->events.count; i++) {
+        if (!event_patterns_expand(selection->events.items[i], &selection->expanded_events[i],
+                                   error))
+            return false;
+        selection->events.items[i] = buffer_string(&selection->expanded_events[i]);
+    }
     for (size_t i = 0; i < selection->metric_options.count; i++)
         if (!take_metrics(selection, selection->metric_options.items[i], error))
             return false;
@@ -87,6 +94,7 @@ struct column_request selection_request(const struct selection *selection)
 {
     return (struct column_request){.events = selection->events.items,
                                    .event_count = selection->events.count,
+                                   .modes = selection->modes,
                                    .metrics = selection->metrics.items,
                                    .metric_count = selection->metrics.count};
 }
@@ -113,6 +121,8 @@ void selection_free(struct selection *selection)
 {
     for (size_t i = 0; i < selection->metrics.count; i++)
         free((char *)selection->metrics.items[i]);
+    for (size_t i = 0; i < selection->events.count; i++)
+        buffer_free(&selection->expanded_events[i]);
     columns_free(selection->columns);
     chain_free(&selection->chain);
     notices_free(&selection->notices);

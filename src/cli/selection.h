@@ -9,6 +9,7 @@
 struct selection {
     struct option_list events, metric_options;
     const char *view_name, *config;
+    unsigned modes; /* for the `events` that name none */
     enum backend_choice backend;
     const struct view *default_view; /* if the options name no columns; NULL for "overview" */
 
@@ -18,8 +19,9 @@ struct selection {
     struct catalog catalog;
     struct schema schema;
     struct notices notices;
-    struct option_list metrics; /* the names alone */
-    const struct view *view;    /* NULL if the user named only events and metrics */
+    struct buffer expanded_events[OPTION_LIST_MAX]; /* what `events` points to once it is loaded */
+    struct option_list metrics;                     /* the names alone */
+    const struct view *view; /* NULL if the user named only events and metrics */
     struct backend_chain chain;
     struct columns *columns;
 };

@@ -68,13 +68,41 @@ TEST(random_lists_parse_to_what_they_were_made_from)
     }
 }
 
+TEST(perfs_modifiers_and_terms_leave_the_name)
+{
+    const struct {
+        const char *text, *name, *label;
+        unsigned modes;
+        bool pinned;
+    } cases[] = {
+        {"cycles:pppPSWebI", "cycles", "cycles:pppPSWebI", 0, false},
+        {"cycles:G", "cycles", "cycles:G", MODE_ALL | MODE_GUEST, false},
+        {"cycles:uGH", "cycles", "cycles:uGH", MODE_USER, false},
+        {"{cycles:G}:uD", "cycles", "cycles:G", MODE_USER | MODE_GUEST, true},
+        {"{cycles:k}:uG", "cycles", "cycles:k", MODE_KERNEL | MODE_GUEST, false},
+        {"faults/period=9,name='a:b=1'/Du", "page-faults", "a:b=1", MODE_USER, true},
+        {"cpu/event=1/upp", "cpu/event=1/", "cpu/event=1/upp", MODE_USER, false},
+        /* These are libpfm4's edge detection, and a breakpoint on writes. */
+        {"A:B:e:u", "A:B:e", "A:B:e:u", MODE_USER, false},
+        {"mem:0x10/8:W", "mem:0x10/8:W", "mem:0x10/8:W", 0, false},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(parse(cases[i].text));
+        assert_string_equal(list.items->name, cases[i].name);
+        assert_string_equal(list.items->label, cases[i].label);
+        assert_int_equal(list.items->modes, cases[i].modes);
+        assert_int_equal(list.items->pinned, cases[i].pinned);
+    }
+}
+
 TEST(a_syntax_error_points_at_its_place)
 {
     const struct {
         const char *text;
         int at;
     } cases[] = {{"", 0},        {"a,,b", 2},       {"a b", 2},      {"{a,{b}}", 3},
-                 {"{a)", 2},     {"{a}:x", 4},      {"cycles:p", 6}, {"cpu/event=1", 3},
+                 {"{a)", 2},     {"{a}:x", 4},      {"cycles:x", 6}, {"cpu/event=1", 3},
                  {"cpu/a/x", 6}, {"cpu/a/b/c/", 6}, {"/a/", 0},      {"a;b", 1},
                  {"a}", 1}};
 

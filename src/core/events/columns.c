@@ -1,9 +1,11 @@
 #include "core/events/columns.h"
 
 #include "core/events/grammar.h"
+#include "core/events/modifiers.h"
 #include "core/memory.h"
 #include "core/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -68,7 +70,7 @@ static bool bind_to_columns(const struct columns *columns, const struct metric *
 {
     struct error ignored;
 
-    for (unsigned modes = 0; modes <= (MODE_ALL | MODE_HOST); modes++) {
+    for (unsigned modes = 0; modes < MODES_END; modes++) {
         struct binding binding = {.columns = columns, .modes = modes, .existing = true};
         if (formula_compile(formula, metric->formula, bind_operand, &binding, &ignored))
             return true;
@@ -186,9 +188,9 @@ static int place_typed(struct columns *columns, const struct event *event, struc
         const struct event *old = &schema->events[i];
         bool same_group = old->typed_group == event->typed_group || i == EVENT_TASK_CLOCK;
         size_t stem = strcspn(old->label, "#");
-        if (same_group && old->modes == event->modes && strcasecmp(old->name, event->name) == 0 &&
-            stem == strlen(event->label) && strncmp(old->label, event->label, stem) == 0 &&
-            !is_event_column(columns, (int)i))
+        if (same_group && old->modes == event->modes && old->pinned == event->pinned &&
+            strcasecmp(old->name, event->name) == 0 && stem == strlen(event->label) &&
+            strncmp(old->label, event->label, stem) == 0 && !is_event_column(columns, (int)i))
             return (int)i;
     }
     return schema_add(schema, event, error);
@@ -200,7 +202,7 @@ static bool add_listed(struct columns *columns, const struct event *event, bool 
 {
     const struct metric *metric = catalog_metric(columns->catalog, event->name);
 
-    if (metric && event->modes)
+    if (metric && event->modes && strcmp(metric->name, METRIC_DURATION) != 0)
         return error_set(error, ERROR_USAGE,
                          "%s is a metric; give the modifier to its events, which are in '%s'",
                          metric->name, metric->formula);
@@ -243,13 +245,12 @@ void columns_write_list(const struct columns *columns, struct buffer *list)
         int group = typed_group_of(columns, i);
         buffer_text(list, i ? "," : "");
         buffer_text(list, group && group != typed_group_of(columns, i - 1) ? "{" : "");
-        const char *name = !event || (event->generic && !event->modes) ? column->name : event->name;
-        buffer_bytes(list, name, strcspn(name, "#"));
-        if (event && event->modes)
-            buffer_format(list, ":%s%s%s%s", event->modes & MODE_USER ? "u" : "",
-                          event->modes & MODE_KERNEL ? "k" : "",
-                          event->modes & MODE_HYPERVISOR ? "h" : "",
-                          event->modes & MODE_HOST ? "H" : "");
+        char label[EVENT_TEXT_MAX];
+        snprintf(label, sizeof label, "%.*s", (int)strcspn(column->name, "#"), column->name);
+        /* An alias stays as it was typed. */
+        buffer_text(list, !event || (!event->modes && generic_find(label)) ? label : event->name);
+        if (event)
+            modifiers_write(list, event);
         buffer_text(list, group && group != typed_group_of(columns, i + 1) ? "}" : "");
     }
 }
@@ -263,10 +264,12 @@ static bool add_typed(struct columns *columns, const struct column_request *requ
     for (size_t i = 0; ok && i < request->event_count; i++)
         ok = grammar_parse(request->events[i], parsed, error);
     for (size_t i = 0; ok && i < parsed->count; i++) {
-        const struct event *event = &parsed->items[i];
-        ok = catalog_metric(columns->catalog, event->name)
-                 ? add_listed(columns, event, false, error)
-                 : add_event(columns, place_typed(columns, event, error), false, error);
+        struct event *event = &parsed->items[i];
+        bool is_metric = catalog_metric(columns->catalog, event->name);
+        if (!is_metric && !event->modes && !(event->generic && event->generic->ignores_mode))
+            event->modes = request->modes;
+        ok = is_metric ? add_listed(columns, event, false, error)
+                       : add_event(columns, place_typed(columns, event, error), false, error);
     }
     free(parsed);
     return ok;
@@ -338,7 +341,7 @@ static bool is_false_frequency(const struct column *column)
     if (!column->clocked_cycles)
         return false;
     unsigned modes = column->schema->events[column->clocked_cycles].modes;
-    return column->schema->plans[column->clocked_cycles].narrowed ||
+    return column->schema->plans[column->clocked_cycles].narrowed || (modes & MODE_GUEST) ||
            (modes && !(modes & MODE_USER && modes & MODE_KERNEL));
 }
 

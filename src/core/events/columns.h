@@ -33,6 +33,7 @@ struct columns {
 struct column_request {
     const char *const *events; /* each an event list */
     size_t event_count;
+    unsigned modes;             /* for those of the events that name none */
     const char *const *metrics; /* names in the catalog */
     size_t metric_count;
     const char *view; /* a view's columns, or NULL */

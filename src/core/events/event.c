@@ -39,7 +39,8 @@ void event_accumulate(const struct event *event, struct value *total, const stru
 
 enum account event_account(const struct event *event)
 {
-    if (!event->generic || (event->modes && !event->generic->ignores_mode))
+    if (!event->generic || (event->modes & MODE_GUEST) ||
+        (event->modes && !event->generic->ignores_mode))
         return ACCOUNT_NONE;
     return event->generic->account;
 }

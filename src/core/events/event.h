@@ -12,12 +12,18 @@ enum {
     EVENT_TASK_CLOCK = 0, /* every schema starts with it */
 };
 
+/* The built-in metric that stands for this event of perf's. It takes modifiers, and ignores them.
+ */
+#define METRIC_DURATION "duration_time"
+
 enum event_mode {
     MODE_USER = 1,
     MODE_KERNEL = 2,
     MODE_HYPERVISOR = 4,
     MODE_ALL = 7,
-    MODE_HOST = 8, /* with any of those: not while the thread runs a virtual machine */
+    MODE_HOST = 8,   /* with any of those: not while the thread runs a virtual machine */
+    MODE_GUEST = 16, /* with any of those: only while it does */
+    MODES_END = 32,
 };
 
 /* What the kernel keeps for every thread, with or without perf_event. */
@@ -78,6 +84,7 @@ struct event {
     const struct generic_event *generic;
     const struct named_event *named; /* its [event] section, once it is resolved; or NULL */
     unsigned modes;                  /* enum event_mode; 0 for all */
+    bool pinned;                     /* it keeps its counter while other events take turns */
     int typed_group;                 /* the same for events typed in one pair of braces; else 0 */
     double scale;                    /* `unit`s per count */
     char unit[32];                   /* "ns" for clocks, "" for plain counts */

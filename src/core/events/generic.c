@@ -50,9 +50,9 @@ const struct generic_event generic_events[] = {
     {"emulation-faults", NULL, "EMUL", SOFTWARE(EMULATION_FAULTS),
      .help = "Instructions that the kernel had to emulate"},
 
-    {"user-time", NULL, "USER", PROC_ONLY(USER_TIME), .is_time = true,
+    {"user-time", "user_time", "USER", PROC_ONLY(USER_TIME), .is_time = true,
      .help = "Time in user mode; the kernel reports it in steps of 10 ms"},
-    {"system-time", NULL, "SYS", PROC_ONLY(SYSTEM_TIME), .is_time = true,
+    {"system-time", "system_time", "SYS", PROC_ONLY(SYSTEM_TIME), .is_time = true,
      .help = "Time in the kernel; it is reported in steps of 10 ms"},
     {"run-queue-wait", NULL, "RUNQ", PROC_ONLY(WAIT_TIME), .is_time = true,
      .help = "Time ready to run, but waiting for a processor"},

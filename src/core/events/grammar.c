@@ -1,5 +1,6 @@
 #include "core/events/grammar.h"
 
+#include "core/events/modifiers.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -12,6 +13,7 @@ struct parser {
     const char *text, *at;
     struct event_list *list;
     struct error *error;
+    unsigned modifiers[EVENTS_MAX]; /* as typed after each event */
 };
 
 static bool fail(const struct parser *parser, const char *at, const char *problem)
@@ -25,29 +27,6 @@ static void skip_spaces(struct parser *parser)
         parser->at++;
 }
 
-/* 0 unless all of `text` is mode letters. */
-static unsigned parse_modes(const char *text, size_t length)
-{
-    unsigned modes = 0;
-
-    for (size_t i = 0; i < length; i++) {
-        int letter = tolower((unsigned char)text[i]);
-        if (letter != 'u' && letter != 'k' && letter != 'h')
-            return 0;
-        /* As in perf, H is the host and h the hypervisor. */
-        modes |= letter == 'u'    ? MODE_USER
-                 : letter == 'k'  ? MODE_KERNEL
-                 : text[i] == 'h' ? MODE_HYPERVISOR
-                                  : MODE_HOST;
-    }
-    return modes;
-}
-
-static unsigned complete_modes(unsigned modes)
-{
-    return modes == MODE_HOST ? MODE_HOST | MODE_ALL : modes;
-}
-
 static bool is_word(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || c == '-' || c == '.';
@@ -58,7 +37,7 @@ static bool is_breakpoint(const char *name)
     return strncasecmp(name, "mem:", 4) == 0;
 }
 
-/* Copies an event without its spaces. Between a PMU's slashes a comma does not end it. */
+/* Copies an event without spaces or quotes. Between a PMU's slashes a comma does not end it. */
 static bool scan_event(struct parser *parser, char *out)
 {
     const char *slash = NULL;
@@ -68,7 +47,7 @@ static bool scan_event(struct parser *parser, char *out)
         char c = *parser->at;
         if (strchr("{}()", c) || (c == ',' && !slash))
             break;
-        if (isspace((unsigned char)c))
+        if (isspace((unsigned char)c) || (c == '\'' && slash))
             continue;
         if (!is_word(c) && !strchr(":/=,", c))
             return fail(parser, parser->at, "this character cannot be part of an event");
@@ -88,27 +67,10 @@ static bool scan_event(struct parser *parser, char *out)
     return length > 0 || fail(parser, parser->at, "expected an event");
 }
 
-/* Removes the trailing modes, as in "a:u", "a:u:k" and "pmu/x/u". */
-static unsigned cut_modes(char *name)
+/* An event's name= term is its label. */
+static void take_label(struct event *event, const char *typed)
 {
-    unsigned modes = 0;
-
-    for (;;) {
-        char *tail = name + strlen(name);
-        while (tail > name && tail[-1] != ':' && tail[-1] != '/')
-            tail--;
-        unsigned more = tail > name + 1 ? parse_modes(tail, strlen(tail)) : 0;
-        if (!more)
-            return modes;
-        modes |= more;
-        tail[tail[-1] == ':' ? -1 : 0] = '\0';
-    }
-}
-
-/* A PMU event's name= term is its label. */
-static void take_label(struct event *event)
-{
-    const char *term = strchr(event->name, '/');
+    const char *term = strchr(typed, '/');
 
     for (; term; term = strchr(term + 1, ',')) {
         size_t length = strncasecmp(term + 1, "name=", 5) == 0 ? strcspn(term + 6, ",/") : 0;
@@ -123,10 +85,10 @@ static bool check_suffix(const struct parser *parser, const char *start, char *n
 
     if (slash && !is_breakpoint(name)) {
         const char *closing = strchr(strchr(start, '/') + 1, '/');
-        if (slash == name || (colon && colon < slash))
+        if (slash == name || (colon && colon < slash && !terms_are_neutral(name)))
             return fail(parser, start, "expected the name of a PMU before the '/'");
         return strchr(slash + 1, '/')[1] == '\0' ||
-               fail(parser, closing + 1, "expected any of the modifiers u, k and h");
+               fail(parser, closing + 1, "expected " MODIFIERS_EXPECTED);
     }
     if (!colon)
         return true;
@@ -134,7 +96,16 @@ static bool check_suffix(const struct parser *parser, const char *start, char *n
     bool takes_only_modes = generic_find(name) || colon == name || colon[1] == '\0';
     *colon = ':';
     return !takes_only_modes ||
-           fail(parser, strchr(start, ':'), "expected an event, then ':' and any of u, k and h");
+           fail(parser, strchr(start, ':'), "expected an event, then ':' and " MODIFIERS_EXPECTED);
+}
+
+/* Whether what follows its name can only be perf's syntax. */
+static bool starts_with_generic(const char *typed)
+{
+    char name[EVENT_TEXT_MAX];
+
+    text_copy(name, strcspn(typed, ":/") + 1, typed);
+    return generic_find(name) || strcmp(name, METRIC_DURATION) == 0;
 }
 
 static bool parse_event(struct parser *parser, int group)
@@ -145,16 +116,22 @@ static bool parse_event(struct parser *parser, int group)
     if (!scan_event(parser, typed))
         return false;
     text_copy(name, sizeof name, typed);
-    unsigned modes = complete_modes(cut_modes(name));
+    bool is_generic = starts_with_generic(name);
+    unsigned modifiers =
+        modifiers_cut(name, is_generic || (strchr(name, '/') && !is_breakpoint(name)));
     if (!check_suffix(parser, start, name))
         return false;
     if (parser->list->count == EVENTS_MAX - 1)
         return fail(parser, start, "too many events: the limit is 95");
+    if (is_generic && terms_are_neutral(name))
+        *strchr(name, '/') = '\0';
+    parser->modifiers[parser->list->count] = modifiers;
     struct event *event = &parser->list->items[parser->list->count++];
-    event_init(event, name, modes);
+    event_init(event, name, 0);
+    modifiers_apply(event, modifiers);
     event->typed_group = group;
     text_copy(event->label, sizeof event->label, typed);
-    take_label(event);
+    take_label(event, typed);
     return true;
 }
 
@@ -166,13 +143,15 @@ static bool parse_group_modes(struct parser *parser, size_t first)
     parser->at++;
     skip_spaces(parser);
     size_t length = strcspn(parser->at, ", \t\r\n");
-    unsigned modes = complete_modes(parse_modes(parser->at, length));
-    if (!modes)
-        return fail(parser, parser->at, "expected any of the modifiers u, k and h");
+    unsigned modifiers = modifiers_parse(parser->at, length);
+    if (!modifiers)
+        return fail(parser, parser->at, "expected " MODIFIERS_EXPECTED);
     parser->at += length;
-    for (size_t i = first; i < parser->list->count; i++)
-        if (!parser->list->items[i].modes)
-            parser->list->items[i].modes = modes;
+    for (size_t i = first; i < parser->list->count; i++) {
+        parser->list->items[i].modes = 0;
+        modifiers_apply(&parser->list->items[i],
+                        modifiers_in_group(parser->modifiers[i], modifiers));
+    }
     return true;
 }
 

@@ -2,8 +2,8 @@
  * The syntax of event lists. What a name means on this machine is the backends' business.
  *
  *   list  = item {"," item}
- *   item  = event | ("{" | "(") event {"," event} ("}" | ")") [":" modes]
- *   event = name [":" modes] | pmu "/" terms "/" [[":"] modes]
+ *   item  = event | ("{" | "(") event {"," event} ("}" | ")") [":" modifiers]
+ *   event = name [":" modifiers] | (pmu | name) "/" terms "/" [[":"] modifiers]
  */
 #ifndef PPTOP_CORE_EVENTS_GRAMMAR_H
 #define PPTOP_CORE_EVENTS_GRAMMAR_H
