@@ -71,7 +71,7 @@ static const struct {
      {FUTEX("wait", "waiters")}},
     {"rust-mutex",
      WAIT_LOCK,
-     "syscall std::sys::sync::mutex::futex::Mutex::lock_contended",
+     "syscall <std::sys::sync::mutex::futex::Mutex>::lock_contended",
      {FUTEX("wait-bitset", "2")}},
     {"rust-parked", WAIT_IDLE, "syscall std::thread::park", {FUTEX("wait-bitset", "-1")}},
     {"go-parked", WAIT_IDLE, "runtime.futex.abi0", {FUTEX("wait", "0")}},

@@ -153,7 +153,7 @@ static void take_arguments(struct system_call *call, long number, const uint64_t
 
 bool system_call_parse(const char *text, struct system_call *call)
 {
-    uint64_t fields[ARGUMENTS + 2];
+    uint64_t fields[ARGUMENTS + 2] = {0};
     char *at, *end;
     long number = strtol(text, &at, 10);
     size_t count = number < 0 ? 2 : ARGUMENTS + 2;

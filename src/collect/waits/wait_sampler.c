@@ -16,7 +16,7 @@ enum {
     PERIOD_MAX_NS = 500000000,
     WAKE_UP_NS = 25000,     /* what a round costs beyond its own work */
     TIME_PER_COST = 65,     /* so that the rounds take 1.5% of a processor */
-    TIME_PER_SCAN = 200,    /* and the searches for a thread that ran, 0.5% */
+    TIME_PER_SCAN = 333,    /* and the searches for a thread that ran, 0.3% */
     ACTIVE_NS = 1000000000, /* for so long after it ran, a thread without a ring is checked */
 };
 
@@ -38,7 +38,7 @@ struct wait_sampler {
 static void set_timer(struct wait_sampler *sampler)
 {
     /* Many threads make the ticks expensive too, so the rounds get down to half as much. */
-    uint64_t for_ticks = MIN(thread_table_count(sampler->all.table) / 40, TIME_PER_COST);
+    uint64_t for_ticks = MIN(thread_table_count(sampler->all.table) / 20, TIME_PER_COST);
     uint64_t period_ns = (sampler->cost_ns + WAKE_UP_NS) * (TIME_PER_COST + for_ticks);
 
     period_ns = MIN(MAX(period_ns, PERIOD_MIN_NS), PERIOD_MAX_NS);
@@ -138,7 +138,7 @@ static uint64_t check_threads_without_rings(struct wait_sampler *sampler,
         check_unchecked(sampler, process, now_ns, false);
         cost_ns = own_cpu_ns() - start_ns;
         process->verified_ns = now_ns;
-        process->next_scan_ns = now_ns + MIN(cost_ns * TIME_PER_SCAN, 2 * NS_PER_S);
+        process->next_scan_ns = now_ns + MIN(cost_ns * TIME_PER_SCAN, 4 * NS_PER_S);
         process->rest_ns = UINT64_MAX;
         process->rounds_since_scan = 0;
     }
