@@ -130,6 +130,7 @@ static struct function_shares tally_up(const struct profile *profile, enum relat
     if (profile->stacks.count == 0)
         return tally.shares;
     tally.functions = mem_alloc(table->functions.count, sizeof *tally.functions);
+    tally.shares.items = mem_reserve(NULL, &tally.shares.capacity, 1, sizeof *tally.shares.items);
     tally.frames = mem_alloc(table->frames.count, sizeof *tally.frames);
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const struct stack_sample *sample = &profile->stacks.items[i];
@@ -144,8 +145,7 @@ static struct function_shares tally_up(const struct profile *profile, enum relat
     }
     free(tally.functions);
     free(tally.frames);
-    if (tally.shares.count > 0)
-        qsort_r(tally.shares.items, tally.shares.count, sizeof *tally.shares.items,
+    qsort_r(tally.shares.items, tally.shares.count, sizeof *tally.shares.items,
                 relation == EVERY_FUNCTION ? by_self : by_total, (void *)table);
     return tally.shares;
 }

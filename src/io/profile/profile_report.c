@@ -71,8 +71,10 @@ static void put_place(struct report *report, const struct profile *profile,
     put_name(report, report_name(report, "function", heading), function->name, frame->inlined);
     report_text(report, report_name(report, "module", "MODULE"), function->module);
     if (report->format->for_people) {
-        report_textf(report, "HOTTEST LINE", frame->line ? "%s:%u" : "",
-                     slash ? slash + 1 : frame->file, frame->line);
+        if (frame->line)
+ report_textf(report, "HOTTEST LINE", "%s:%u", slash ? slash + 1 : frame->file, frame->line);
+ else
+ report_text(report, "HOTTEST LINE", "");
         return;
     }
     report_text(report, "file", *frame->file ? frame->file : NULL);
