@@ -26,7 +26,7 @@ PROGRAMS = {
 
 
 def by_perf(command: list[str], folder: str, sort: str) -> list[tuple[float, str]]:
-    record = ["perf", "record", "-N", "-o", "perf.data", "-e", "task-clock:u", "-F", "999"]
+    record = ["perf", "record", "-BN", "--no-bpf-event", "-o", "perf.data", "-e", "task-clock:u", "-F", "999"]
     subprocess.run([*record, "--", *command], cwd=folder, capture_output=True, check=True)
     report = output_of(["perf", "report", "-i", f"{folder}/perf.data", "--stdio", "--sort", sort])
     rows = re.findall(r"^ +([\d.]+)% +(?:\[\.\] )?(.*\S)", report, re.MULTILINE)

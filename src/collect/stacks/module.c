@@ -279,9 +279,11 @@ static uint64_t find_rule(const struct module *module, uint64_t address,
 {
     enum { ENTRY_CODE_MAX = 64 };
 
-    if (IS_ARM && returns_from_signal(module, address + 1))
+    if (IS_ARM && returns_from_signal(module, address + 1)) {
         rule->kind = RULE_SIGNAL_STACK;
-    else if (go && go->is_outermost)
+        return 0;
+    }
+    if (go && go->is_outermost)
         rule->kind = RULE_OUTERMOST;
     else if (go && go->frame_size >= 0)
         unwind_rule_for_go(rule, go->frame_size);
@@ -289,10 +291,10 @@ static uint64_t find_rule(const struct module *module, uint64_t address,
         return indexed_function(module, address);
     else if (module->lines && unwind_rule_read(rule, source_lines_rules(module->lines), address))
         return 0;
-    else if (IS_X86 && returns_from_signal(module, address + 1))
+    else if (!IS_ARM && returns_from_signal(module, address + 1))
         rule->kind = RULE_SIGNAL_STACK;
-    else if (address - module->file.header.e_entry < ENTRY_CODE_MAX)
-        rule->kind = RULE_OUTERMOST;
+    else
+        rule->kind = address - module->file.header.e_entry < ENTRY_CODE_MAX ? RULE_OUTERMOST : RULE_NONE;
     return 0;
 }
 
