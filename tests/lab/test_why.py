@@ -2,12 +2,10 @@
 
 from lab_harness import LabCase
 
-AS_USER = "setpriv --reuid=65534 --regid=65534 --clear-groups"
 
-
-def attached(scene, before=""):
-    return f"""mkfifo /tmp/ready; sh -c '{before} exec {AS_USER} slow {scene}' >/tmp/ready &
-        read </tmp/ready; rm /tmp/ready; {AS_USER} pptop why --timeout 2s -p $!; kill $!"""
+def attached(scene):
+    return f"""su user -c 'cd /tmp; mkfifo ready; slow {scene} >ready & grep -q ready ready
+        rm ready; pptop why --timeout 1500ms -p $!; kill $!'"""
 
 
 class Why(LabCase):
@@ -15,8 +13,9 @@ class Why(LabCase):
         "counters": attached("cpu"),
         "quota": """mkdir /tmp/cg; mount -t cgroup2 none /tmp/cg; cd /tmp/cg
             echo +cpu >cgroup.subtree_control; mkdir -p pod/app; echo 30000 100000 >pod/cpu.max
-            """
-        + attached("cpu", "echo $$ >pod/app/cgroup.procs;"),
+            su user -c 'cd /tmp; mkfifo ready; slow cpu >ready & grep -q ready ready; echo $! >pid'
+            rm /tmp/ready; pid=$(cat /tmp/pid); echo $pid >pod/app/cgroup.procs
+            su user -c "pptop why --timeout 1500ms -p $pid"; kill $pid""",
         "refused": "echo 3 >/proc/sys/kernel/perf_event_paranoid; " + attached("cpu"),
     }
 

@@ -86,12 +86,12 @@ static void add_samples(uint64_t task, const char *stack, uint64_t pct)
 static int add(struct plan plan)
 {
     struct task_info info = {.flags = plan.flags, .ppid = plan.ppid};
-    struct reading readings[EVENTS] = {[CPU] = {plan.cpu * PERCENT},
-                                       [QUEUE] = {plan.queue * PERCENT},
-                                       [USER] = {(plan.cpu - plan.system) * PERCENT},
-                                       [SYSTEM] = {plan.system * PERCENT},
-                                       [MINOR] = {plan.minor},
-                                       [MAJOR] = {plan.major}};
+    struct reading readings[EVENTS] = {[CPU] = {.value = plan.cpu * PERCENT},
+                                       [QUEUE] = {.value = plan.queue * PERCENT},
+                                       [USER] = {.value = (plan.cpu - plan.system) * PERCENT},
+                                       [SYSTEM] = {.value = plan.system * PERCENT},
+                                       [MINOR] = {.value = plan.minor},
+                                       [MAJOR] = {.value = plan.major}};
 
     for (int i = 0; i < (plan.count ? plan.count : 1); i++) {
         info.id = PID + frame.count;

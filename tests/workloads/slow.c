@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define NAMED __attribute__((noipa))
+#define NAMED __attribute__((noinline, used))
 
 static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t audit_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -46,7 +46,7 @@ static void start(const char *name, int count, void *(*run)(void *))
     NAMED static void *name(void *number)                                                          \
     {                                                                                              \
         for (;;)                                                                                   \
-            step;                                                                                  \
+            (step);                                                                                \
         return number;                                                                             \
     }
 

@@ -76,7 +76,7 @@ void competitors_scan(struct competitors *competitors, const struct process_list
             continue;
         key_map_set(&now.places, (uint64_t)pid, (uint32_t)i + 1);
         uint32_t place = key_map_get(&competitors->places, (uint64_t)pid);
-        uint64_t before_ns = place ? competitors->cpu_ns[place - 1] : 0;
+        uint64_t before_ns = span_ns && place ? competitors->cpu_ns[place - 1] : 0;
         if (span_ns && now.cpu_ns[i] > before_ns + span_ns / 100)
             add_competitor(facts, pid, now.cpu_ns[i] - before_ns, allowed);
     }

@@ -133,13 +133,13 @@ struct candidates candidates_rank(struct portions *portions, double length_ns)
 {
     struct candidates candidates = {0};
 
-    if (portions->count == 0)
-        return candidates;
-    sort_by_thing(portions);
+    if (portions->count > 0)
+        sort_by_thing(portions);
     for (struct run run = {.end = portions->items};
          next_run(&run, portions->items + portions->count, compare_things);)
         *LIST_PUSH(&candidates) = make_candidate(&run, length_ns);
-    qsort(candidates.items, candidates.count, sizeof *candidates.items, compare_scores);
+    if (candidates.items)
+        qsort(candidates.items, candidates.count, sizeof *candidates.items, compare_scores);
     return candidates;
 }
 

@@ -82,7 +82,7 @@ static void add_thread(struct thread_times *times, const struct thread_evidence 
     double system = amount_or_zero(evidence, seen, "system-time");
     int pid = seen->info.pid;
 
-    if (!thread_times_process(times, pid)) {
+    if (!key_map_get(&times->by_pid, (uint64_t)pid)) {
         times->processes[times->process_count++] =
             (struct process_time){.pid = pid, .ppid = seen->info.ppid};
         key_map_set(&times->by_pid, (uint64_t)pid, (uint32_t)times->process_count);
