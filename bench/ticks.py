@@ -1,6 +1,6 @@
 """Steady-state CPU for each 100 ms, and resident memory, of pptop and its peers.
 
-Usage: bench/ticks.py [THREADS...]
+Usage: bench/ticks.py [--all-active] [THREADS...]
 
 Each tool in turn watches the same process. Screens are 160 by 50, in tmux; only the tool's own
 CPU time is counted. Exports go to a file.
@@ -14,24 +14,40 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from common import EVENTS, PPTOP, output_of, print_table, read_line, running, workload
 
-SETTLE_S, MEASURE_S, INTERVAL_S = 1.0, 4.0, 0.1
+SETTLE_S, MEASURE_S, INTERVAL_S = 1.0, 3.0, 0.1
+PERF, TOP = "`perf stat --per-thread -x,`", "`top -H`"
 
 
-def tools(pid: str, export: str) -> dict[str, tuple[bool, list[str]]]:
-    """By name: whether it needs a terminal, and its command."""
-    pptop = [PPTOP, "-I", "100", "-e", EVENTS, "-p", pid]
+class Tool(NamedTuple):
+    name: str
+    needs_terminal: bool
+    command: list[str]
+
+
+class Cost(NamedTuple):
+    tick_ms: float
+    resident_mib: float
+
+
+def tools(pid: str, export: str) -> list[Tool]:
     perf = ["perf", "stat", "--per-thread", "-x,", "-I", "100", "-e", EVENTS, "-p", pid]
-    return {
-        "`perf stat --per-thread -x,`": (False, [*perf, "-o", export]),
-        "pptop, CSV of every row": (False, [*pptop, "-b", "-o", export]),
-        "pptop, CSV with `--active`": (False, [*pptop, "-b", "--active", "-o", export]),
-        "`top -H`": (True, ["top", "-H", "-d", "0.1", "-p", pid]),
-        "htop": (True, ["env", f"HTOPRC={export}.htoprc", "htop", "-d", "1", "-p", pid]),
-        "pptop, dashboard": (True, pptop),
-    }
+    screen = [PPTOP, "-I", "100", "-p", pid]
+    csv, proc = [*screen, "-b", "-o", export], ["--backend", "proc"]
+    return [
+        Tool(PERF, False, [*perf, "-o", export]),
+        Tool("CSV, the default view", False, csv),
+        Tool("CSV, `--backend proc`", False, [*csv, *proc]),
+        Tool("CSV, four software events", False, [*csv, "-e", EVENTS]),
+        Tool("CSV, the same with `--active`", False, [*csv, "-e", EVENTS, "--active"]),
+        Tool(TOP, True, ["top", "-H", "-d", "0.1", "-p", pid]),
+        Tool("htop", True, ["env", f"HTOPRC={export}.htoprc", "htop", "-d", "1", "-p", pid]),
+        Tool("dashboard, the default view", True, screen),
+        Tool("dashboard, `--backend proc`", True, [*screen, *proc]),
+    ]
 
 
 @contextlib.contextmanager
@@ -60,13 +76,13 @@ def cpu_ms(pid: int) -> float:
     return sum(int(file.read_text().split()[0]) for file in files) / 1e6
 
 
-def measure(pid: int, threads: int) -> str:
+def measure(pid: int, threads: int) -> Cost:
     time.sleep(SETTLE_S + threads / 2000)
     before, start = cpu_ms(pid), time.monotonic()
     time.sleep(MEASURE_S)
     per_tick = (cpu_ms(pid) - before) * INTERVAL_S / (time.monotonic() - start)
     resident_kib = int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
-    return f"{per_tick:.2f} ms, {resident_kib / 1024:.1f} MiB"
+    return Cost(per_tick, resident_kib / 1024)
 
 
 @contextlib.contextmanager
@@ -78,35 +94,37 @@ def target(threads: int, active: int) -> Iterator[str]:
         yield str(process.pid)
 
 
-def measure_all(threads: int, active: int) -> dict[str, str]:
+def measure_all(threads: int, active: int) -> dict[str, Cost]:
     results = {}
     with target(threads, active) as pid, tempfile.TemporaryDirectory() as folder:
-        for name, (needs_terminal, command) in tools(pid, f"{folder}/out.csv").items():
-            with started(needs_terminal, command, folder) as tool:
-                results[name] = measure(tool, threads)
+        for tool in tools(pid, f"{folder}/out.csv"):
+            with started(tool.needs_terminal, tool.command, folder) as tool_pid:
+                results[tool.name] = measure(tool_pid, threads)
     return results
 
 
-def first_figures_ms(pid: str, folder: str) -> float:
-    """From starting the dashboard, at its default interval, to a row with a number in it."""
-    with in_tmux(["sh", "-c", f"read go; exec {PPTOP} -p {pid}"], folder) as tmux:
-        time.sleep(0.5)
-        start = time.monotonic()
-        subprocess.run([*tmux, "send-keys", "Enter"], check=True)
-        while not re.search(r"busy-\d+ +\d", output_of([*tmux, "capture-pane", "-p"])):
-            time.sleep(0.005)
-        return (time.monotonic() - start) * 1e3
+def print_costs(title: str, columns: dict[int, dict[str, Cost]]) -> None:
+    """Then how many times cheaper pptop is than the peer of the same kind of output."""
+    headings = [f"{threads} threads" for threads in columns]
+    costs = columns.values()
+    rows, ratios = [], []
+    for name, needs_terminal, command in tools("", ""):
+        rows.append([name, *("{:.2f} ms, {:.1f} MiB".format(*each[name]) for each in costs)])
+        peer = TOP if needs_terminal else PERF
+        if command[0] == PPTOP:
+            times = [f"{each[peer].tick_ms / each[name].tick_ms:.1f}" for each in costs]
+            ratios.append([f"{name}, against {peer}", *times])
+    print_table([title, *headings], rows)
+    print_table([f"{title}: times cheaper", *headings], ratios)
 
 
 def main() -> None:
-    sizes = [int(word) for word in sys.argv[1:]] or [100, 400, 1000, 4000]
-    for title, share in (("1% active", 100), ("All active", 1)):
-        columns = [measure_all(threads, max(threads // share, 1)) for threads in sizes]
-        rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-        print_table([title, *(f"{threads} threads" for threads in sizes)], rows)
-    with target(1000, 10) as pid, tempfile.TemporaryDirectory() as folder:
-        times = sorted(first_figures_ms(pid, folder) for _ in range(5))
-    print(f"First figures at 1000 threads: {times[2]:.0f} ms (median of 5)\n")
+    sizes = [int(word) for word in sys.argv[1:] if word != "--all-active"]
+    if "--all-active" in sys.argv:
+        print_costs("All active", {count: measure_all(count, count) for count in sizes or [1000]})
+    else:
+        sizes = sizes or [100, 1000, 4000]
+        print_costs("1% active", {count: measure_all(count, count // 100 or 1) for count in sizes})
 
 
 if __name__ == "__main__":
