@@ -8,6 +8,7 @@
 #include "core/events/columns.h"
 
 struct backend;
+struct procfs_stat;
 
 /* A backend's own structures start with these. */
 struct plan {
@@ -21,6 +22,8 @@ struct counters {
     int watch_fd;
     /* Changes whenever the thread is scheduled in; NULL if only a read can tell. */
     const volatile uint32_t *run_word;
+    /* The thread's name and state, if the latest read happened to get them; else NULL. */
+    const struct procfs_stat *stat;
 };
 
 /* All that the rest of pptop knows of a backend. */

@@ -33,6 +33,7 @@ libprogram_a_SOURCES += \
 	src/cli/screen/terminal.c src/cli/screen/terminal.h \
 	src/cli/screen/terminal_guard.c src/cli/screen/terminal_guard.h \
 	src/cli/selection.c src/cli/selection.h \
+	src/cli/session/attach.c src/cli/session/attach.h \
 	src/cli/session/listener.c src/cli/session/listener.h \
 	src/cli/session/loop.c src/cli/session/loop.h \
 	src/cli/session/outputs.c src/cli/session/outputs.h \
@@ -84,6 +85,7 @@ libprogram_a_SOURCES += \
 	src/collect/targets/process_details.c src/collect/targets/process_details.h \
 	src/collect/targets/process_filter.c src/collect/targets/process_filter.h \
 	src/collect/targets/process_search.c src/collect/targets/process_search.h \
+	src/collect/threads/attach_progress.h \
 	src/collect/threads/balance.c src/collect/threads/balance.h \
 	src/collect/threads/counter_set.c src/collect/threads/counter_set.h \
 	src/collect/threads/discover.c src/collect/threads/discover.h \

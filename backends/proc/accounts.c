@@ -62,6 +62,26 @@ void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage)
     accounts_set(accounts, ACCOUNT_WRITE_BYTES, 512 * (uint64_t)usage->ru_oublock);
 }
 
+static int extra_kept; /* by all threads */
+
+/*
+ * Three quarters of the descriptors are left for counters. Where those have taken their numbers,
+ * busy threads may still keep a sixteenth of all, while some are free.
+ */
+static bool keeps(struct account_files *files, int fd)
+{
+    enum { SPARE = 64 };
+
+    if (procfs_may_keep(4 * fd))
+        return true;
+    if (files->keep != KEEP_ALL || !procfs_may_keep(fd + SPARE) ||
+        !procfs_may_keep(16 * extra_kept))
+        return false;
+    files->extra_kept++;
+    extra_kept++;
+    return true;
+}
+
 bool account_files_read(struct account_files *files, enum account_file file, char *text,
                         size_t size)
 {
@@ -73,8 +93,7 @@ bool account_files_read(struct account_files *files, enum account_file file, cha
         fd = procfs_open("/proc/%d/task/%d/%s", files->pid, files->tid, names[file]);
         if (fd < 0)
             return false;
-        /* Three quarters of the descriptors are left for counters. */
-        if ((files->keep >> file & 1) && procfs_may_keep(4 * fd))
+        if ((files->keep >> file & 1) && keeps(files, fd))
             files->fds[file] = fd;
     }
     ssize_t length = pread(fd, text, size - 1, 0);
@@ -89,6 +108,8 @@ void account_files_close(struct account_files *files)
     for (size_t i = 0; i < ACCOUNT_FILES; i++)
         if (files->fds[i])
             close(files->fds[i]);
+    extra_kept -= files->extra_kept;
+    files->extra_kept = 0;
 }
 
 static void parse_switches(struct accounts *accounts, const char *text, const char *voluntary_key,
@@ -137,6 +158,8 @@ void accounts_read_files(struct accounts *accounts, struct account_files *files,
     /* A kernel without scheduler statistics has the CPU time here, in coarser steps. */
     if ((wanted & ~accounts->known & (in_stat | BIT(CPU_TIME))) &&
         account_files_read(files, FILE_STAT, text, sizeof text) && procfs_parse_stat(text, &stat)) {
+        if (files->stat)
+            *files->stat = stat;
         accounts_from_usage(accounts, &stat.own);
         if (!(accounts->known & BIT(CPU_TIME)))
             accounts_set(accounts, ACCOUNT_CPU_TIME, stat.own.user_ns + stat.own.system_ns);

@@ -27,11 +27,16 @@ enum account_file {
     ACCOUNT_FILES
 };
 
+/* For a busy thread, whose files are worth keeping even where descriptors are fewer. */
+#define KEEP_ALL (~0U)
+
 /* A thread's files in /proc. Start from all zeroes, and set the first three. */
 struct account_files {
     int pid, tid;
     unsigned keep; /* a bit for each that is worth keeping open, while descriptors are plenty */
-    int fds[ACCOUNT_FILES]; /* 0 if it is not open */
+    struct procfs_stat *stat; /* if it is set, accounts_read_files leaves here what it reads */
+    int fds[ACCOUNT_FILES];   /* 0 if it is not open */
+    unsigned char extra_kept;
 };
 
 bool account_files_read(struct account_files *files, enum account_file file, char *text,

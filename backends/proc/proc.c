@@ -142,14 +142,19 @@ static void refresh(struct proc_counters *counters)
     }
     /* Opening a file costs more than reading it, so a thread that keeps running keeps them. */
     if (++counters->runs > 2 && !counters->is_fallback)
-        counters->files.keep = ~0U;
+        counters->files.keep = KEEP_ALL;
+    if (counters->runs > 2 && !counters->files.stat)
+        counters->files.stat = mem_alloc(1, sizeof *counters->files.stat);
     accounts_read_files(&counters->last, &counters->files, counters->wanted);
+    if (counters->last.known & ACCOUNT_BIT(ACCOUNT_USER_TIME))
+        counters->base.stat = counters->files.stat;
 }
 
 static void proc_read(struct counters *base, struct reading *readings)
 {
     struct proc_counters *counters = (struct proc_counters *)base;
 
+    base->stat = NULL;
     refresh(counters);
     for (size_t i = 0; i < ((const struct proc_plan *)base->plan)->event_count; i++)
         if (account_of(counters, i))
@@ -161,6 +166,7 @@ static void proc_close(struct counters *base)
     struct proc_counters *counters = (struct proc_counters *)base;
 
     account_files_close(&counters->files);
+    free(counters->files.stat);
     free(counters);
 }
 

@@ -91,7 +91,8 @@ static struct monitor *create(struct backend_chain *chain, const struct follow *
 static void start(struct monitor *monitor)
 {
     monitor->host = host_reader_new(monitor->table);
-    thread_table_start(monitor->table);
+    thread_table_start(monitor->table, &monitor->discovery.progress);
+    monitor->discovery.progress.report = NULL;
 }
 
 static void find_missing(struct monitor *monitor)
@@ -133,12 +134,18 @@ struct monitor *monitor_attach(struct backend_chain *chain, const struct targets
 {
     struct monitor *monitor = create(chain, follow, error);
 
-    if (!monitor || !open_targets(monitor, targets, error)) {
-        monitor_free(monitor);
+    if (!monitor)
         return NULL;
-    }
-    start(monitor);
-    return monitor;
+    monitor->discovery.progress = targets->progress;
+    bool is_open = open_targets(monitor, targets, error);
+    if (is_open)
+        start(monitor);
+    if (monitor->discovery.progress.is_given_up)
+        error_set(error, ERROR_SYSTEM, "interrupted while attaching; nothing was measured");
+    else if (is_open)
+        return monitor;
+    monitor_free(monitor);
+    return NULL;
 }
 
 static bool open_held(struct monitor *monitor, int pid, bool exact_totals, struct error *error)

@@ -15,6 +15,7 @@ struct targets {
     size_t pid_count, tid_count;
     struct process_query query; /* in place of the ids; such targets never end */
     bool defers_counters;       /* idle threads get theirs only once they run */
+    struct attach_progress progress;
 };
 
 /* All zeroes follows every thread and descendant. */

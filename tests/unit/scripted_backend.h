@@ -174,8 +174,8 @@ static struct counters *scripted_open(const struct plan *plan, int pid, int tid,
     }
     struct scripted_counters *counters = mem_alloc(1, sizeof *counters);
     assert_int_equal(pipe2(ends, O_NONBLOCK | O_CLOEXEC), 0);
-    *counters =
-        (struct scripted_counters){{plan, ends[0], &thread->run_word}, thread, thread->cpu_ns};
+    *counters = (struct scripted_counters){
+        {plan, ends[0], .run_word = &thread->run_word}, thread, thread->cpu_ns};
     thread->ring_fd = ends[1];
     script.free_counters--;
     return &counters->base;

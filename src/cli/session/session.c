@@ -1,6 +1,7 @@
 #include "cli/session/session.h"
 
 #include "cli/messages.h"
+#include "cli/session/attach.h"
 #include "collect/clock.h"
 #include "collect/launch/regions.h"
 #include "core/memory.h"
@@ -327,7 +328,8 @@ static bool start_target(struct session *session, struct error *error)
     follow.per_thread |= waits_are_counted(session->chain->schema);
     session->monitor =
         target->program ? monitor_launch(session->chain, &session->launch, &request, &follow, error)
-                        : monitor_attach(session->chain, &ids, &follow, error);
+                        : attach_with_progress(session->chain, ids, &follow, &session->loop,
+                                               &session->signal, error);
     if (!session->monitor)
         return false;
     session->details.wanted[DETAIL_CGROUP] |=

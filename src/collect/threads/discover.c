@@ -59,6 +59,16 @@ void discover_missed(struct discovery *discovery, struct process *process, int t
     thread_end(thread, END_EXITED);
 }
 
+/* Once descriptors have run out, only a process's first thread tries, in case it is refused. */
+static bool is_left_waiting(const struct thread_table *table, const struct process *process,
+                            int tid, const struct procfs_stat *stat)
+{
+    if (thread_table_defers_counters(table))
+        return !stat->is_running;
+    return thread_table_count_in(table, THREAD_WAITING) > 0 && tid != process->pid &&
+           process->role != PROCESS_SOME_THREADS;
+}
+
 /* False if it is there and may not be counted. */
 static bool follow_existing(struct thread_table *table, struct process *process, int tid,
                             struct error *error)
@@ -68,7 +78,7 @@ static bool follow_existing(struct thread_table *table, struct process *process,
     if (!procfs_stat(process->pid, tid, &stat) || stat.ended)
         return true;
     struct thread *thread = thread_add(table, process, tid, stat.name, 0);
-    enum thread_state state = thread_table_defers_counters(table) && !stat.is_running
+    enum thread_state state = is_left_waiting(table, process, tid, &stat)
                                   ? thread_open_later(thread)
                                   : thread_open(thread, 0, error);
     if (state == THREAD_GONE)
@@ -91,15 +101,18 @@ static int compare_ranks(const void *a, const void *b)
 }
 
 /* Where the descriptors may not last for all, the busiest should get theirs. */
-static void put_busiest_first(const struct thread_table *table, int pid, struct id_list *tids)
+static void put_busiest_first(struct discovery *discovery, int pid, struct id_list *tids)
 {
+    const struct thread_table *table = discovery->table;
     size_t each = chain_claimed_without(thread_table_chain(table), CAN_READ_ACCOUNTS);
 
     if (thread_table_defers_counters(table) ||
         procfs_may_keep((int)(each * (thread_table_count(table) + tids->count))))
         return;
     struct ranked *ranked = mem_alloc(tids->count, sizeof *ranked);
-    for (size_t i = 0; i < tids->count; i++) {
+    for (size_t i = 0;
+         i < tids->count && attach_progress_step(&discovery->progress, "ranking", i, tids->count);
+         i++) {
         struct accounts accounts = {0};
         accounts_read(&accounts, pid, tids->items[i], ACCOUNT_BIT(ACCOUNT_CPU_TIME));
         ranked[i] = (struct ranked){tids->items[i], accounts.totals[ACCOUNT_CPU_TIME]};
@@ -120,11 +133,14 @@ static bool scan_threads(struct discovery *discovery, struct process *process, s
     process->needs_scan = false;
     procfs_threads(process->pid, &tids);
     if (!started)
-        put_busiest_first(table, process->pid, &tids);
+        put_busiest_first(discovery, process->pid, &tids);
     for (size_t i = 0; i < tids.count && (allowed || process->role != PROCESS_TARGET); i++) {
         int tid = tids.items[i];
+        size_t known = thread_table_count(table);
         if (thread_table_find(table, tid))
             continue;
+        if (!attach_progress_step(&discovery->progress, "attaching", known, known + tids.count - i))
+            break;
         if (!started)
             allowed = follow_existing(table, process, tid, error);
         else if (procfs_stat(process->pid, tid, &stat) && !stat.ended)
@@ -244,7 +260,7 @@ static struct process *follow_descendant(struct discovery *discovery, int pid, i
         return NULL;
     if (process && process->live > 0)
         return process->role == PROCESS_SOME_THREADS ? NULL : process;
-    if (pid == getpid() || depth == DEPTH_MAX || is_unrelated(discovery, pid) ||
+    if (is_unrelated(discovery, pid) || pid == getpid() || depth == DEPTH_MAX ||
         !procfs_stat(pid, pid, &stat))
         return NULL;
     /* A zombie in the list; if it runs, its pid has been reused. */
@@ -268,6 +284,8 @@ static void scan_processes(struct discovery *discovery)
     size_t unrelated = 0;
 
     thread_table_processes(discovery->table)->needs_scan = false;
+    if (!discovery->last_pids[0])
+        discovery->last_pids[0] = discovery->last_pids[1] = (int)procfs_last_pid();
     procfs_processes(&pids);
     for (size_t i = 0; i < pids.count; i++)
         if (!follow_descendant(discovery, pids.items[i], 0))
@@ -275,6 +293,50 @@ static void scan_processes(struct discovery *discovery)
     pids.count = unrelated;
     free(discovery->unrelated.items);
     discovery->unrelated = pids;
+    discovery->tried_unrelated = 0;
+}
+
+/* Pids are given out in rising order, and wrap around. */
+static void forget_reused_pids(struct id_list *pids, int after, int last)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < pids->count; i++)
+        if ((unsigned)(pids->items[i] - after - 1) >= (unsigned)(last - after))
+            pids->items[kept++] = pids->items[i];
+    pids->count = kept;
+}
+
+/*
+ * Listing /proc walks every thread of the machine, so only the pids given out since are tried. A
+ * pid is given out a moment before its process can be seen, so each is tried twice.
+ */
+static void try_new_pids(struct discovery *discovery)
+{
+    enum { TRIES_MAX = 1024 };
+    struct process_list *processes = thread_table_processes(discovery->table);
+    struct id_list *unrelated = &discovery->unrelated;
+    int after = discovery->last_pids[1], last = (int)procfs_last_pid();
+    clockid_t clock;
+
+    processes->may_have_forked = false;
+    discovery->last_pids[1] = discovery->last_pids[0];
+    discovery->last_pids[0] = last;
+    forget_reused_pids(unrelated, discovery->last_pids[1], last);
+    /* Only a listing drops the unrelated processes that have ended. */
+    processes->needs_scan |= last == 0 || last < after || last - after > TRIES_MAX ||
+                             discovery->tried_unrelated > TRIES_MAX;
+    for (int pid = after + 1; pid <= last && !processes->needs_scan; pid++) {
+        /* A thread has no such clock. */
+        if (is_unrelated(discovery, pid) || clock_getcpuclockid(pid, &clock) != 0 ||
+            follow_descendant(discovery, pid, 0))
+            continue;
+        size_t at = unrelated->count;
+        while (at > 0 && unrelated->items[at - 1] > pid)
+            at--;
+        *LIST_INSERT(unrelated, at) = pid;
+        discovery->tried_unrelated++;
+    }
 }
 
 void discover_missing(struct discovery *discovery)
@@ -295,7 +357,11 @@ void discover_missing(struct discovery *discovery)
         else
             process->needs_scan = false;
     }
-    if (discovery->children && processes->needs_scan && !discovery->has_search)
+    if (!discovery->children || discovery->has_search)
+        return;
+    if (processes->may_have_forked)
+        try_new_pids(discovery);
+    if (processes->needs_scan)
         scan_processes(discovery);
 }
 

@@ -14,9 +14,12 @@ struct birth {
 /* Start from all zeroes, and set the first two. */
 struct discovery {
     struct thread_table *table;
-    bool children;            /* whether child processes are followed */
-    bool has_search;          /* a process_search lists /proc, so it is not listed here */
+    bool children;                   /* whether child processes are followed */
+    bool has_search;                 /* a process_search lists /proc, so it is not listed here */
+    struct attach_progress progress; /* until measuring begins */
     struct id_list unrelated; /* processes known not to descend from a target, in rising order */
+    size_t tried_unrelated;   /* how many of those were added since /proc was listed */
+    int last_pids[2];         /* the latest pid given out, at the last look and at the one before */
     struct {
         struct birth *items;
         size_t count, capacity;

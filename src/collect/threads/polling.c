@@ -1,12 +1,15 @@
 #include "collect/threads/polling.h"
 
 /* Without a ring, only /proc tells what a thread that ran has done. False if it has ended. */
-static bool poll_unwatched(struct thread *thread)
+static bool poll_unwatched(struct thread *thread, uint64_t now_ns)
 {
     const struct task_info *info = thread_info(thread);
+    const struct counters *accounts = thread_counters(thread, CAN_READ_ACCOUNTS);
     struct procfs_stat stat;
 
-    if (!procfs_stat(info->pid, info->tid, &stat))
+    if (thread_last_run_ns(thread) == now_ns && accounts && accounts->stat)
+        stat = *accounts->stat;
+    else if (!procfs_stat(info->pid, info->tid, &stat))
         return !procfs_has_ended(info->pid, info->tid);
     thread_rename(thread, stat.name);
     return !stat.ended;
@@ -33,7 +36,8 @@ void polling_read_threads(struct thread_table *table, size_t first, uint64_t now
         const struct task_info *info = thread_info(thread);
         if (info->tid == info->pid && !thread_counters(thread, CAN_WATCH))
             check_for_exec(thread);
-        if (thread_read(thread, now_ns) && !thread_is_watched(thread) && !poll_unwatched(thread)) {
+        if (thread_read(thread, now_ns) && !thread_is_watched(thread) &&
+            !poll_unwatched(thread, now_ns)) {
             thread_end(thread, END_AS_READ); /* another thread takes its index */
         } else {
             thread_report(thread);

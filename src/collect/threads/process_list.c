@@ -65,16 +65,6 @@ void process_list_rescan(struct process_list *list, struct process *process)
     list->needs_scan = process->needs_scan = process->balance.may_have_gap = true;
 }
 
-/* A pid is given out a moment before its process is listed, so each change is worth two scans. */
-void process_list_rescan_if_forked(struct process_list *list)
-{
-    long pid = procfs_last_pid();
-
-    list->needs_scan |= pid == 0 || pid != list->last_pids[0] || pid != list->last_pids[1];
-    list->last_pids[1] = list->last_pids[0];
-    list->last_pids[0] = pid;
-}
-
 void process_note_run(struct process *process, int tid)
 {
     struct run_check *check = &process->run_check;

@@ -44,10 +44,10 @@ struct process_list {
     struct process **items; /* parents before their children */
     size_t count, capacity;
     void *by_pid;
-    bool started;    /* measuring has begun */
-    bool needs_scan; /* there may be descendants that are not in the list */
+    bool started;         /* measuring has begun */
+    bool needs_scan;      /* there may be descendants that are not in the list */
+    bool may_have_forked; /* a thread without a ring has run */
     size_t ticks;
-    long last_pids[2]; /* the latest pid given out, as of the last two looks */
 };
 
 static inline bool process_has_threads(const struct process *process)
@@ -61,8 +61,6 @@ struct process *process_list_add(struct process_list *list, int pid, int ppid);
 void process_list_start(struct process_list *list);
 /* Says that the process may have started threads or children unseen. */
 void process_list_rescan(struct process_list *list, struct process *process);
-/* Asks for a scan for descendants, unless no process has been started anywhere. */
-void process_list_rescan_if_forked(struct process_list *list);
 /* Says that one of its threads has been found to have run. */
 void process_note_run(struct process *process, int tid);
 void process_list_remove_reaped(struct process_list *list);

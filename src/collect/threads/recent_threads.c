@@ -18,7 +18,7 @@ bool recent_thread_read(struct recent_thread *thread)
 
 void recent_threads_add(struct recent_threads *recent, int pid, int tid)
 {
-    struct recent_thread thread = {.files = {pid, tid, .keep = 1U << FILE_SCHEDSTAT}};
+    struct recent_thread thread = {.files = {pid, tid, .keep = KEEP_ALL}};
     size_t at = 0;
 
     for (size_t end = recent->count; at < end;) {

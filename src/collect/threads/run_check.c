@@ -89,7 +89,6 @@ void run_check_processes(struct thread_table *table)
 {
     struct process_list *processes = thread_table_processes(table);
     size_t period = 1 + processes->count / COUNTS_PER_TICK;
-    bool any_has_run = false;
 
     processes->ticks++;
     for (size_t i = 0; i < processes->count; i++) {
@@ -97,10 +96,9 @@ void run_check_processes(struct thread_table *table)
         if (process->role == PROCESS_SOME_THREADS)
             process->run_check.mismatches++;
         else if (process->unwatched > 0)
-            any_has_run |= check_process(table, process, (i + processes->ticks) % period == 0);
+            processes->may_have_forked |=
+                check_process(table, process, (i + processes->ticks) % period == 0);
         else if (process->run_check.clock_ns)
             stop_checking(&process->run_check);
     }
-    if (any_has_run)
-        process_list_rescan_if_forked(processes);
 }

@@ -67,10 +67,12 @@ bool thread_table_defers_counters(const struct thread_table *table)
     return table->defers_counters;
 }
 
-void thread_table_start(struct thread_table *table)
+void thread_table_start(struct thread_table *table, struct attach_progress *progress)
 {
+    size_t count = table->slots.count;
+
     table->start_ns = clock_now();
-    for (size_t i = 0; i < table->slots.count; i++)
+    for (size_t i = 0; i < count && attach_progress_step(progress, "starting", i, count); i++)
         thread_skip_to_now(table->slots.items[i].thread);
     process_list_start(&table->processes);
 }

@@ -3,6 +3,7 @@
 #define PPTOP_COLLECT_THREADS_THREAD_TABLE_H
 
 #include "collect/backend_chain.h"
+#include "collect/threads/attach_progress.h"
 #include "collect/threads/thread.h"
 
 /*
@@ -24,7 +25,7 @@ void thread_table_defer_counters(struct thread_table *table);
 bool thread_table_defers_counters(const struct thread_table *table);
 
 /* Measuring begins: all counts start here, and a thread added from now on is a new one. */
-void thread_table_start(struct thread_table *table);
+void thread_table_start(struct thread_table *table, struct attach_progress *progress);
 /* A time on CLOCK_MONOTONIC as nanoseconds since measuring began, and at least 1. */
 uint64_t thread_table_time(const struct thread_table *table, uint64_t clock_ns);
 uint64_t thread_table_clock(const struct thread_table *table, uint64_t time_ns); /* the reverse */

@@ -145,7 +145,7 @@ static void add_interval_rows(struct table *table, const struct model *model)
         const struct task *task = model->tasks.items[i];
         bool sampled = false;
         /* An idle thread's task has left the processor's cache by the next interval. */
-        for (size_t line = 0; line < 2 && i + 8 < model->tasks.count; line++)
+        for (size_t line = 0; line < 3 && i + 8 < model->tasks.count; line++)
             __builtin_prefetch((const char *)model->tasks.items[i + 8] + 64 * line);
         for (; sample < end && sample->task->info.id <= task->info.id; sample++) {
             add_sample_row(table, sample);
