@@ -289,10 +289,12 @@ static double sorted_amount(const struct arranging *work, const struct row *row)
     return value_known(&value) ? value.amount : NAN;
 }
 
-/* Kinds of row that are not threads keep the table's order. */
-static int section_of(const struct node *node)
+/* Rows that are not threads keep the table's order, unless a long list would hide them. */
+static int section_of(const struct node *node, const struct settings *settings)
 {
-    return row_kinds[node->row->kind].groups_threads ? 0 : (int)node->row->kind;
+    const struct row_kind_info *kind = &row_kinds[node->row->kind];
+
+    return kind->groups_threads || (kind->adds_up && settings->is_flat) ? 0 : (int)node->row->kind;
 }
 
 /* Unknown values go last, whichever way the rest runs. */
@@ -300,7 +302,7 @@ static int compare_nodes(const void *a, const void *b, void *context)
 {
     const struct settings *settings = context;
     const struct node *first = *(struct node *const *)a, *second = *(struct node *const *)b;
-    int order = section_of(first) - section_of(second);
+    int order = section_of(first, settings) - section_of(second, settings);
 
     if (order || (order = !!isnan(first->amount) - !!isnan(second->amount)))
         return order;

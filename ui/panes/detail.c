@@ -42,7 +42,9 @@ static int measure(struct pane *pane, struct box room)
 {
     struct dashboard_state *dash = pane->dash;
     struct layout *layout = pane->data;
-    int height = room.height, lines = least(height - TABLE_LINES_MIN, height * 11 / 20) - 1;
+    /* A list of all processes needs the lines more. */
+    int height = room.height, twentieths = dash->settings.is_flat ? 7 : 11;
+    int lines = least(height - TABLE_LINES_MIN, height * twentieths / 20) - 1;
     int charts = clamp(height / 3, CHART_LINES, 2 * CHART_LINES);
 
     /* Statistics may lag only while more intervals are coming. */

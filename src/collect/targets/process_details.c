@@ -8,13 +8,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A process that runs is read again after this time: at every tick of a second. */
+/* A process that runs is read at every tick of a second; while nothing changes, less often. */
 #define REREAD_NS (900 * NS_PER_MS)
+enum { DOUBLINGS_MAX = 2 };
 
 /* The thread_data of the thread that stands for its process. */
 struct known {
     uint64_t hashes[DETAILS];
     uint64_t read_ns; /* 0 to read it at the next tick */
+    unsigned same;    /* reads since the last change */
     bool is_due;
 };
 
@@ -39,9 +41,11 @@ static void put(struct process_details *details, struct thread *thread, enum det
     struct known *known = thread_data(thread, &details->listener);
     uint64_t hash = *text ? key_of_text(0, text) : 0;
 
-    if (hash != known->hashes[detail])
-        frame_add_detail(thread_table_frame(details->table), thread_info(thread)->id, detail, text);
+    if (hash == known->hashes[detail])
+        return;
+    frame_add_detail(thread_table_frame(details->table), thread_info(thread)->id, detail, text);
     known->hashes[detail] = hash;
+    known->same = 0;
 }
 
 /* An exiting process has no command line, and keeps the one that it had. */
@@ -101,11 +105,13 @@ static void on_report(void *context, struct frame *frame)
     for (size_t i = 0; i < details->due.count; i++) {
         struct thread *thread = thread_table_find(details->table, details->due.items[i]);
         struct known *known = thread ? thread_data(thread, &details->listener) : NULL;
-        if (known && known->read_ns && frame->time_ns < known->read_ns + REREAD_NS) {
+        if (known && known->read_ns &&
+            frame->time_ns < known->read_ns + (REREAD_NS << known->same)) {
             details->due.items[kept++] = details->due.items[i];
         } else if (known) {
             known->read_ns = frame->time_ns;
             known->is_due = false;
+            known->same += known->same < DOUBLINGS_MAX;
             read_cmdline(details, thread);
             read_cgroup(details, thread);
         }

@@ -12,12 +12,13 @@
 #define YOUNG_NS NS_PER_S
 /* Older ones are examined this often. */
 #define REVIEW_NS NS_PER_S
-/* /proc is listed this often even if /proc/loadavg shows no new pid, as containers fake that. */
+/* /proc is listed this often even if no pid seems to be new. */
 #define RELIST_NS (5 * NS_PER_S)
 
 struct candidate {
     int pid;
     uint64_t listed_ns, examined_ns; /* first and last; 0 is before measuring began, or never */
+    bool is_settled;                 /* it is followed, and stays so until /proc is next listed */
 };
 
 struct candidates {
@@ -45,9 +46,7 @@ static struct candidate *find_candidate(const struct candidates *list, int pid)
 /* A pid is handed out before /proc lists it, so one change calls for two listings. */
 static bool may_have_new_pids(struct process_search *search)
 {
-    char text[128];
-    const char *last = procfs_read(text, sizeof text, "/proc/loadavg") ? strrchr(text, ' ') : NULL;
-    long newest = last ? strtol(last, NULL, 10) : 0;
+    long newest = procfs_last_pid();
     bool changed = newest == 0 || newest != search->newest_pids[1];
 
     search->newest_pids[1] = search->newest_pids[0];
@@ -69,6 +68,8 @@ static void list_candidates(struct process_search *search)
                 : (struct candidate){pids.items[i],
                                      .listed_ns = search->processes->started ? search->now_ns : 0};
     }
+    for (size_t i = 0; i < now.count; i++)
+        now.items[i].is_settled = false;
     free(pids.items);
     free(search->candidates.items);
     search->candidates = now;
@@ -137,15 +138,15 @@ static void examine(struct process_search *search, struct candidate *candidate)
     }
 }
 
-static bool is_due(const struct process_search *search, const struct candidate *candidate)
+static bool is_due(const struct process_search *search, struct candidate *candidate)
 {
-    const struct process *process = process_list_find(search->processes, candidate->pid);
-
     if (!candidate->examined_ns ||
         (candidate->listed_ns && search->now_ns - candidate->listed_ns < YOUNG_NS))
         return true;
-    if (search->now_ns - candidate->examined_ns < REVIEW_NS)
+    if (candidate->is_settled || search->now_ns - candidate->examined_ns < REVIEW_NS)
         return false;
+    const struct process *process = process_list_find(search->processes, candidate->pid);
+    candidate->is_settled = process && process_has_threads(process) && !*search->filter.cgroup;
     /* Its user can change only while it runs; anyone may move it to another cgroup. */
     return !process || *search->filter.cgroup || process->role == PROCESS_OUTSIDE ||
            (process->role == PROCESS_DENIED &&

@@ -387,9 +387,9 @@ static void sum_group(const struct interval *interval, const struct row *row, st
 {
     for (size_t s = 0; s < interval->sample_count; s++) {
         const struct sample *sample = &interval->samples[s];
-        const struct thread_group *group = task_group(sample->task, row->kind);
-        for (size_t i = 0;
-             sample->values && group && group->id == row->key && i < interval->event_count; i++)
+        const struct thread_group *group =
+            sample->values ? task_group(sample->task, row->kind) : NULL;
+        for (size_t i = 0; group && group->id == row->key && i < interval->event_count; i++)
             value_add(&values[i], &sample->values[i]);
     }
 }

@@ -121,7 +121,8 @@ void evidence_add(struct evidence *evidence, const struct model *model,
     evidence->length_ns += (double)interval->length_ns;
     table_build(&table, model, interval, (struct table_options){.by = ROW_THREAD});
     for (const struct row *row = table.items; row < table.items + table.count; row++)
-        if (row->kind == ROW_THREAD || row->kind == ROW_UNATTRIBUTED)
+        if (row->kind == ROW_THREAD ||
+            (row->kind == ROW_UNATTRIBUTED && !task_is_not_permitted(&row->task->info)))
             add_thread(evidence, row, &table);
     table_free(&table);
     const struct sample *marked = interval_find(interval, model->gc.task_id);

@@ -71,7 +71,9 @@ static void start_run(struct player *player)
         player->events[i].unattributed = (struct reading){0};
     for (size_t t = 0; t < model->tasks.count; t++) {
         const struct task *task = model->tasks.items[t];
-        for (size_t i = 0; task->info.kind == TASK_UNATTRIBUTED && i < task->event_count; i++)
+        if (task->info.kind != TASK_UNATTRIBUTED || task_is_not_permitted(&task->info))
+            continue;
+        for (size_t i = 0; i < task->event_count; i++)
             player->events[i].unattributed = task->readings[i];
     }
 }
@@ -156,7 +158,8 @@ static void place_run(struct player *player)
         if (info->kind == TASK_THREAD) {
             info->born_ns += run->time_ns;
             info->exit_ns += info->exit_ns ? run->time_ns : 0;
-        } else if (searches++ < SEARCHES_MAX && continue_task(player, frame, i)) {
+        } else if (!task_is_not_permitted(info) && searches++ < SEARCHES_MAX &&
+                   continue_task(player, frame, i)) {
             continue;
         }
         info->id += run->highest_id;
