@@ -308,6 +308,18 @@ TEST(a_worker_that_sleeps_is_a_cause_also_in_a_server)
     expect("sleep", "retrier spends ≈96% of its time sleeping");
 }
 
+TEST(many_workers_that_mostly_sleep_are_slow_for_that)
+{
+    add((struct plan){"w", 10, .cpu = 20, .wait = &sleeping});
+    expect("sleep cpu", "w ×10 spend ≈80% of their time sleeping");
+}
+
+TEST(a_lightly_loaded_pool_is_said_to_have_room)
+{
+    add((struct plan){"w", 10, .cpu = 5, .wait = &for_work});
+    expect("cpu", "there is room for more");
+}
+
 TEST(a_rare_sleeper_and_one_named_as_a_timer_are_idle)
 {
     add((struct plan){"main", .wait = &sleeping, .arrivals = 1});
@@ -532,6 +544,8 @@ int main(void)
         SCENE(a_slow_peer_is_named_with_the_length_of_a_wait),
         SCENE(connections_that_never_move_do_not_outrank_work),
         SCENE(a_worker_that_sleeps_is_a_cause_also_in_a_server),
+        SCENE(many_workers_that_mostly_sleep_are_slow_for_that),
+        SCENE(a_lightly_loaded_pool_is_said_to_have_room),
         SCENE(a_rare_sleeper_and_one_named_as_a_timer_are_idle),
         SCENE(a_wait_for_a_child_leads_to_what_that_does),
         SCENE(a_shell_and_the_waiting_stages_of_a_pipeline_are_not_the_cause),

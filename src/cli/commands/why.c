@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #define WATCH_NS (5 * NS_PER_S)
-#define INTERVAL_NS (250 * NS_PER_MS)
+#define INTERVAL_NS (500 * NS_PER_MS)
 
 struct why {
     struct selection selection;
@@ -58,6 +58,8 @@ static bool parse(struct why *why, int argc, char **argv, struct error *error)
         return false;
     if (!target->program && !target->recording && !target->timeout_ns)
         target->timeout_ns = WATCH_NS;
+    /* Naming competitors takes two intervals, and each interval costs a row for every thread. */
+    session->interval_ns = target->timeout_ns < WATCH_NS ? INTERVAL_NS / 2 : INTERVAL_NS;
     session->outputs.stream = target->program ? STDERR_FILENO : STDOUT_FILENO;
     return true;
 }
@@ -117,7 +119,7 @@ int command_why(int argc, char **argv)
     why.selection.default_view = &view;
     why.session.selection = &why.selection;
     why.session.stacks.wanted = why.session.stacks.is_optional = true;
-    why.session.interval_ns = INTERVAL_NS;
+
     int status = parse(&why, argc, argv, &error) ? run(&why) : print_error(&error);
     evidence_free(&why.evidence);
     session_close(&why.session);

@@ -17,6 +17,7 @@ static struct thread_time sum_members(const struct candidate *candidate)
         const struct thread_time *thread = candidate->members.items[i];
         sum.cpu += thread->cpu;
         sum.queue += thread->queue;
+        sum.waited[WAIT_IDLE] += thread->waited[WAIT_IDLE];
         sum.system += thread->system;
         sum.minor_faults += thread->minor_faults;
         sum.major_faults += thread->major_faults;
@@ -128,6 +129,9 @@ void describe_cpu(struct description *description)
     if (candidate->members.items[0]->evidence->info.kind == TASK_UNATTRIBUTED)
         sentences_add(lines, "This is the work of threads and processes that ended before pptop "
                              "could see them.");
+    if (sum.waited[WAIT_IDLE] > 0.7 * candidate->life_ns)
+        sentences_add(lines,
+                      "Most of the time goes to waiting for work, so there is room for more.");
     describe_saturation(description);
     if (description->columns)
         describe_counters(description);

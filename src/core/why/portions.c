@@ -93,6 +93,12 @@ static enum wait_kind kind_of_system_time(const struct thread_time *thread)
     return thread->waited[kind] > 0.25 * thread->system && !faulting_ns(thread) ? kind : WAIT_KINDS;
 }
 
+/* Threads that mostly sleep must not add up to outrank their own sleep: theirs is weak evidence. */
+static double awake_score(const struct thread_time *thread)
+{
+    return thread->waited[WAIT_SLEEP] > thread->cpu + thread->queue ? SCORE_LISTED / 2 : 0;
+}
+
 static void divide_running(struct divider *divider, const struct thread_time *thread)
 {
     double kept = 1 - divider->steal_share, faulting = faulting_ns(thread);
@@ -110,7 +116,7 @@ static void divide_running(struct divider *divider, const struct thread_time *th
     /* It may as well be blocked by something that matters more. */
     if (thread->unsampled > 0)
         weight *= 1 - ratio_of(thread->unsampled, thread->life);
-    add(divider, thread, CAUSE_CPU, computing * kept, weight);
+    add(divider, thread, CAUSE_CPU, computing * kept, weight)->least_score = awake_score(thread);
     add(divider, thread, CAUSE_GC, collecting * kept, WEIGHT_GC);
     add(divider, thread, CAUSE_PAGING, faulting * kept, 1);
     add(divider, thread, CAUSE_STEAL, thread->cpu * divider->steal_share, WEIGHT_WITHHELD);
@@ -131,7 +137,8 @@ static void divide_queue(struct divider *divider, const struct thread_time *thre
     }
     add(divider, thread, CAUSE_QUOTA, throttled, weight * WEIGHT_WITHHELD);
     add(divider, thread, CAUSE_CONTENTION, thread->queue - throttled,
-        weight * own * divider->queue_weight);
+        weight * own * divider->queue_weight)
+        ->least_score = awake_score(thread);
 }
 
 /* Without samples, a thread that never ran may be idle or stuck. */
