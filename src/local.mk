@@ -1,10 +1,13 @@
 libprogram_a_SOURCES += \
 	src/cli/bench/baseline.c src/cli/bench/baseline.h \
 	src/cli/bench/benchmark.c src/cli/bench/benchmark.h \
+	src/cli/bench/interval_lines.c src/cli/bench/interval_lines.h \
 	src/cli/bench/multipass.c src/cli/bench/multipass.h \
+	src/cli/bench/perf_options.c src/cli/bench/perf_options.h \
 	src/cli/bench/progress.c src/cli/bench/progress.h \
 	src/cli/bench/rounds.c src/cli/bench/rounds.h \
 	src/cli/bench/simulated_run.c src/cli/bench/simulated_run.h \
+	src/cli/bench/window.c src/cli/bench/window.h \
 	src/cli/bench/words.c src/cli/bench/words.h \
 	src/cli/commands/commands.h \
 	src/cli/commands/compare.c \
@@ -146,6 +149,7 @@ libprogram_a_SOURCES += \
 	src/core/rows/model_copy.c src/core/rows/model_copy.h \
 	src/core/rows/model_details.c \
 	src/core/rows/model_fill.c \
+	src/core/rows/pause.c src/core/rows/pause.h \
 	src/core/rows/present.c src/core/rows/present.h \
 	src/core/rows/row.c src/core/rows/row.h \
 	src/core/rows/row_stats.c src/core/rows/row_stats.h \
@@ -181,6 +185,8 @@ libprogram_a_SOURCES += \
 	src/io/bench/compare_report.c src/io/bench/compare_report.h \
 	src/io/bench/fit_report.c src/io/bench/fit_report.h \
 	src/io/bench/parts_text.c \
+	src/io/bench/perf_lines.c src/io/bench/perf_lines.h \
+	src/io/bench/perf_ratios.c src/io/bench/perf_ratios.h \
 	src/io/bench/results_builder.c src/io/bench/results_builder.h \
 	src/io/bench/stat_report.c src/io/bench/stat_report.h \
 	src/io/bench/stat_text.c \
@@ -214,6 +220,7 @@ libprogram_a_SOURCES += \
 	src/io/report/csv.c \
 	src/io/report/format.c src/io/report/format.h \
 	src/io/report/json.c \
+	src/io/report/perf_formats.c \
 	src/io/report/report.c src/io/report/report.h \
 	src/io/report/text.c \
 	src/io/sink.c src/io/sink.h

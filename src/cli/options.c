@@ -14,7 +14,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { OPTIONS_MAX = 64, FIRST_LONG_ONLY = 256 };
+enum { OPTIONS_MAX = 96, FIRST_LONG_ONLY = 256 };
 
 struct parser {
     struct option longs[OPTIONS_MAX + 2];
@@ -35,6 +35,8 @@ static int print_help(const struct usage *usage, const struct option_group *grou
         if (group->title)
             buffer_format(&text, "\n%s:\n", group->title);
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
+            if (!spec->help)
+                continue;
             char letter[] = {'-', spec->letter, ',', '\0'}, name[64];
             snprintf(name, sizeof name, "--%s %s", spec->name,
                      spec->argument ? spec->argument : "");
@@ -74,6 +76,17 @@ static bool reject(const struct parser *parser, const struct usage *usage, const
     char name[64];
     struct nearest nearest = {.wanted = name};
 
+    /* In a cluster such as -An, `word` is still the one before. */
+    for (const struct refused_option *refused = usage->refused; refused && refused->name;
+         refused++) {
+        size_t length = strlen(refused->name);
+        const char letter[] = {'-', refused->letter, ',', ' ', '\0'};
+        if (optopt
+                ? optopt == refused->letter
+                : strcspn(word, "=") == length + 2 && strncmp(word + 2, refused->name, length) == 0)
+            return error_set(error, ERROR_USAGE, "%s--%s is not supported: %s",
+                             refused->letter ? letter : "", refused->name, refused->advice);
+    }
     if (optopt && strncmp(word, "--", 2) != 0)
         return error_set(error, ERROR_USAGE, "unknown option -%c; see '%s --help'", optopt,
                          usage->command);

@@ -12,8 +12,8 @@ struct option_spec {
     const char *name;
     const char *argument; /* its name in the help, or NULL */
     option_taker *take;
-    size_t offset; /* of the field in the group's settings */
-    const char *help;
+    size_t offset;    /* of the field in the group's settings */
+    const char *help; /* NULL for a spelling that the help leaves out */
 };
 
 struct option_group {
@@ -22,11 +22,19 @@ struct option_group {
     void *settings;
 };
 
+/* Another tool's option that the command does not take. */
+struct refused_option {
+    char letter; /* or 0 */
+    const char *name;
+    const char *advice; /* the nearest way to do it */
+};
+
 struct usage {
-    const char *command; /* "pptop stat" */
-    const char *before;  /* the help before the options: synopsis and purpose */
-    const char *after;   /* examples */
-    bool takes_program;  /* options end at the first word that is none */
+    const char *command;                  /* "pptop stat" */
+    const char *before;                   /* the help before the options: synopsis and purpose */
+    const char *after;                    /* examples */
+    bool takes_program;                   /* options end at the first word that is none */
+    const struct refused_option *refused; /* a NULL name ends them; or NULL */
 };
 
 /* Returns the index of the first operand. After -h or an error it prints, and exits. */

@@ -29,7 +29,8 @@ static bool lock(int fd)
     return fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0 || errno != EAGAIN;
 }
 
-static bool open_file(struct sink *sink, const char *path, int flags, struct error *error)
+static bool open_file(struct sink *sink, const char *path, int flags, bool locks,
+                      struct error *error)
 {
     int fd = open(path, OPEN_FLAGS | flags, 0666);
     struct stat named;
@@ -44,7 +45,7 @@ static bool open_file(struct sink *sink, const char *path, int flags, struct err
         return true;
     sink->lock_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     /* The other writer may have replaced the file since it was opened here. */
-    if (!lock(fd) || stat(path, &named) != 0 || !is_same(sink, &named))
+    if ((locks && !lock(fd)) || stat(path, &named) != 0 || !is_same(sink, &named))
         return error_set(error, ERROR_USAGE,
                          "%s is being written by another pptop, or is named twice; give each "
                          "output its own name (%%p in a name is pptop's pid)",
@@ -55,10 +56,10 @@ static bool open_file(struct sink *sink, const char *path, int flags, struct err
 
 bool sink_create(struct sink *sink, const char *path, struct error *error)
 {
-    return open_file(sink, path, O_EXCL, error);
+    return open_file(sink, path, O_EXCL, true, error);
 }
 
-bool sink_open(struct sink *sink, const char *path, struct error *error)
+static bool open_named(struct sink *sink, const char *path, bool locks, struct error *error)
 {
     /* Opened anew, these would write over what the shell has appended. */
     if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
@@ -66,15 +67,31 @@ bool sink_open(struct sink *sink, const char *path, struct error *error)
     else if (strcmp(path, "/dev/stderr") == 0)
         sink_open_stream(sink, STDERR_FILENO);
     else
-        return sink_create(sink, path, error) ||
-               (error->code == EEXIST && open_file(sink, path, 0, error));
+        return open_file(sink, path, O_EXCL, locks, error) ||
+               (error->code == EEXIST && open_file(sink, path, 0, locks, error));
     return true;
+}
+
+bool sink_open(struct sink *sink, const char *path, struct error *error)
+{
+    return open_named(sink, path, true, error);
+}
+
+bool sink_open_appending(struct sink *sink, const char *path, struct error *error)
+{
+    bool ok = open_named(sink, path, false, error);
+
+    sink->begun = sink_is_file(sink);
+    return ok;
 }
 
 void sink_open_stream(struct sink *sink, int fd)
 {
-    *sink = (struct sink){
-        .name = mem_string(fd == STDOUT_FILENO ? "standard output" : "standard error"), .fd = fd};
+    const char *name = fd == STDOUT_FILENO   ? "standard output"
+                       : fd == STDERR_FILENO ? "standard error"
+                                             : "the descriptor of --log-fd";
+
+    *sink = (struct sink){.name = mem_string(name), .fd = fd};
     fstat(fd, &sink->status);
 }
 

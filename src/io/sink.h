@@ -26,6 +26,8 @@ struct sink {
 
 /* "-" is standard output. An existing file keeps its contents until the first write. */
 bool sink_open(struct sink *sink, const char *path, struct error *error);
+/* The same, but a file keeps its contents, and may have other such writers. */
+bool sink_open_appending(struct sink *sink, const char *path, struct error *error);
 /* Fails with `error->code` EEXIST rather than overwrite. */
 bool sink_create(struct sink *sink, const char *path, struct error *error);
 void sink_open_stream(struct sink *sink, int fd);

@@ -420,6 +420,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_lists_parse_to_what_they_were_made_from),
+        cmocka_unit_test(perfs_modifiers_and_terms_leave_the_name),
         cmocka_unit_test(a_syntax_error_points_at_its_place),
         cmocka_unit_test(limits_are_exact),
         cmocka_unit_test(formulas_follow_arithmetic_and_keep_the_worst_state),

@@ -18,7 +18,7 @@ static bool take_runs_from(uint64_t least, void *field, const char *value, struc
                      (int)least, RUNS_MAX);
 }
 
-static bool take_runs(void *field, const char *value, struct error *error)
+bool benchmark_take_runs(void *field, const char *value, struct error *error)
 {
     return take_runs_from(1, field, value, error);
 }
@@ -57,7 +57,7 @@ static bool take_param(void *field, const char *value, struct error *error)
 #define FIELD(name) offsetof(struct benchmark, name)
 
 const struct option_spec run_options[] = {
-    {'r', "runs", "N", take_runs, FIELD(runs), "measure N times"},
+    {'r', "runs", "N", benchmark_take_runs, FIELD(runs), "measure N times"},
     {'w', "warmup", "N", take_warmups, FIELD(warmups), "after N runs that do not count"},
     {0, "prepare", "CMD", option_append, FIELD(prepares),
      "a shell command before each run; or one per command"},
@@ -152,7 +152,8 @@ bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *erro
     if (bench->warmups == WARMUPS_UNSET)
         bench->warmups = bench->multipass;
     /* Without perf_event a thread's figures go when it ends, so running ones are read often. */
-    session->interval_ns = session->target.program ? 0 : 100 * NS_PER_MS;
+    if (!session->target.program && !session->interval_ns)
+        session->interval_ns = 100 * NS_PER_MS;
     return session_open(session, error) &&
            (!is_simulated || chain_claimed_without(session->chain, 0) > 0 ||
             error_set(error, ERROR_USAGE,

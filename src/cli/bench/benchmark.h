@@ -18,6 +18,8 @@ struct trial {
 struct benchmark {
     uint64_t runs, warmups;
     struct option_list prepares;
+    const char *post; /* a shell command after each run; or NULL */
+    bool syncs;
     bool ignore_failure, show_output, multipass;
     struct provenance about; /* the label and the parameters */
     struct selection selection;
@@ -25,10 +27,13 @@ struct benchmark {
 
     struct pass *passes; /* NULL without --multipass */
     size_t pass_count;
+    int last_status; /* of the latest run */
 };
 
 /* A `warmups` that no option has set. */
 #define WARMUPS_UNSET UINT64_MAX
+
+option_taker benchmark_take_runs; /* uint64_t */
 
 /* All take a `struct benchmark`. */
 extern const struct option_spec run_options[], label_options[], show_output_options[];

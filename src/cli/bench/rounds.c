@@ -126,11 +126,11 @@ static bool take_tick(void *context, const struct tick *tick, struct error *erro
     return recorder_frame(recorder, tick->frame, error) || error->code == EPIPE;
 }
 
-static void prepare(struct rounds *rounds)
+/* `command` may be NULL. */
+static void run_aside(struct rounds *rounds, char *const *command, const char *option)
 {
     struct session *session = &rounds->bench->session;
-    const struct launch_request request = {.argv = rounds->trial->prepare.items,
-                                           .streams = {0, rounds->discard_fd, 0}};
+    const struct launch_request request = {.argv = command, .streams = {0, rounds->discard_fd, 0}};
     int status = request.argv ? session_run_unmeasured(session, &request) : 0;
 
     if (session->signal)
@@ -138,7 +138,7 @@ static void prepare(struct rounds *rounds)
     else if (status)
         stop(rounds, status);
     if (status && !session->signal && !session->failed)
-        notices_add(rounds->notices, "the command of --prepare failed with status %d", status);
+        notices_add(rounds->notices, "the command of %s failed with status %d", option, status);
 }
 
 static void run_pass(struct rounds *rounds)
@@ -147,9 +147,11 @@ static void run_pass(struct rounds *rounds)
     struct session *session = &bench->session;
 
     progress_step(&rounds->progress, rounds->round ? "run" : "warm-up");
-    prepare(rounds);
+    run_aside(rounds, rounds->trial->prepare.items, "--prepare");
     if (rounds->stopped)
         return;
+    if (bench->syncs)
+        sync();
     if (rounds->input_start >= 0)
         lseek(STDIN_FILENO, rounds->input_start, SEEK_SET);
     rounds->builder = (struct results_builder){.results = &rounds->trial->results,
@@ -164,6 +166,9 @@ static void run_pass(struct rounds *rounds)
     if (session->failed)
         stop(rounds, status);
     results_builder_close(&rounds->builder);
+    bench->last_status = status;
+    if (bench->post && !session->failed && !session->signal)
+        run_aside(rounds, (char *const[]){"/bin/sh", "-c", (char *)bench->post, NULL}, "--post");
 }
 
 static void run_round(struct rounds *rounds, struct trial **order, size_t count)

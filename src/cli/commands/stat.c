@@ -1,5 +1,8 @@
 /* pptop stat: totals of whole runs, their statistics, and the gate against a baseline. */
+#include "backends/perf/trial.h"
 #include "cli/bench/baseline.h"
+#include "cli/bench/interval_lines.h"
+#include "cli/bench/perf_options.h"
 #include "cli/bench/rounds.h"
 #include "cli/commands/commands.h"
 #include "cli/messages.h"
@@ -19,6 +22,10 @@ struct stat_command {
     struct units units;
     const char *region;
     struct stat_report report;
+    struct perf_settings perf;
+    struct perf_lines lines;
+    struct window window;
+    struct interval_lines intervals;
 };
 
 static bool take_units(void *field, const char *value, struct error *error)
@@ -43,18 +50,21 @@ static const struct option_spec stat_options[] = {
 
 static const struct usage usage = {
     .command = "pptop stat",
-    .before = "Usage: pptop stat [options] -- CMD [ARG...]\n"
-              "       pptop stat [options] -p PID[,PID...] [--timeout TIME]\n"
+    .before = "Usage: pptop stat [options] [--] CMD [ARG...]\n"
+              "       pptop stat [options] -p PID[,PID...] [--timeout TIME | CMD]\n"
               "\n"
               "Counts over all the threads and children of a program, and reports the totals;\n"
-              "with -r, their statistics. The report of a launch goes to standard error.\n",
+              "with -r, their statistics. The report of a launch goes to standard error.\n"
+              "With both -p and CMD, the processes are measured for as long as CMD runs.\n",
     .after = "Examples:\n"
              "  pptop stat -- xz -T4 -k big.tar\n"
              "  pptop stat -r 10 --warmup 2 -e '{cycles,instructions}' -- ./bench\n"
              "  pptop stat --per-thread -p 1234 --timeout 5s\n"
+             "  pptop stat -x, -I 1000 -p 1234 sleep 10\n"
              "  pptop stat -r 5 --record base.pptop -- ./bench\n"
              "  pptop stat -r 5 --baseline base.pptop -- ./bench\n",
     .takes_program = true,
+    .refused = perf_refused_options,
 };
 
 static bool parse(struct stat_command *stat, int argc, char **argv, struct error *error)
@@ -72,14 +82,19 @@ static bool parse(struct stat_command *stat, int argc, char **argv, struct error
         {"The report", report_output_options, &bench->session.outputs},
         {NULL, label_options, bench},
         {"Gating", baseline_options, &stat->baseline},
+        {"As in perf stat", perf_options, &stat->perf},
+        {NULL, perf_run_options, bench},
+        {NULL, window_options, &stat->window},
         {0},
     };
 
-    for (int i = options_parse(argc, argv, &usage, groups); i < argc; i++)
+    int first = options_parse(argc, argv, &usage, groups);
+    bool attaches = target_attaches(target);
+    target->companion = attaches && first < argc ? argv + first : NULL;
+    for (int i = first; !attaches && i < argc; i++)
         words_add(&stat->trial.program, argv[i]);
     target->program = stat->trial.program.items;
-    bool launches = target->program, attaches = target_attaches(target);
-    if (launches == attaches)
+    if (!target->program && !attaches)
         return error_set(error, ERROR_USAGE,
                          "give either '-- CMD' or -p PID to measure; see 'pptop stat --help'");
     if (stat->region && bench->selection.backend == BACKEND_SIM)
@@ -91,10 +106,36 @@ static bool parse(struct stat_command *stat, int argc, char **argv, struct error
     if (attaches && bench->multipass)
         return error_set(error, ERROR_USAGE,
                          "--multipass has to run the program again, so give '-- CMD', not -p");
-    if (attaches && !target->timeout_ns &&
+    if (attaches && !target->timeout_ns && !target->companion &&
         (bench->runs > 1 || (bench->warmups && bench->warmups != WARMUPS_UNSET)))
         return error_set(error, ERROR_USAGE, "with -p, several runs need a --timeout for each");
-    return true;
+    if (bench->selection.backend == BACKEND_SIM &&
+        (stat->perf.interval_ns || window_is_given(&stat->window)))
+        return error_set(error, ERROR_USAGE,
+                         "--backend sim counts whole runs; leave out -I, -D and --control");
+    if (stat->region && stat->perf.interval_ns)
+        return error_set(error, ERROR_USAGE,
+                         "-I writes no regions; 'pptop -b -- CMD' has them for each interval");
+    return perf_settings_apply(&stat->perf, bench, error) &&
+           window_open_control(&stat->window, error);
+}
+
+static void choose_lines(struct stat_command *stat)
+{
+    struct benchmark *bench = &stat->bench;
+    const struct selection *selection = &bench->selection;
+
+    stat->lines = (struct perf_lines){
+        .columns = selection->columns,
+        .per_thread = bench->session.target.follow.per_thread && !stat->region,
+        .user_only = selection->backend != BACKEND_SIM && !trial_may_count_kernel(),
+        .has_variance = bench->runs > 1,
+        .marks_summary = stat->perf.interval_ns && !stat->perf.no_csv_summary,
+        .separator = stat->perf.separator ? stat->perf.separator : ",",
+        .started = time(NULL)};
+    perf_lines_choose(&stat->lines, selection->metrics.items, selection->metrics.count,
+                      selection->view);
+    stat->intervals = (struct interval_lines){&bench->session, &stat->lines, &stat->window, NULL};
 }
 
 static bool start(struct stat_command *stat, struct error *error)
@@ -104,9 +145,10 @@ static bool start(struct stat_command *stat, struct error *error)
     struct outputs *outputs = &bench->session.outputs;
     struct buffer command = {0};
 
-    outputs->stream = target_attaches(target) ? STDOUT_FILENO : STDERR_FILENO;
-    if (!benchmark_plan(bench, 1, error))
+    if (!benchmark_plan(bench, 1, error) || !window_listen(&stat->window, &bench->session, error) ||
+        !outputs_spare_program(outputs, target->companion, error))
         return false;
+    choose_lines(stat);
     if (target_attaches(target))
         target_describe(target, &command);
     else
@@ -133,6 +175,11 @@ static void write_report(void *context, struct report *report)
 {
     struct stat_command *stat = context;
 
+    if (report->format->of_perf) {
+        perf_lines_begin(report, &stat->lines);
+        perf_lines_results(report, &stat->lines, stat->report.results, stat->report.focus);
+        return;
+    }
     report->notices = &stat->bench.selection.notices;
     stat_report(report, &stat->report);
     if (report->format == &format_text && lacks_hardware_events(&stat->bench))
@@ -181,6 +228,41 @@ static const struct subject *find_region(const struct results *results, const ch
     return matches == 1 ? found : NULL;
 }
 
+/* As perf does, its formats go on after a run that fails, and give the last run's status. */
+static int run_rounds(struct stat_command *stat)
+{
+    struct benchmark *bench = &stat->bench;
+    const struct outputs *outputs = &bench->session.outputs;
+    bool keeps_status = !bench->ignore_failure;
+
+    if (outputs->format && outputs->format->of_perf && !outputs->record_path &&
+        !stat->baseline.path)
+        bench->ignore_failure = true;
+    if (stat->perf.interval_ns)
+        interval_lines_listen(&stat->intervals);
+    int status = rounds_run(bench, (struct trial *const[]){&stat->trial}, 1);
+    return status == 0 && keeps_status ? bench->last_status : status;
+}
+
+static int finish(struct stat_command *stat, int status)
+{
+    struct benchmark *bench = &stat->bench;
+    const struct stat_report *report = &stat->report;
+    bool has_runs = report->results->runs > 0 && !bench->session.failed;
+    struct error error;
+
+    if (!stat->perf.interval_ns)
+        return benchmark_finish(bench, status, report->results->runs > 0 ? write_report : NULL,
+                                stat);
+    if (!interval_lines_finish(&stat->intervals, report->results,
+                               has_runs && stat->perf.summary ? report->focus : NULL, &error))
+        status = print_error(&error);
+    if (!has_runs)
+        return benchmark_finish(bench, status, NULL, NULL);
+    benchmark_print_notices(bench);
+    return status;
+}
+
 static int run(struct stat_command *stat)
 {
     struct benchmark *bench = &stat->bench;
@@ -190,7 +272,7 @@ static int run(struct stat_command *stat)
 
     *report = (struct stat_report){results, results_total(results), stat->units, NULL,
                                    &bench->selection.catalog};
-    int status = rounds_run(bench, (struct trial *const[]){&stat->trial}, 1);
+    int status = run_rounds(stat);
 
     if (stat->region && results->runs > 0) {
         report->focus = stat->baseline.gate.only = find_region(results, stat->region, &error);
@@ -212,7 +294,7 @@ static int run(struct stat_command *stat)
         cutoff_mark(&results, (const char *const[]){results->about.command}, 1,
                     &bench->selection.notices);
     }
-    return benchmark_finish(bench, status, results->runs > 0 ? write_report : NULL, stat);
+    return finish(stat, status);
 }
 
 int command_stat(int argc, char **argv)
@@ -228,6 +310,7 @@ int command_stat(int argc, char **argv)
         parse(&stat, argc, argv, &error) && start(&stat, &error) ? run(&stat) : print_error(&error);
     results_free(&stat.baseline.results);
     trial_free(&stat.trial);
+    window_close(&stat.window);
     benchmark_free(&stat.bench);
     return status;
 }

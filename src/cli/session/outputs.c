@@ -91,7 +91,8 @@ static bool open_sink(struct outputs *outputs, struct sink *sink, const char *pa
                       struct error *error)
 {
     char *path = output_name_expand(pattern, error);
-    bool ok = path && sink_open(sink, path, error);
+    bool appends = outputs->appends && sink != &outputs->recorder.sink;
+    bool ok = path && (appends ? sink_open_appending : sink_open)(sink, path, error);
 
     free(path);
     sink->keeps_old = outputs->keeps_old;
@@ -119,6 +120,10 @@ static bool open_exporter(struct outputs *outputs, const char *path, struct erro
     if (exporter->format->of_stacks && !outputs->of_stacks)
         return error_set(error, ERROR_USAGE,
                          "%s: only 'pptop profile' writes folded stacks; choose text, csv or json",
+                         outputs->format == exporter->format ? "--format" : path);
+    if (exporter->format->of_perf && !outputs->of_perf)
+        return error_set(error, ERROR_USAGE,
+                         "%s: only 'pptop stat' writes perf's formats; choose text, csv or json",
                          outputs->format == exporter->format ? "--format" : path);
     if (!path)
         sink_open_stream(&exporter->sink, outputs->stream);
@@ -247,7 +252,7 @@ bool outputs_report(struct outputs *outputs, report_writer *write, void *context
 
     for (size_t i = 0; i < outputs->count; i++) {
         struct sink *sink = &outputs->items[i].sink;
-        struct report report = {.format = outputs->items[i].format};
+        struct report report = {.is_file = sink->owned, .format = outputs->items[i].format};
         write(context, &report);
         report_end(&report);
         bool written = sink_write(sink, &report.out, &cause) &&
@@ -310,6 +315,8 @@ bool outputs_own_stderr(const struct outputs *outputs)
         const struct sink *sink = &outputs->items[i].sink;
         /* Behind a reader that has stalled, more text would be stuck too. */
         if (sink->failed && !S_ISREG(sink->status.st_mode) && sink_shares(sink, STDERR_FILENO))
+            return true;
+        if (outputs->items[i].format->of_perf && sink_shares(sink, STDERR_FILENO))
             return true;
         if (sink->fd == STDERR_FILENO &&
             (outputs->items[i].format != &format_text || outputs->summary))

@@ -14,6 +14,7 @@ struct outputs {
     const char *record_path;
     const struct format *format; /* NULL: by the ending of each name */
     bool batch, active, summary, cmdline;
+    bool appends; /* the files of -o keep their contents */
     bool by_given;
     enum row_kind by;
 
@@ -21,6 +22,7 @@ struct outputs {
     int stream;     /* the descriptor that is written without -o; 0 for none */
     bool intervals; /* -o gets each interval or their summary; else one report from the command */
     bool of_stacks; /* that report is a profile */
+    bool of_perf;   /* it can be written as `perf stat` would */
     bool keeps_old; /* also an export or a recording replaces an old file only once it is whole */
     bool is_short;  /* may be set later: the command did not finish, so it replaces no file */
 

@@ -70,6 +70,8 @@ static struct frame *take_reading(struct session *session, bool ends_interval)
 {
     struct frame *frame = monitor_tick(session->monitor);
 
+    if (session->pause)
+        pause_apply(session->pause, frame);
     if (session->screen)
         session->screen->take_reading(session->screen->context, frame, ends_interval);
     if (ends_interval && session->held.event_count == 0)
@@ -125,6 +127,13 @@ void session_signal_program(struct session *session, int signal)
         kill(session->launch.pid, signal);
 }
 
+/* A benchmark's launch is read only after its end, unless intervals or pauses need more. */
+static bool reads_once(const struct session *session)
+{
+    return session->is_benchmark && session->target.program && !session->interval_ns &&
+           !session->pause;
+}
+
 /* The last reading comes before the program is reaped, while /proc still has its figures. */
 static void finish_program(struct session *session)
 {
@@ -143,8 +152,9 @@ static void finish_program(struct session *session)
     outcome->status = outcome->timed_out ? 0 : status;
     if (!frame)
         return;
-    if (session->is_benchmark) {
+    if (reads_once(session))
         frame->time_ns = session->launch.end_ns - session->start_ns;
+    if (session->is_benchmark && session->target.program) {
         outcome->peak_rss = (uint64_t)usage.ru_maxrss * 1024;
         outcome->peak_is_bound = outcome->peak_rss <= session->peak_floor;
     }
@@ -162,7 +172,8 @@ static void on_deadline(void *context)
 
     if (!session->target.program) {
         session_stop(session);
-        return;
+        if (!session->launch.pid)
+            return;
     }
     session_signal_program(session, session->outcome.timed_out ? SIGKILL : SIGTERM);
     session->outcome.timed_out = session->launch.ends_descendants = true;
@@ -323,7 +334,7 @@ static bool start_target(struct session *session, struct error *error)
     struct follow follow = target->follow;
 
     memcpy(request.streams, session->streams, sizeof request.streams);
-    follow.exact_totals = session->is_benchmark && target->program;
+    follow.exact_totals = reads_once(session);
     follow.unwinder = session->unwinder;
     follow.per_thread |= waits_are_counted(session->chain->schema);
     session->monitor =
@@ -345,9 +356,12 @@ static bool start_target(struct session *session, struct error *error)
         return false;
     }
     session_print_messages(session);
-    if (follow.exact_totals)
+    if (session->is_benchmark && target->program)
         session->peak_floor = launch_peak_floor(&session->launch);
-    if (!target->program || release_program(session, error))
+    request.argv = target->companion;
+    if (target->companion
+            ? launch_hold(&session->launch, &request, error) && release_program(session, error)
+            : !target->program || release_program(session, error))
         return true;
     free_monitor(session);
     return false;

@@ -14,6 +14,7 @@
 #include "cli/session/target.h"
 #include "collect/targets/process_details.h"
 #include "collect/waits/waits.h"
+#include "core/rows/pause.h"
 
 /* How a run ended. Complete at the last tick, unless measuring stopped before the program did. */
 struct outcome {
@@ -52,6 +53,7 @@ struct session {
         *chain;     /* a planned chain; by default session_open plans the selection's */
     int streams[3]; /* as in struct launch_request */
     const struct session_screen *screen;
+    struct pause *pause; /* every reading passes through it; or NULL */
 
     /* For listeners and commands to read. */
     struct replay_input *input; /* NULL unless the target is a recording */

@@ -12,7 +12,8 @@
 struct target {
     struct option_ids pids, tids;
     struct process_query query;
-    char *const *program; /* ends with NULL; or NULL */
+    char *const *program;   /* ends with NULL; or NULL */
+    char *const *companion; /* running processes are watched while it runs; or NULL */
     const char *recording;
     struct follow follow;
     uint64_t timeout_ns; /* ends a launched program, or the watching of running ones; or 0 */

@@ -202,6 +202,7 @@ static struct subject *subject_of_row(struct results *results, const struct row 
     }
     subject->stamp = results->tables;
     subject->members = row->members;
+    subject->tid = row->tid;
     return subject;
 }
 

@@ -66,6 +66,7 @@ struct subject {
     enum row_kind kind;   /* KIND_PASS for a pass */
     char *name;           /* the second of a name in one run is "name#2" */
     size_t members;       /* threads, in its latest run */
+    int tid;              /* a thread's, in its latest run */
     size_t stamp, copies; /* the latest table that had this name, and how often */
     struct run_series *series;
     size_t series_count;

@@ -338,11 +338,8 @@ void columns_want(const struct columns *columns)
 
 static bool is_false_frequency(const struct column *column)
 {
-    if (!column->clocked_cycles)
-        return false;
-    unsigned modes = column->schema->events[column->clocked_cycles].modes;
-    return column->schema->plans[column->clocked_cycles].narrowed || (modes & MODE_GUEST) ||
-           (modes && !(modes & MODE_USER && modes & MODE_KERNEL));
+    return column->clocked_cycles &&
+           !schema_counts_all_time(column->schema, column->clocked_cycles);
 }
 
 struct value column_evaluate(const struct column *column, const struct value *events,

@@ -90,6 +90,13 @@ bool schema_is_simulated(const struct schema *schema)
     return false;
 }
 
+bool schema_counts_all_time(const struct schema *schema, int event)
+{
+    const unsigned both = MODE_USER | MODE_KERNEL, modes = schema->events[event].modes;
+
+    return !schema->plans[event].narrowed && (!modes || (modes & (both | MODE_GUEST)) == both);
+}
+
 int schema_find_label(const struct schema *schema, const char *label)
 {
     for (size_t i = 0; i < schema->count; i++)

@@ -133,6 +133,8 @@ void schema_init(struct schema *schema);
 /* The first event of that name and modes, or -1. */
 int schema_find(const struct schema *schema, const char *name, unsigned modes);
 bool schema_is_simulated(const struct schema *schema);
+/* Whether the event is counted in the user and kernel mode of the host, as the clocks are. */
+bool schema_counts_all_time(const struct schema *schema, int event);
 int schema_find_label(const struct schema *schema, const char *label);
 /* Appends `event`; a label in use gets "#2", "#3" and so on. Returns the index, or -1. */
 int schema_add(struct schema *schema, const struct event *event, struct error *error);

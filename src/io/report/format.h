@@ -4,7 +4,8 @@
 
 #include "io/report/report.h"
 
-extern const struct format format_text, format_csv, format_json, format_prometheus;
+extern const struct format format_text, format_csv, format_json, format_prometheus, format_perf_csv,
+    format_perf_json;
 
 bool format_parse(const char *name, const struct format **format, struct error *error);
 /* `format`, or if that is NULL the one that the ending of `path` names; else text. */
@@ -12,5 +13,7 @@ const struct format *format_for(const struct format *format, const char *path);
 
 /* Any text as one CSV field, which a spreadsheet will not take for a formula. */
 void csv_text(struct buffer *out, const char *text);
+/* Clean text as a JSON string. */
+void json_text(struct buffer *out, const char *text);
 
 #endif

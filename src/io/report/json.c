@@ -19,7 +19,7 @@ static void dump(struct buffer *out, json_t *json)
 }
 
 /* Most strings need no escaping, and the library's would be most of an export's cost. */
-static void put_string(struct buffer *out, const char *text)
+void json_text(struct buffer *out, const char *text)
 {
     size_t length = 0;
 
@@ -44,7 +44,7 @@ static void put_value(struct report *report, const struct report_cell *cell)
     if (cell->type >= CELL_OBJECT)
         buffer_text(&report->out, words[cell->type - CELL_OBJECT]);
     else if (cell->type == CELL_TEXT && cell->text && (*cell->text || !empty_is_null))
-        put_string(&report->out, cell->text);
+        json_text(&report->out, cell->text);
     else if (cell->type == CELL_TEXT || !isfinite(cell->number))
         buffer_text(&report->out, "null");
     else if (cell->type == CELL_NUMBER && (is_whole || report->notices))
@@ -65,7 +65,7 @@ static void put_cell(struct report *report, const struct report_cell *cell)
     else if (!is_end && out->data[out->length - 1] != '{' && out->data[out->length - 1] != '[')
         buffer_text(out, report->notices ? ", " : ",");
     if (cell->name) {
-        put_string(out, cell->name);
+        json_text(out, cell->name);
         buffer_text(out, report->notices ? ": " : ":");
     }
     put_value(report, cell);

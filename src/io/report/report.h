@@ -22,6 +22,8 @@
 #include "core/error.h"
 #include "io/report/amount.h"
 
+#include <time.h>
+
 enum line_kind {
     LINE_TITLE,
     LINE_SENTENCE,
@@ -67,6 +69,7 @@ struct format {
     bool nested;          /* has objects and lists, and takes cells before the table as facts */
     bool of_counters;     /* only for running totals of intervals; takes no report */
     bool of_stacks;       /* only for a profile, which writes it; takes no report */
+    bool of_perf;         /* only for stat, which gives it the lines of `perf stat` */
     void (*line)(struct report *report, enum line_kind kind, const char *text);
     void (*begin_table)(struct report *report);
     void (*cell)(struct report *report, const struct report_cell *cell);
@@ -80,7 +83,10 @@ struct report {
     const struct format *format;
     /* If set, JSON is one document with the facts, these and the rows; else a line for each row. */
     const struct notices *notices;
-    struct buffer out; /* may be emptied between rows */
+    struct buffer out;     /* may be emptied between rows */
+    bool is_file;          /* it goes to a file that -o names */
+    const char *separator; /* these two are for perf's formats */
+    time_t started;
 
     /* For the writer. */
     unsigned style;        /* enum table_style */
