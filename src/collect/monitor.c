@@ -148,14 +148,16 @@ struct monitor *monitor_attach(struct backend_chain *chain, const struct targets
     return NULL;
 }
 
-static bool open_held(struct monitor *monitor, int pid, bool exact_totals, struct error *error)
+static bool open_held(struct monitor *monitor, const struct launch *launch, bool exact_totals,
+                      struct error *error)
 {
-    preload_events_set_root(&monitor->preload, pid, exact_totals);
+    preload_events_set_root(&monitor->preload, launch, exact_totals);
     if (monitor->follows_threads)
         preload_events_follow_threads(&monitor->preload);
-    return (!exact_totals ||
-            totals_open(&monitor->totals, monitor->chain, pid, monitor->follows_threads, error)) &&
-           (!monitor->follows_threads || discover_held_child(&monitor->discovery, pid, error));
+    return (!exact_totals || totals_open(&monitor->totals, monitor->chain, launch,
+                                         monitor->follows_threads, error)) &&
+           (!monitor->follows_threads ||
+            discover_held_child(&monitor->discovery, launch->pid, error));
 }
 
 /* Otherwise inherited counters give the totals, and the library would only add to them. */
@@ -193,7 +195,7 @@ struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launc
     preloaded.environment = environment.items;
     bool held = launch_hold(launch, &preloaded, error);
     environment_free(&environment);
-    if (held && open_held(monitor, launch->pid, exact_totals, error)) {
+    if (held && open_held(monitor, launch, exact_totals, error)) {
         start(monitor);
         return monitor;
     }

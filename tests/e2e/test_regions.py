@@ -311,6 +311,19 @@ class LoadedOnlyWhereNeeded(Marked):
         self.assertEqual(self.means(self.stat(self.hidden(command)), "region", "r")["units"], 7)
         self.assertEqual(self.done.out, "False\n")
 
+    def test_python_is_preloaded_since_any_module_may_look_the_markers_up(self):
+        (self.folder / "package").mkdir()
+        (self.folder / "package/__main__.py").write_text(
+            "import ctypes\nloaded = ctypes.PyDLL(None)\n"
+            "loaded.pptop_gc_begin(); loaded.pptop_gc_end()"
+        )
+        report = self.stat([sys.executable, "-Bm", "package"])
+        self.assertEqual(self.means(report, "gc")["calls"], 1)
+
+    def test_a_program_that_the_scan_missed_is_named(self):
+        self.stat(self.hidden([sys.executable, "-c", "import time; time.sleep(1)"]))
+        self.assertRegex(self.done.err, r"python\S* ran without libpptop.*add --per-thread")
+
     def test_collector_threads_are_found_from_outside(self):
         script = "threads=1 [ name=ZDirector touch=600 say=ready wait ] join"
         command = self.hidden(workload(script))

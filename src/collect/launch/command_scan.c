@@ -22,8 +22,10 @@ enum {
 };
 
 static const char SEPARATORS[] = " \t\r\n\"'`;&|<>(){}[]=,:!$";
-static const char SIGNS[] = "libpptop.so\0pptop_region_\0pptop_gc_\0import pptop\0from pptop\0"
-                            "pptop.lisp\0pptop:with\0libgc.so\0libjli.so\0libjvm.so\0";
+/* Python and SBCL count as signs: any file that they load may look the markers up by name. */
+static const char SIGNS[] =
+    "libpptop.so\0pptop_region_\0pptop_gc_\0libgc.so\0libjli.so\0libjvm.so\0"
+    "Py_BytesMain\0Py_Main\0SBCL_HOME\0";
 
 struct scan {
     const char *collectors;
@@ -126,10 +128,7 @@ static bool scan_in(struct scan *scan, const char *folders, const char *name, in
 /* The file that a word may stand for without naming it, or NULL. */
 static const char *implied_file(const char *word)
 {
-    if (strcmp(word, "make") == 0)
-        return "Makefile";
-    /* Any module of a Python program may be the one that imports the copied example. */
-    return strcmp(word, "import") == 0 ? "pptop.py" : getenv(word);
+    return strcmp(word, "make") == 0 ? "Makefile" : getenv(word);
 }
 
 /* Any word may name a file: as it is, beside the script ("$DIR/app"), or in PATH. */

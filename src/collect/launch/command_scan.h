@@ -9,7 +9,8 @@
 
 /*
  * Whether the command, the programs and scripts that it names, or their libraries show signs of
- * markers or a garbage collector. `collectors` is as in `struct follow`. Answers are remembered.
+ * markers, of a garbage collector, or of Python or SBCL. `collectors` is as in `struct follow`.
+ * Answers are remembered.
  */
 bool command_needs_library(char *const *argv, const char *collectors);
 

@@ -1,7 +1,6 @@
 #include "collect/launch/launch.h"
 
 #include "backends/proc/procfs.h"
-#include "collect/clock.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -150,26 +149,34 @@ uint64_t launch_peak_floor(const struct launch *launch)
                : UINT64_MAX;
 }
 
+bool launch_peek_exit(const struct launch *launch, struct child_exit *result)
+{
+    return launch->reaper.pid ? reaper_child_has_exited(&launch->reaper, result)
+                              : child_has_exited(launch->pid, result);
+}
+
 bool launch_has_ended(struct launch *launch)
 {
-    siginfo_t info = {0};
+    struct child_exit result;
 
-    if (launch->reaper.pid)
-        launch->end_ns = reaper_child_end(&launch->reaper);
-    else if (waitid(P_PID, (id_t)launch->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-             info.si_pid != 0)
-        launch->end_ns = clock_now();
+    if (launch_peek_exit(launch, &result))
+        launch->end_ns = result.end_ns;
     return launch->end_ns != 0;
 }
 
 int launch_reap(struct launch *launch, struct rusage *usage)
 {
+    struct child_exit result = {0};
     int status = 0;
 
-    if (launch->reaper.pid)
-        status = reaper_finish(&launch->reaper, launch->ends_descendants, usage);
-    else
-        TEMP_FAILURE_RETRY(wait4(launch->pid, &status, 0, usage));
+    if (launch->reaper.pid) {
+        reaper_finish(&launch->reaper, launch->ends_descendants, &result);
+    } else {
+        TEMP_FAILURE_RETRY(wait4(launch->pid, &status, 0, &result.usage));
+        result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    }
     launch->pid = 0;
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    if (usage)
+        *usage = result.usage;
+    return result.status;
 }

@@ -45,7 +45,8 @@ void launch_cancel(struct launch *launch);
  */
 uint64_t launch_peak_floor(const struct launch *launch);
 
-/* Does not reap it, so that /proc keeps its last figures. */
+/* Neither reaps it, so that /proc keeps its last figures. The second sets `end_ns`. */
+bool launch_peek_exit(const struct launch *launch, struct child_exit *result);
 bool launch_has_ended(struct launch *launch);
 /* Waits for it. Returns its exit status, or 128 plus the signal. `usage` may be NULL. */
 int launch_reap(struct launch *launch, struct rusage *usage);

@@ -9,13 +9,21 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct child_exit {
-    int status;
-    struct rusage usage;
-};
+bool child_has_exited(int pid, struct child_exit *result)
+{
+    siginfo_t info = {0};
+
+    *result = (struct child_exit){.end_ns = clock_now()};
+    /* The C library's waitid leaves out the usage, and wait4 would reap the child. */
+    long failed =
+        syscall(SYS_waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT, &result->usage);
+    result->status = info.si_status + (info.si_code == CLD_EXITED ? 0 : 128);
+    return failed || info.si_pid;
+}
 
 static bool has(const struct id_list *list, int id)
 {
@@ -50,7 +58,7 @@ static void end_descendants(void)
                 continue;
             if (spent_ns >= KILL_AFTER_NS)
                 kill(pid, SIGKILL);
-            else if (!has(&asked, pid) && kill(pid, SIGTERM) == 0)
+            else if (!has(&asked, pid) && kill(pid, SIGTERM) == 0 && kill(pid, SIGCONT) == 0)
                 *LIST_PUSH(&asked) = pid;
         }
         nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
@@ -59,7 +67,7 @@ static void end_descendants(void)
 
 static _Noreturn void run_reaper(int parent, int child, int fd)
 {
-    struct child_exit result = {0};
+    struct child_exit result;
     siginfo_t info = {0};
     bool ends_descendants = false;
     sigset_t all;
@@ -70,14 +78,14 @@ static _Noreturn void run_reaper(int parent, int child, int fd)
     descriptors_close_all_but(&fd, 1);
     while (waitid(P_ALL, 0, &info, WEXITED | WNOWAIT) == 0 && info.si_pid != child)
         waitpid(info.si_pid, NULL, 0);
-    uint64_t end_ns = clock_now();
-    if (write(fd, &end_ns, sizeof end_ns) < 0 || getppid() != parent ||
+    child_has_exited(child, &result);
+    if (write(fd, &result, sizeof result) < 0 || getppid() != parent ||
         kill(parent, SIGCHLD) != 0 || read(fd, &ends_descendants, sizeof ends_descendants) <= 0)
         _exit(0);
-    wait4(child, &result.status, 0, &result.usage);
+    waitpid(child, NULL, 0);
     if (ends_descendants)
         end_descendants();
-    _exit(write(fd, &result, sizeof result) < 0);
+    _exit(0);
 }
 
 int reaper_fork(struct reaper *reaper)
@@ -102,29 +110,24 @@ int reaper_fork(struct reaper *reaper)
     return pid;
 }
 
-uint64_t reaper_child_end(const struct reaper *reaper)
+static bool receive_exit(const struct reaper *reaper, int flags, struct child_exit *result)
 {
-    uint64_t end_ns = 0;
-
-    /* If the reaper was killed, there is nothing more to wait for. */
-    return recv(reaper->fd, &end_ns, sizeof end_ns, MSG_PEEK | MSG_DONTWAIT) == 0 ? clock_now()
-                                                                                  : end_ns;
+    /* If the reaper itself was killed, there is nothing more to wait for, and the run has failed.
+     */
+    *result = (struct child_exit){.end_ns = clock_now(), .status = 128 + SIGKILL};
+    return TEMP_FAILURE_RETRY(recv(reaper->fd, result, sizeof *result, flags)) >= 0;
 }
 
-int reaper_finish(struct reaper *reaper, bool ends_descendants, struct rusage *usage)
+bool reaper_child_has_exited(const struct reaper *reaper, struct child_exit *result)
 {
-    struct child_exit result = {0};
-    int own_status = 0;
-    uint64_t end_ns;
+    return receive_exit(reaper, MSG_PEEK | MSG_DONTWAIT, result);
+}
 
-    bool answered = read(reaper->fd, &end_ns, sizeof end_ns) > 0 &&
-                    write(reaper->fd, &ends_descendants, sizeof ends_descendants) > 0 &&
-                    read(reaper->fd, &result, sizeof result) == sizeof result;
+void reaper_finish(struct reaper *reaper, bool ends_descendants, struct child_exit *result)
+{
+    receive_exit(reaper, 0, result);
+    send(reaper->fd, &ends_descendants, sizeof ends_descendants, MSG_NOSIGNAL);
     close(reaper->fd);
-    TEMP_FAILURE_RETRY(waitpid(reaper->pid, &own_status, 0));
+    TEMP_FAILURE_RETRY(waitpid(reaper->pid, NULL, 0));
     *reaper = (struct reaper){0};
-    if (usage)
-        *usage = result.usage;
-    /* If the reaper itself was killed, the run has failed. */
-    return answered ? result.status : own_status;
 }

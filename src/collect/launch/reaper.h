@@ -12,6 +12,15 @@
 /* How long a process has between SIGTERM and SIGKILL. */
 #define KILL_AFTER_NS 2000000000ULL
 
+struct child_exit {
+    uint64_t end_ns; /* when it was seen to have ended, by clock_now */
+    int status;      /* its exit status, or 128 plus the signal */
+    struct rusage usage;
+};
+
+/* Whether a child of the caller has ended. It stays a zombie, so that /proc keeps its figures. */
+bool child_has_exited(int pid, struct child_exit *result);
+
 struct reaper {
     int pid; /* 0 if there is none */
     int fd;
@@ -22,12 +31,9 @@ struct reaper {
  * the caller. When the child ends the caller gets SIGCHLD, and the child stays a zombie.
  */
 int reaper_fork(struct reaper *reaper);
-/* When the child ended, by clock_now; 0 while it runs. */
-uint64_t reaper_child_end(const struct reaper *reaper);
-/*
- * Waits for the child, and returns its status as wait4 does. What the child started is then ended,
- * or else left to init.
- */
-int reaper_finish(struct reaper *reaper, bool ends_descendants, struct rusage *usage);
+/* Like child_has_exited. */
+bool reaper_child_has_exited(const struct reaper *reaper, struct child_exit *result);
+/* Waits for the child and reaps it. What it started is then ended, or else left to init. */
+void reaper_finish(struct reaper *reaper, bool ends_descendants, struct child_exit *result);
 
 #endif

@@ -1,11 +1,12 @@
 #include "collect/threads/inherited_totals.h"
 
+#include "collect/launch/command_scan.h"
 #include "core/text.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const struct backend *backend_of(const struct totals *totals)
@@ -13,12 +14,14 @@ static const struct backend *backend_of(const struct totals *totals)
     return totals->inherited->plan->backend;
 }
 
-bool totals_open(struct totals *totals, const struct backend_chain *chain, int pid,
-                 bool threads_followed, struct error *error)
+bool totals_open(struct totals *totals, const struct backend_chain *chain,
+                 const struct launch *launch, bool threads_followed, struct error *error)
 {
     const struct plan *plan = chain_plan_with(chain, CAN_INHERIT);
     unsigned flags = OPEN_INHERIT | OPEN_ON_EXEC | (threads_followed ? OPEN_NO_HARDWARE : 0);
+    int pid = launch->pid;
 
+    totals->launch = launch;
     totals->pid = pid;
     totals->has_hardware = !threads_followed;
     accounts_read(&totals->before, pid, pid,
@@ -36,7 +39,19 @@ void totals_stop_hardware(struct totals *totals)
         backend_of(totals)->stop_hardware(totals->inherited);
 }
 
-static bool has_collector(int pid, const char *collectors, int depth)
+static void check_program(struct totals *totals, int pid, const char *collectors)
+{
+    char link[64], path[PATH_MAX] = "";
+
+    snprintf(link, sizeof link, "/proc/%d/exe", pid);
+    if (*totals->missed_program || readlink(link, path, sizeof path - 1) <= 0 ||
+        !command_needs_library((char *[]){path, NULL}, collectors))
+        return;
+    text_copy(totals->missed_program, sizeof totals->missed_program, basename(path));
+    text_clean(totals->missed_program);
+}
+
+static bool has_collector(struct totals *totals, int pid, const char *collectors, int depth)
 {
     enum { DEPTH_MAX = 32 };
     struct id_list tids = {0}, children = {0};
@@ -44,12 +59,14 @@ static bool has_collector(int pid, const char *collectors, int depth)
     char text[TASK_NAME_MAX];
 
     procfs_threads(pid, &tids);
+    if (tids.count > 0)
+        check_program(totals, pid, collectors);
     for (size_t i = 0; i < tids.count && !found; i++) {
         found = procfs_read(text, sizeof text, "/proc/%d/task/%d/comm", pid, tids.items[i]) &&
                 thread_name_is_collector(collectors, text);
         procfs_children(pid, tids.items[i], &children);
         for (size_t child = 0; child < children.count && !found && depth < DEPTH_MAX; child++)
-            found = has_collector(children.items[child], collectors, depth + 1);
+            found = has_collector(totals, children.items[child], collectors, depth + 1);
     }
     free(children.items);
     free(tids.items);
@@ -62,7 +79,7 @@ bool totals_poll(struct totals *totals, const char *collectors, uint64_t elapsed
         backend_of(totals)->spawns->close(totals->spawns);
         totals->spawns = NULL;
     }
-    return has_collector(totals->pid, collectors, 0);
+    return has_collector(totals, totals->pid, collectors, 0);
 }
 
 bool totals_spawned(const struct totals *totals, uint64_t *count)
@@ -70,16 +87,14 @@ bool totals_spawned(const struct totals *totals, uint64_t *count)
     return totals->spawns && backend_of(totals)->spawns->read(totals->spawns, count);
 }
 
-/* The C library's waitid leaves out the usage, and wait4 would reap the child. */
-static void add_usage(struct accounts *accounts, struct accounts *before, int pid)
+static void add_usage(struct accounts *accounts, struct accounts *before,
+                      const struct launch *launch)
 {
-    struct rusage usage;
-    siginfo_t info = {0};
+    struct child_exit result;
 
-    if (syscall(SYS_waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT, &usage) != 0 ||
-        !info.si_pid)
+    if (!launch_peek_exit(launch, &result))
         return;
-    accounts_from_rusage(accounts, &usage);
+    accounts_from_rusage(accounts, &result.usage);
     uint64_t user_ns = accounts->totals[ACCOUNT_USER_TIME];
     uint64_t cpu_ns = user_ns + accounts->totals[ACCOUNT_SYSTEM_TIME];
     uint64_t held_ns =
@@ -122,12 +137,17 @@ void totals_report(const struct totals *totals, struct unattributed *unattribute
     uint64_t spawned = 0;
 
     memset(readings, 0, sizeof readings);
+    if (!threads_followed && *totals->missed_program)
+        notices_add(thread_table_chain(unattributed->table)->notices,
+                    "%s ran without libpptop, so its regions and collections, if it has any, are "
+                    "not shown; add --per-thread to load the library",
+                    totals->missed_program);
     if (!threads_followed)
         accounts_read(&after, totals->pid, totals->pid,
                       (accounts_wanted(schema) & ACCOUNTS_ONLY_IN_PROC) |
                           ACCOUNT_BIT(ACCOUNT_CPU_TIME));
     uint64_t first_thread_ns = after.totals[ACCOUNT_CPU_TIME];
-    add_usage(&after, &before, totals->pid);
+    add_usage(&after, &before, totals->launch);
     if (totals->inherited)
         backend_of(totals)->read(totals->inherited, readings);
     /* The usage leaves out children that nobody waited for. */

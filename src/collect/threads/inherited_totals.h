@@ -5,23 +5,26 @@
 #ifndef PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
 #define PPTOP_COLLECT_THREADS_INHERITED_TOTALS_H
 
+#include "collect/launch/launch.h"
 #include "collect/threads/unattributed.h"
 
 /* Start from all zeroes. */
 struct totals {
+    const struct launch *launch;
     int pid;
-    struct counters *inherited;   /* NULL if no backend can inherit */
-    struct spawn_counter *spawns; /* or NULL */
-    struct accounts before;       /* what the child had used before its exec */
-    bool has_hardware;            /* of the time in which threads were not followed */
+    struct counters *inherited;         /* NULL if no backend can inherit */
+    struct spawn_counter *spawns;       /* or NULL */
+    struct accounts before;             /* what the child had used before its exec */
+    bool has_hardware;                  /* of the time in which threads were not followed */
+    char missed_program[TASK_NAME_MAX]; /* one that the command scan would have preloaded */
 };
 
 /*
  * For a held child. Where its threads are followed, hardware events are left to their own counters,
  * from which a second set would take turns away.
  */
-bool totals_open(struct totals *totals, const struct backend_chain *chain, int pid,
-                 bool threads_followed, struct error *error);
+bool totals_open(struct totals *totals, const struct backend_chain *chain,
+                 const struct launch *launch, bool threads_followed, struct error *error);
 /* Call it when its threads begin to be followed. */
 void totals_stop_hardware(struct totals *totals);
 /*

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/wait.h>
 
 /* A thread's thread_data. */
 struct preloaded_thread {
@@ -188,12 +187,11 @@ static void on_removed(void *context, struct thread *thread)
 }
 
 /* A shell exits with 128 plus the signal that killed its command. */
-static bool died_of_seccomp(int pid)
+static bool died_of_seccomp(const struct launch *launch)
 {
-    siginfo_t info = {0};
+    struct child_exit result;
 
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid &&
-           info.si_status == (info.si_code == CLD_EXITED ? 128 + SIGSYS : SIGSYS);
+    return launch_peek_exit(launch, &result) && result.status == 128 + SIGSYS;
 }
 
 static void on_report(void *context, struct frame *frame)
@@ -201,7 +199,7 @@ static void on_report(void *context, struct frame *frame)
     struct preload_events *events = context;
 
     regions_report(&events->regions, frame);
-    if (events->injection != INJECT_PATH_ONLY && died_of_seccomp(events->root))
+    if (events->injection != INJECT_PATH_ONLY && died_of_seccomp(events->launch))
         notices_add(thread_table_chain(events->discovery->table)->notices,
                     "the program died of SIGSYS: its seccomp filter may forbid a system call of "
                     "libpptop; try --no-preload");
@@ -237,14 +235,16 @@ void preload_events_open(struct preload_events *events, enum injection injection
     thread_table_listen(table, &events->listener);
 }
 
-void preload_events_set_root(struct preload_events *events, int pid, bool every_exit)
+void preload_events_set_root(struct preload_events *events, const struct launch *launch,
+                             bool every_exit)
 {
     /* A thread that lives for less would spend most of its life waiting for pptop to read /proc. */
     enum { BRIEF_NS = 500000 };
 
     if (!events->channel)
         return;
-    events->channel->segment->root = events->root = pid;
+    events->launch = launch;
+    events->channel->segment->root = launch->pid;
     events->channel->segment->brief_ns = every_exit ? 0 : BRIEF_NS;
 }
 

@@ -2,6 +2,7 @@
 #ifndef PPTOP_COLLECT_THREADS_PRELOAD_EVENTS_H
 #define PPTOP_COLLECT_THREADS_PRELOAD_EVENTS_H
 
+#include "collect/launch/launch.h"
 #include "collect/launch/regions.h"
 #include "collect/threads/discover.h"
 
@@ -14,7 +15,7 @@ struct preload_events {
     void (*poll)(void *context);
     void *context;
     enum injection injection;
-    int root;
+    const struct launch *launch;
     struct channel *channel; /* NULL without the library */
     struct regions regions;
     struct thread_listener listener;
@@ -27,7 +28,8 @@ void preload_events_open(struct preload_events *events, enum injection injection
  * Names the held child. With `every_exit`, even the briefest thread waits at its exit for what only
  * /proc has.
  */
-void preload_events_set_root(struct preload_events *events, int pid, bool every_exit);
+void preload_events_set_root(struct preload_events *events, const struct launch *launch,
+                             bool every_exit);
 /* From now on, starting threads wait for their counters. */
 void preload_events_follow_threads(struct preload_events *events);
 /* Serves the messages that are waiting. */
