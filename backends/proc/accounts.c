@@ -66,7 +66,7 @@ static int extra_kept; /* by all threads */
 
 /*
  * Three quarters of the descriptors are left for counters. Where those have taken their numbers,
- * busy threads may still keep a sixteenth of all, while some are free.
+ * busy threads may still keep a quarter of all, while some are free.
  */
 static bool keeps(struct account_files *files, int fd)
 {
@@ -74,8 +74,7 @@ static bool keeps(struct account_files *files, int fd)
 
     if (procfs_may_keep(4 * fd))
         return true;
-    if (files->keep != KEEP_ALL || !procfs_may_keep(fd + SPARE) ||
-        !procfs_may_keep(16 * extra_kept))
+    if (files->keep != KEEP_ALL || !procfs_may_keep(fd + SPARE) || !procfs_may_keep(4 * extra_kept))
         return false;
     files->extra_kept++;
     extra_kept++;
@@ -129,8 +128,7 @@ void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted)
 
 void accounts_read_files(struct accounts *accounts, struct account_files *files, unsigned wanted)
 {
-    const unsigned in_stat =
-        BIT(USER_TIME) | BIT(SYSTEM_TIME) | BIT(MINOR_FAULTS) | BIT(MAJOR_FAULTS) | BIT(FAULTS);
+    const unsigned in_stat = ACCOUNTS_OF_MODES | ACCOUNTS_OF_FAULTS;
     const unsigned in_status = BIT(VOLUNTARY) | BIT(INVOLUNTARY) | BIT(SWITCHES);
     char text[8192];
     struct procfs_stat stat;

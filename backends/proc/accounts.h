@@ -7,6 +7,10 @@
 #include <sys/resource.h>
 
 #define ACCOUNT_BIT(account) (1U << (account))
+#define ACCOUNTS_OF_MODES (ACCOUNT_BIT(ACCOUNT_USER_TIME) | ACCOUNT_BIT(ACCOUNT_SYSTEM_TIME))
+#define ACCOUNTS_OF_FAULTS                                                                         \
+    (ACCOUNT_BIT(ACCOUNT_MINOR_FAULTS) | ACCOUNT_BIT(ACCOUNT_MAJOR_FAULTS) |                       \
+     ACCOUNT_BIT(ACCOUNT_FAULTS))
 /* Those that getrusage lacks. */
 #define ACCOUNTS_ONLY_IN_PROC (ACCOUNT_BIT(ACCOUNT_WAIT_TIME) | ACCOUNT_BIT(ACCOUNT_MIGRATIONS))
 

@@ -125,6 +125,22 @@ static struct counters *proc_open(const struct plan *base, int pid, int tid, uns
     return &counters->base;
 }
 
+/*
+ * User and system time add up to the CPU time, but `stat` gives them in whole clock ticks. Until
+ * one of them can have reached the next, it need not be read for them.
+ */
+static bool mode_times_stand(struct proc_counters *counters)
+{
+    struct accounts *last = &counters->last;
+    uint64_t shown_ns = last->totals[ACCOUNT_USER_TIME] + last->totals[ACCOUNT_SYSTEM_TIME];
+
+    if (counters->wanted & ACCOUNTS_OF_FAULTS)
+        return false;
+    accounts_read_files(last, &counters->files, counters->wanted & ACCOUNT_BIT(ACCOUNT_WAIT_TIME));
+    return (last->known & ACCOUNT_BIT(ACCOUNT_CPU_TIME)) &&
+           last->totals[ACCOUNT_CPU_TIME] - shown_ns < NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+}
+
 static void refresh(struct proc_counters *counters)
 {
     char text[sizeof counters->schedstat];
@@ -133,6 +149,7 @@ static void refresh(struct proc_counters *counters)
 
     if (has_schedstat && strcmp(text, counters->schedstat) == 0)
         return;
+    bool had_mode_times = counters->last.known & ACCOUNTS_OF_MODES;
     counters->last.known = 0;
     if (has_schedstat) {
         text_copy(counters->schedstat, sizeof counters->schedstat, text);
@@ -145,8 +162,11 @@ static void refresh(struct proc_counters *counters)
         counters->files.keep = KEEP_ALL;
     if (counters->runs > 2 && !counters->files.stat)
         counters->files.stat = mem_alloc(1, sizeof *counters->files.stat);
+    bool skips_stat = had_mode_times && mode_times_stand(counters);
+    if (skips_stat)
+        counters->last.known |= ACCOUNTS_OF_MODES;
     accounts_read_files(&counters->last, &counters->files, counters->wanted);
-    if (counters->last.known & ACCOUNT_BIT(ACCOUNT_USER_TIME))
+    if (!skips_stat && (counters->last.known & ACCOUNTS_OF_MODES))
         counters->base.stat = counters->files.stat;
 }
 

@@ -6,9 +6,6 @@
 
 #define BIT(name) ACCOUNT_BIT(ACCOUNT_##name)
 
-static const unsigned FAULTS = BIT(MINOR_FAULTS) | BIT(MAJOR_FAULTS) | BIT(FAULTS);
-static const unsigned MODE_TIMES = BIT(USER_TIME) | BIT(SYSTEM_TIME);
-
 unsigned balance_accounts(const struct schema *schema)
 {
     unsigned accounts = 0;
@@ -17,7 +14,7 @@ unsigned balance_accounts(const struct schema *schema)
     for (size_t i = 0; i < schema->count; i++)
         if (schema->plans[i].source != SOURCE_NONE && !schema->plans[i].narrowed)
             accounts |= ACCOUNT_BIT(event_account(&schema->events[i]));
-    return accounts & (BIT(CPU_TIME) | MODE_TIMES | FAULTS);
+    return accounts & (BIT(CPU_TIME) | ACCOUNTS_OF_MODES | ACCOUNTS_OF_FAULTS);
 }
 
 void balance_init(struct balance *balance, int pid)
@@ -156,7 +153,7 @@ static int64_t surplus(struct balance_side *side, size_t account, int64_t most_l
 /* Shows that share of an account's surplus, and returns the amount. */
 static int64_t take(struct balance *balance, size_t account, double share, bool with_children)
 {
-    const int64_t step = ACCOUNT_BIT(account) & FAULTS ? 4096 : 10 * (int64_t)NS_PER_MS;
+    const int64_t step = ACCOUNT_BIT(account) & ACCOUNTS_OF_FAULTS ? 4096 : 10 * (int64_t)NS_PER_MS;
     int64_t own = surplus(&balance->own, account, (int64_t)(balance->active + 1) * step);
     int64_t children = with_children ? surplus(&balance->children, account, 4 * step) : 0;
 

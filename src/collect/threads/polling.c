@@ -62,12 +62,14 @@ static struct thread *longest_idle(const struct thread_table *table, uint64_t no
 void polling_move_counters(struct thread_table *table, uint64_t now_ns)
 {
     enum { MOVES_MAX = 16 };
+    const struct frame *frame = thread_table_frame(table);
 
     if (thread_table_count_in(table, THREAD_WAITING) == 0)
         return;
-    for (size_t i = 0, moves = 0; i < thread_table_count(table) && moves < MOVES_MAX; i++) {
-        struct thread *thread = thread_table_at(table, i);
-        if (thread_state(thread) != THREAD_WAITING || thread_last_run_ns(thread) != now_ns)
+    for (size_t i = 0, moves = 0; i < frame->count && moves < MOVES_MAX; i++) {
+        struct thread *thread = thread_table_find(table, frame->items[i].info.tid);
+        if (!thread || thread_state(thread) != THREAD_WAITING ||
+            thread_last_run_ns(thread) != now_ns)
             continue;
         thread_reopen(thread);
         moves += thread_state(thread) == THREAD_WAITING;

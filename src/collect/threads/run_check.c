@@ -5,11 +5,15 @@
 enum {
     RECENT_TICKS = 32,    /* a thread that has been idle for longer is no longer read */
     ATTEMPTS_MAX = 8,     /* to read the clock and the recent threads while none of them runs */
-    COUNTS_PER_TICK = 32, /* of the threads of processes whose clocks stand still */
+    COUNTS_PER_TICK = 32, /* of the threads of processes in which only watched threads ran */
 };
 
-/* Makes due those that have run or ended. Returns the sum of their times. */
-static uint64_t read_recent(struct thread_table *table, struct run_check *check)
+/*
+ * Makes due those that have run or ended, and sets `*ran_unwatched` if one of them has no ring.
+ * Returns the sum of their times.
+ */
+static uint64_t read_recent(struct thread_table *table, struct run_check *check,
+                            bool *ran_unwatched)
 {
     uint64_t sum_ns = 0;
 
@@ -24,6 +28,7 @@ static uint64_t read_recent(struct thread_table *table, struct run_check *check)
         struct thread *thread = thread_table_find(table, recent->files.tid);
         if (thread)
             thread_set_due(thread);
+        *ran_unwatched |= !thread || !thread_is_watched(thread);
     }
     return sum_ns;
 }
@@ -32,13 +37,14 @@ static uint64_t read_recent(struct thread_table *table, struct run_check *check)
  * The clock is read first, so a recent thread that runs meanwhile makes the others' time too low.
  * That is worth another attempt, while those cost less than reading every thread.
  */
-static bool recent_explain_clock(struct thread_table *table, struct process *process)
+static bool recent_explain_clock(struct thread_table *table, struct process *process,
+                                 bool *ran_unwatched)
 {
     struct run_check *check = &process->run_check;
     uint64_t expected_ns = check->recent.others_ns;
 
     for (size_t attempts = 1;; attempts++) {
-        check->recent.others_ns = check->clock_ns - read_recent(table, check);
+        check->recent.others_ns = check->clock_ns - read_recent(table, check, ran_unwatched);
         if ((int64_t)(check->recent.others_ns - expected_ns) >= 0 || attempts == ATTEMPTS_MAX ||
             2 * attempts * check->recent.count > process->unwatched ||
             !clock_read(process->balance.clock, &check->clock_ns))
@@ -55,7 +61,7 @@ static bool has_same_count(struct process *process)
     return process->run_check.thread_count == before;
 }
 
-/* Returns whether the process may have run at all. */
+/* Returns whether it may have done something that no ring has announced. */
 static bool check_process(struct thread_table *table, struct process *process, bool counts_if_idle)
 {
     struct run_check *check = &process->run_check;
@@ -66,17 +72,18 @@ static bool check_process(struct thread_table *table, struct process *process, b
     recent_threads_age(&check->recent, check->is_crowded ? 0 : RECENT_TICKS);
     if (!process->balance.pid || !clock_read(process->balance.clock, &check->clock_ns))
         check->clock_ns = 0;
-    bool has_run = check->clock_ns != before_ns || before_ns == 0;
-    bool matches = !has_run || recent_explain_clock(table, process);
-    if (process->live > 1 && (has_run || counts_if_idle))
-        matches &= has_same_count(process);
+    bool ran_unwatched = false;
+    bool matches = (before_ns && check->clock_ns == before_ns) ||
+                   recent_explain_clock(table, process, &ran_unwatched);
     /* Unattributed work is what remains when every thread has been read. */
-    if (!matches || process->balance.may_have_gap ||
-        (has_run && balance_has_reaped_more(&process->balance))) {
-        check->mismatches++;
-        process->needs_scan = process->balance.may_have_gap = true;
-    }
-    return has_run;
+    matches &= !process->balance.may_have_gap;
+    if (process->live > 1 && (!matches || ran_unwatched || counts_if_idle))
+        matches &= has_same_count(process);
+    if (matches && !(ran_unwatched && balance_has_reaped_more(&process->balance)))
+        return ran_unwatched;
+    check->mismatches++;
+    process->needs_scan = process->balance.may_have_gap = true;
+    return true;
 }
 
 static void stop_checking(struct run_check *check)
