@@ -2,7 +2,7 @@
 
 from harness import workload
 from pid_namespace import open_namespace
-from tmux_harness import ScreenCase
+from ui.tmux_harness import ScreenCase
 
 
 class All(ScreenCase):
