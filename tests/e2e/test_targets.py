@@ -28,9 +28,6 @@ class InNamespace(Case):
         super().setUp()
         self.inside = open_namespace(self)
 
-    def await_row(self, name):
-        wait_until(lambda: f",{name}," in self.export.read_text(), f"a row named {name}")
-
     def test_all_finds_new_processes_and_leaves_itself_out(self):
         old = self.target("name=old touch=900 say=ready wait touch=500 say=done park", self.inside)
         pptop = self.attach("-a", "-I", "20", "-e", "minor-faults", before=self.inside)
@@ -46,6 +43,14 @@ class InNamespace(Case):
         self.assertGreaterEqual(column_sum(named(rows, "new")[-1:], "members"), 1)
         self.assert_near(known_sum(of_kind(rows, "total"), "minor-faults"), 5700, 200)
 
+    def test_nothing_is_lost_while_a_running_thread_gets_its_counters(self):
+        target = self.target("name=busy say=ready wait touch=30000 say=done park", self.inside)
+        pptop = self.attach("-a", "-I", "10", "-e", "minor-faults", before=self.inside)
+        target.stdin.close()
+        target.stdout.readline()
+        interrupt(self, pptop)
+        self.assert_near(column_sum(named(self.rows(), "busy"), "minor-faults"), 30000, 20)
+
     def test_all_keeps_within_few_descriptors(self):
         script = "forks=20 [ threads=10 [ park ] park ] name=busy say=ready wait touch=700 park"
         target = self.target(script, self.inside)
@@ -54,7 +59,7 @@ class InNamespace(Case):
         wait_until(lambda: self.export.read_text().count(",11,") >= 20, "all the threads")
         target.stdin.close()
         wait_until(lambda: ",busy," in self.export.read_text(), "its row")
-        wait_until(lambda: known_sum(named(self.rows()[:-1], "busy"), "minor-faults") >= 700, "it")
+        wait_until(lambda: known_sum(named(self.rows()[:-1], "busy"), "minor-faults") > 680, "it")
         self.assertNotIn("descriptors", interrupt(self, pptop).err)
         self.assert_near(column_sum(named(self.rows(), "busy"), "minor-faults"), 700, 30)
 
@@ -169,6 +174,12 @@ class CommandLines(Case):
         wait_until(lambda: ",sleep 600\n" in self.export.read_text(), "the new one")
         self.assertTrue(self.rows()[0]["cmdline"].endswith(script))
         pptop.terminate()
+
+    def test_a_launch_has_those_of_its_briefest_programs(self):
+        script = "for n in 1 2 3; do /bin/echo $n; done"
+        self.pptop("-b", "-I", "60s", "--cmdline", "-o", self.export, "--", "sh", "-c", script)
+        lines = [row["cmdline"] for row in named(self.rows(), "echo")]
+        self.assertEqual(lines, [f"/bin/echo {n}" for n in (1, 2, 3)])
 
 
 class Programs(Case):

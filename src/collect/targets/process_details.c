@@ -17,6 +17,7 @@ struct known {
     uint64_t hashes[DETAILS];
     uint64_t read_ns; /* 0 to read it at the next tick */
     unsigned same;    /* reads since the last change */
+    int unread_execs; /* -1 if libpptop told of one before the kernel did */
     bool is_due;
 };
 
@@ -87,14 +88,26 @@ static void on_added(void *context, struct thread *thread)
     on_ran(context, thread);
 }
 
+/* The kernel tells of an exec before the new command line is in place. */
 static void on_executed(void *context, struct thread *thread)
 {
     struct process_details *details = context;
+    struct known *known = thread_data(thread, &details->listener);
 
-    put(details, thread, DETAIL_CMDLINE, "");
+    if (++known->unread_execs > 0)
+        put(details, thread, DETAIL_CMDLINE, "");
     read_cmdline(details, thread);
-    ((struct known *)thread_data(thread, &details->listener))->read_ns = 0;
+    known->read_ns = 0;
     on_ran(details, thread);
+}
+
+static void on_loaded(void *context, struct thread *thread)
+{
+    struct process_details *details = context;
+    struct known *known = thread_data(thread, &details->listener);
+
+    known->unread_execs = known->unread_execs > 0 ? 0 : -1;
+    read_cmdline(details, thread);
 }
 
 static void on_report(void *context, struct frame *frame)
@@ -127,6 +140,7 @@ void process_details_follow(struct process_details *details, struct thread_table
                                                  .data_size = sizeof(struct known),
                                                  .added = on_added,
                                                  .executed = on_executed,
+                                                 .loaded = on_loaded,
                                                  .ran = on_ran,
                                                  .report = on_report};
     if (details->wanted[DETAIL_CMDLINE] || details->wanted[DETAIL_CGROUP])

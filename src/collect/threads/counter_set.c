@@ -151,6 +151,27 @@ void counter_set_start_at_birth(struct counter_set *set, const struct schema *sc
     }
 }
 
+void counter_set_start_from_accounts(struct counter_set *set, const struct schema *schema, int pid,
+                                     int tid)
+{
+    struct reading old[set->event_count];
+    struct accounts found = {0};
+
+    memcpy(old, set->offsets, sizeof old);
+    counter_set_start_now(set, schema, 0);
+    for (size_t i = 0; i < set->event_count; i++) {
+        enum account account = event_account(&schema->events[i]);
+        if (!account || !reading_known(&old[i]))
+            continue;
+        if (has_counter(set, schema, i) && !(found.known & ACCOUNT_BIT(account)))
+            read_head_start(set, schema, pid, tid, i, &found);
+        if (!has_counter(set, schema, i))
+            set->offsets[i] = old[i];
+        else if (found.known & ACCOUNT_BIT(account))
+            set->offsets[i].value = old[i].value + found.totals[account];
+    }
+}
+
 void counter_set_complete(struct counter_set *set)
 {
     for (size_t i = 0; i < set->event_count; i++)

@@ -32,6 +32,9 @@ void counter_set_start_now(struct counter_set *set, const struct schema *schema,
  */
 void counter_set_start_at_birth(struct counter_set *set, const struct schema *schema, int pid,
                                 int tid, const struct accounts *before);
+/* As counter_set_start_now, for a set that had only the accounts: they also cover the change. */
+void counter_set_start_from_accounts(struct counter_set *set, const struct schema *schema, int pid,
+                                     int tid);
 /* After a start at birth: events without an account missed nothing either. */
 void counter_set_complete(struct counter_set *set);
 /*

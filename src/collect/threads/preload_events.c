@@ -57,6 +57,8 @@ static void take_start(const struct preload_events *events, const struct message
         thread = add_sender(events, process, message, born_ns);
     else
         thread_rename(thread, message->report.name);
+    if (thread && message->kind == MESSAGE_EXEC)
+        thread_loaded(thread);
     /* An exec in mid-life does not make up for what was missed before. */
     if (thread && channel_sender_waits(events->channel) &&
         !(message->kind == MESSAGE_EXEC && thread_is_reported(thread)))

@@ -260,17 +260,22 @@ void thread_close(struct thread *thread)
 /* While it was not watched, it may have taken a name or started other threads. */
 static void resume(struct thread *thread)
 {
-    thread_skip_to_now(thread);
     process_list_rescan(&thread->table->processes, thread->process);
     thread_refresh_name(thread);
 }
 
 void thread_reopen(struct thread *thread)
 {
+    bool had_only_accounts = thread->state == THREAD_WAITING && !thread_counters(thread, CAN_WATCH);
     struct error error;
 
     thread_close(thread);
     thread_open(thread, 0, &error);
+    if (had_only_accounts)
+        counter_set_start_from_accounts(&thread->set, thread->table->chain->schema,
+                                        thread->process->pid, thread->tid);
+    else
+        thread_skip_to_now(thread);
     resume(thread);
 }
 
@@ -281,6 +286,7 @@ void thread_fall_back(struct thread *thread, enum thread_state state)
     thread_close(thread);
     open_counters(thread, OPEN_FALLBACK, &error);
     enter_open_state(thread, state);
+    thread_skip_to_now(thread);
     resume(thread);
 }
 
@@ -341,6 +347,11 @@ void thread_refresh_name(struct thread *thread)
 void thread_executed(struct thread *thread)
 {
     NOTIFY(thread->table, executed, thread);
+}
+
+void thread_loaded(struct thread *thread)
+{
+    NOTIFY(thread->table, loaded, thread);
 }
 
 void thread_set_exit(struct thread *thread, uint64_t exit_ns, const char *name)

@@ -58,6 +58,7 @@ void thread_rename(struct thread *thread, const char *name);
 /* Takes its name from /proc. */
 void thread_refresh_name(struct thread *thread);
 void thread_executed(struct thread *thread);
+void thread_loaded(struct thread *thread);
 /* What it said of itself as it exited. */
 void thread_set_exit(struct thread *thread, uint64_t exit_ns, const char *name);
 /* Its files in /proc now show another thread's past, which is not to be counted. */

@@ -31,6 +31,8 @@ struct thread_listener {
     void (*added)(void *context, struct thread *thread);
     /* Only a watched thread's execs are seen. */
     void (*executed)(void *context, struct thread *thread);
+    /* After an exec, a preloaded thread waits for pptop. This may come before `executed`. */
+    void (*loaded)(void *context, struct thread *thread);
     /* May set accounts that no backend has, or that /proc no longer has. */
     void (*before_read)(void *context, struct thread *thread, struct accounts *known);
     /* At a tick, or at its exit: it has run since the last tick. */
