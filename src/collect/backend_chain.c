@@ -340,14 +340,11 @@ static void leave_out_multiplexed(struct trial *trial, struct columns *columns, 
     }
     if (fit_at_once(trial, columns, columns->count))
         return;
-    for (size_t i = COLUMN_CPU + 1; i < columns->count;) {
-        if (fit_at_once(trial, columns, i + 1)) {
-            i++;
-            continue;
-        }
-        buffer_format(&fit->left_out, "%s%s", fit->left_out.length ? ", " : "",
-                      columns->items[i].name);
-        columns_remove(columns, i);
+    for (size_t i = COLUMN_CPU + 1; i < columns->count; i++) {
+        columns->items[i].lacks_counter = !fit_at_once(trial, columns, i + 1);
+        if (columns->items[i].lacks_counter)
+            buffer_format(&fit->left_out, "%s%s", fit->left_out.length ? ", " : "",
+                          columns->items[i].name);
     }
     fit->uses_pmu = fit_at_once(trial, columns, columns->count) && columns_use_pmu(columns);
 }
@@ -402,12 +399,18 @@ struct columns *chain_columns(const struct backend_chain *chain, const struct ca
         columns = columns_create(schema, catalog, &request, error);
     }
     if (columns && fit.left_out.length)
-        snprintf(columns->left_out, sizeof columns->left_out, "leaving out %.300s: %s",
+        snprintf(columns->left_out, sizeof columns->left_out, "not counting %.300s: %s",
                  buffer_string(&fit.left_out),
                  fit.is_starved
                      ? "another user's or tool's pinned events hold the counters; see "
                        "'pptop doctor'"
                      : "too few counters are free; name it with -e to have the events take turns");
+    for (char *rest = buffer_string(&fit.left_out), *name;
+         columns && (name = strsep(&rest, ", "));) {
+        int index = columns_find(columns, name);
+        if (index >= 0 && columns->items[index].optional)
+            columns->items[index].lacks_counter = true;
+    }
     buffer_free(&fit.names);
     buffer_free(&fit.left_out);
     if (columns && chain_resolve(schema, known, catalog, error)) {

@@ -46,10 +46,10 @@ class DefaultView(ProcessorCase):
                     self.assert_near(row[ratio], value, 0.05)
 
     def test_the_watchdog_costs_a_column(self):
-        self.assertNotIn("branch_miss_pct", self.totals(self.machine("zen4")))
-        self.assertIn("leaving out branch_miss_pct: too few counters", self.done.err)
+        self.assertEqual(self.totals(self.machine("zen4"))["branch_miss_pct"], "")
+        self.assertIn("not counting branch_miss_pct: too few counters", self.done.err)
         self.assert_near(self.totals(self.machine("zen4", watchdog=0))["branch_miss_pct"], 2, 0.05)
-        self.assertNotIn("leaving out", self.done.err)
+        self.assertNotIn("not counting", self.done.err)
 
     def test_named_events_take_turns(self):
         rows = self.count("small-guest", "cycles,instructions,branches,branch-misses")

@@ -325,7 +325,7 @@ void columns_want(const struct columns *columns)
 {
     for (const struct column *column = columns->items; column < columns->items + columns->count;
          column++) {
-        for (size_t i = 0; i < column->formula.count; i++) {
+        for (size_t i = 0; !column->lacks_counter && i < column->formula.count; i++) {
             if (column->formula.items[i].kind != STEP_EVENT)
                 continue;
             struct event_plan *planned = &columns->schema->plans[column->formula.items[i].event];
@@ -359,7 +359,7 @@ bool column_countable(const struct column *column, const struct schema *schema)
     return !is_false_frequency(column);
 }
 
-void columns_remove(struct columns *columns, size_t index)
+static void columns_remove(struct columns *columns, size_t index)
 {
     struct column *column = &columns->items[index];
 

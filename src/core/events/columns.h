@@ -16,7 +16,8 @@ struct column {
     struct formula formula;      /* for an event, just that event */
     int clocked_cycles;          /* the operand `cycles`, if another is a clock; else 0 */
     const struct schema *schema;
-    bool optional; /* from a view: dropped if it cannot be counted */
+    bool optional;      /* from a view: dropped if it cannot be counted */
+    bool lacks_counter; /* it stays empty, so that exports keep their columns */
 };
 
 /* The schema and the catalog must outlive it, and the catalog must not change. */
@@ -57,7 +58,6 @@ int columns_find(const struct columns *columns, const char *name);
 void columns_want(const struct columns *columns);
 /* Removes the optional columns that need an event which is not counted. */
 void columns_drop_uncountable(struct columns *columns);
-void columns_remove(struct columns *columns, size_t index);
 /* Whether any column needs an event that takes turns on the PMU. */
 bool columns_use_pmu(const struct columns *columns);
 
