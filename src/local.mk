@@ -6,6 +6,7 @@ libprogram_a_SOURCES += \
 	src/cli/bench/perf_options.c src/cli/bench/perf_options.h \
 	src/cli/bench/progress.c src/cli/bench/progress.h \
 	src/cli/bench/rounds.c src/cli/bench/rounds.h \
+	src/cli/bench/run_streams.c src/cli/bench/run_streams.h \
 	src/cli/bench/simulated_run.c src/cli/bench/simulated_run.h \
 	src/cli/bench/window.c src/cli/bench/window.h \
 	src/cli/bench/words.c src/cli/bench/words.h \

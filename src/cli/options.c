@@ -40,7 +40,10 @@ static int print_help(const struct usage *usage, const struct option_group *grou
             char letter[] = {'-', spec->letter, ',', '\0'}, name[64];
             snprintf(name, sizeof name, "--%s %s", spec->name,
                      spec->argument ? spec->argument : "");
-            buffer_format(&text, "  %3s %-23s %s\n", spec->letter ? letter : "", name, spec->help);
+            buffer_format(&text, "  %3s %-23s", spec->letter ? letter : "", name);
+            if (strlen(name) > 23)
+                buffer_format(&text, "\n%29s", "");
+            buffer_format(&text, " %s\n", spec->help);
         }
     }
     buffer_format(&text, "\n%s", usage->after);
@@ -116,6 +119,17 @@ static bool take_ids(void *field, char **argv, bool has_value, struct error *err
     return ok;
 }
 
+static bool take_words(const struct option_spec *spec, void *field, char **argv,
+                       struct error *error)
+{
+    bool ok = spec->take(field, optarg, error);
+
+    for (const char *rest = spec->argument; ok && rest && (rest = strchr(rest + 1, ' '));)
+        ok = argv[optind] ? spec->take(field, argv[optind++], error)
+                          : error_set(error, ERROR_USAGE, "it needs %s", spec->argument);
+    return ok;
+}
+
 static bool take(const struct parser *parser, const struct usage *usage, int code, char **argv,
                  struct error *error)
 {
@@ -130,7 +144,7 @@ static bool take(const struct parser *parser, const struct usage *usage, int cod
             return error_set(error, ERROR_USAGE, "%s needs a value; see '%s --help'", word,
                              usage->command);
         return (spec->take == option_ids ? take_ids(field, argv, code != ':', error)
-                                         : spec->take(field, optarg, error)) ||
+                                         : take_words(spec, field, argv, error)) ||
                error_prefix(error, "--%s: ", spec->name);
     }
     return reject(parser, usage, word, error);

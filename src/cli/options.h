@@ -10,7 +10,7 @@ typedef bool option_taker(void *field, const char *value, struct error *error);
 struct option_spec {
     char letter; /* or 0 */
     const char *name;
-    const char *argument; /* its name in the help, or NULL */
+    const char *argument; /* its name in the help, or NULL; "VAR LIST" takes two words in turn */
     option_taker *take;
     size_t offset;    /* of the field in the group's settings */
     const char *help; /* NULL for a spelling that the help leaves out */

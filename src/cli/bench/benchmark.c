@@ -9,7 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { RUNS_MAX = 1000000, PARAM_KEY_MAX = 48 };
+enum { PARAM_KEY_MAX = 48 };
+
+const char *const hook_options[HOOKS] = {"--setup", "--prepare", "--conclude or --post",
+                                         "--cleanup"};
 
 static bool take_runs_from(uint64_t least, void *field, const char *value, struct error *error)
 {
@@ -59,7 +62,7 @@ static bool take_param(void *field, const char *value, struct error *error)
 const struct option_spec run_options[] = {
     {'r', "runs", "N", benchmark_take_runs, FIELD(runs), "measure N times"},
     {'w', "warmup", "N", take_warmups, FIELD(warmups), "after N runs that do not count"},
-    {0, "prepare", "CMD", option_append, FIELD(prepares),
+    {0, "prepare", "CMD", option_append, FIELD(hooks[HOOK_PREPARE]),
      "a shell command before each run; or one per command"},
     {'i', "ignore-failure", NULL, option_flag, FIELD(ignore_failure),
      "go on after a run that fails, and count it"},
@@ -102,9 +105,16 @@ void benchmark_init(struct benchmark *bench, uint64_t runs, uint64_t warmups)
     bench->session.outputs.stream = STDOUT_FILENO;
 }
 
-const char *benchmark_prepare(const struct benchmark *bench, size_t command)
+static bool check_hooks(const struct benchmark *bench, size_t commands, struct error *error)
 {
-    return bench->prepares.items[bench->prepares.count > 1 ? command : 0];
+    for (enum hook hook = 0; hook < HOOKS; hook++)
+        if (bench->hooks[hook].count > 1 && bench->hooks[hook].count != commands)
+            return error_set(error, ERROR_USAGE,
+                             "%s is given %zu times for %zu command%s; give it once, or once "
+                             "for each command, and join several steps with &&",
+                             hook_options[hook], bench->hooks[hook].count, commands,
+                             commands == 1 ? "" : "s");
+    return true;
 }
 
 static bool prepare_simulation(struct benchmark *bench, struct error *error)
@@ -136,12 +146,8 @@ bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *erro
     struct selection *selection = &bench->selection;
     bool is_simulated = selection->backend == BACKEND_SIM;
 
-    if (bench->prepares.count > 1 && bench->prepares.count != commands)
-        return error_set(error, ERROR_USAGE,
-                         "--prepare is given %zu times for %zu command%s; give it once, or once "
-                         "for each command, and join several steps with &&",
-                         bench->prepares.count, commands, commands == 1 ? "" : "s");
-    if ((is_simulated && !prepare_simulation(bench, error)) || !session_load(session, error) ||
+    if (!check_hooks(bench, commands, error) ||
+        (is_simulated && !prepare_simulation(bench, error)) || !session_load(session, error) ||
         (bench->multipass && !multipass_add_anchors(selection, error)))
         return false;
     bench->pass_count = 1;
@@ -162,10 +168,10 @@ bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *erro
 }
 
 void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, const char *command,
-                          const char *prepare)
+                          size_t index, const struct parameters *parameters)
 {
     struct provenance *about = &trial->results.about;
-    struct buffer processor = {0};
+    struct buffer processor = {0}, line = {0};
 
     results_init(&trial->results, bench->selection.columns);
     provenance_set(&about->command, command);
@@ -176,15 +182,34 @@ void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, co
         recorder_processor(&processor);
     provenance_set(&about->processor, processor.length ? buffer_string(&processor) : NULL);
     buffer_free(&processor);
-    if (prepare)
-        words_split(&trial->prepare, prepare, true);
+    for (enum hook hook = 0; hook < HOOKS; hook++) {
+        const struct option_list *given = &bench->hooks[hook];
+        if (given->count > 0)
+            words_for_shell(
+                &trial->hooks[hook], bench->shell,
+                words_substitute(&line, given->items[given->count > 1 ? index : 0], parameters));
+    }
+    buffer_free(&line);
 }
 
 void trial_free(struct trial *trial)
 {
     words_free(&trial->program);
-    words_free(&trial->prepare);
+    for (enum hook hook = 0; hook < HOOKS; hook++)
+        words_free(&trial->hooks[hook]);
     results_free(&trial->results);
+}
+
+bool benchmark_spare_from_output(const struct benchmark *bench, const char *path,
+                                 struct error *error)
+{
+    struct stat output, other;
+
+    return !bench->output_path || !path || stat(bench->output_path, &output) != 0 ||
+           !S_ISREG(output.st_mode) || stat(path, &other) != 0 || output.st_dev != other.st_dev ||
+           output.st_ino != other.st_ino ||
+           error_set(error, ERROR_USAGE, "--stdout would overwrite the input %s; name another file",
+                     path);
 }
 
 bool benchmark_was_interrupted(const struct benchmark *bench)

@@ -7,18 +7,36 @@
 #include "cli/session/session.h"
 #include "core/bench/verdict.h"
 
+/* Shell commands that are not measured: around all runs of a command, and around each run. */
+enum hook { HOOK_SETUP, HOOK_PREPARE, HOOK_CONCLUDE, HOOK_CLEANUP, HOOKS };
+
+extern const char *const hook_options[HOOKS];
+
 /* One command to measure. */
 struct trial {
-    struct words program; /* empty to attach */
-    struct words prepare; /* or empty */
+    struct words program;      /* empty to attach */
+    struct words hooks[HOOKS]; /* each may be empty */
     struct results results;
+    uint64_t warmup_ns; /* how long its first warm-up took, or 0 */
+};
+
+/* Lets a benchmark go on after its `runs`. */
+struct stop_rule {
+    uint64_t max_runs;
+    uint64_t budget_ns; /* for all commands together */
+    /* Asked after each round that leaves runs and time, about the trials that take turns. */
+    bool (*is_settled)(void *context, struct trial *const *trials, size_t count);
+    void *context;
 };
 
 /* Start from all zeroes, and let the options fill the first part. It is large: keep it static. */
 struct benchmark {
     uint64_t runs, warmups;
-    struct option_list prepares;
-    const char *post; /* a shell command after each run; or NULL */
+    struct stop_rule stop_rule;           /* all zeroes for exactly `runs` */
+    struct option_list hooks[HOOKS];      /* each for all commands, or for each command */
+    const char *shell;                    /* of the hooks; NULL for /bin/sh */
+    const char *input_path, *output_path; /* the runs' standard input and output; or NULL */
+    bool pipes_output, hides_progress;
     bool syncs;
     bool ignore_failure, show_output, multipass;
     struct provenance about; /* the label and the parameters */
@@ -33,6 +51,8 @@ struct benchmark {
 /* A `warmups` that no option has set. */
 #define WARMUPS_UNSET UINT64_MAX
 
+enum { RUNS_MAX = 1000000 };
+
 option_taker benchmark_take_runs; /* uint64_t */
 
 /* All take a `struct benchmark`. */
@@ -40,18 +60,19 @@ extern const struct option_spec run_options[], label_options[], show_output_opti
 
 /* Call it before the options are parsed. Without -o, the report goes to standard output. */
 void benchmark_init(struct benchmark *bench, uint64_t runs, uint64_t warmups);
-/* The --prepare of a command, counted from 0; or NULL. */
-const char *benchmark_prepare(const struct benchmark *bench, size_t command);
 /*
  * Checks the options against the number of commands, plans the counting and opens the outputs. For
  * a launch, set the target's program first, to any of the commands.
  */
 bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *error);
-/* After planning. `command` is what reports call it; `prepare` may be NULL. */
+/* After planning. `command` is what reports call it, and `index` its place among the commands. */
 void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, const char *command,
-                          const char *prepare);
+                          size_t index, const struct parameters *parameters);
 void trial_free(struct trial *trial);
 
+/* Fails if the runs' output would overwrite that file, which may be NULL. */
+bool benchmark_spare_from_output(const struct benchmark *bench, const char *path,
+                                 struct error *error);
 /* Whether a signal cut the runs short. For -p without --timeout, it is how a run ends. */
 bool benchmark_was_interrupted(const struct benchmark *bench);
 /* Prints the notices that are new, unless they would get into the report. */

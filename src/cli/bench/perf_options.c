@@ -52,8 +52,9 @@ const struct option_spec perf_options[] = {
 
 const struct option_spec perf_run_options[] = {
     {0, "append", NULL, option_flag, RUN_FIELD(session.outputs.appends), "add to the file of -o"},
-    {0, "pre", "CMD", option_append, RUN_FIELD(prepares), "the same as --prepare"},
-    {0, "post", "CMD", option_string, RUN_FIELD(post), "a shell command after each run"},
+    {0, "pre", "CMD", option_append, RUN_FIELD(hooks[HOOK_PREPARE]), "the same as --prepare"},
+    {0, "post", "CMD", option_append, RUN_FIELD(hooks[HOOK_CONCLUDE]),
+     "a shell command after each run"},
     {'S', "sync", NULL, option_flag, RUN_FIELD(syncs), "write out dirty pages before each run"},
     {0, "repeat", "N", benchmark_take_runs, RUN_FIELD(runs), NULL},
     {0, "event", "LIST", option_append, RUN_FIELD(selection.events), NULL},

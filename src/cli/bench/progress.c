@@ -30,6 +30,16 @@ static void draw(const struct progress *progress, const char *text)
     fprintf(stderr, "\0337\033[%dG\033[K%s\0338", progress->column, text);
 }
 
+/* The share of the whole that is done. With a budget, it may end sooner. */
+static double share_done(const struct progress *progress, double done, double elapsed_ns)
+{
+    double share = done / (double)progress->total;
+
+    return progress->budget_ns ? fmin(share, fmax(done / (double)progress->most,
+                                                  elapsed_ns / (double)progress->budget_ns))
+                               : share;
+}
+
 void progress_step(struct progress *progress, const char *stage)
 {
     uint64_t now_ns = clock_now(), done = progress->done++;
@@ -38,14 +48,18 @@ void progress_step(struct progress *progress, const char *stage)
     if (!progress->column || (done > 1 && now_ns - progress->drawn_ns < 50 * NS_PER_MS))
         return;
     progress->drawn_ns = now_ns;
-    for (uint64_t cell = 0; cell < BAR_CELLS; cell++)
-        buffer_text(&text, cell < done * BAR_CELLS / progress->total ? unicode_or("█", "#")
-                                                                     : unicode_or("░", "."));
-    buffer_format(&text, " %s %" PRIu64 "/%" PRIu64, stage, done + 1, progress->total);
+    double elapsed_ns = (double)(now_ns - progress->start_ns);
+    double share = fmin(share_done(progress, (double)done, elapsed_ns), 1);
+    for (int cell = 0; cell < BAR_CELLS; cell++)
+        buffer_text(&text,
+                    cell < (int)(share * BAR_CELLS) ? unicode_or("█", "#") : unicode_or("░", "."));
+    buffer_format(&text, " %s %" PRIu64, stage, done + 1);
+    if (!progress->budget_ns)
+        buffer_format(&text, "/%" PRIu64, progress->total);
     if (done > 0) {
-        uint64_t left =
-            (now_ns - progress->start_ns) / done * (progress->total - done) / NS_PER_S + 1;
-        buffer_format(&text, ", %" PRIu64 ":%02" PRIu64 " left", left / 60, left % 60);
+        uint64_t left = (uint64_t)(elapsed_ns * (1 / share - 1) / NS_PER_S) + 1;
+        buffer_format(&text, ", %s%" PRIu64 ":%02" PRIu64 " left",
+                      progress->budget_ns ? "up to " : "", left / 60, left % 60);
     }
     draw(progress, buffer_string(&text));
     buffer_free(&text);

@@ -7,6 +7,7 @@
 
 struct progress {
     uint64_t done, total;
+    uint64_t most, budget_ns; /* set these if it may go on after `total` steps, up to either */
     uint64_t start_ns, drawn_ns;
     int column; /* from 1; 0 for no bar */
 };

@@ -1,27 +1,26 @@
 #include "cli/bench/rounds.h"
 
 #include "cli/bench/progress.h"
+#include "cli/bench/run_streams.h"
 #include "cli/bench/simulated_run.h"
 #include "cli/messages.h"
+#include "collect/clock.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "io/bench/results_builder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 struct rounds {
     struct benchmark *bench;
     struct notices *notices;
     struct progress progress;
-    int discard_fd;    /* 0 if the output is shown */
-    off_t input_start; /* negative unless standard input is a file */
+    struct run_streams streams;
     bool stopped;
     int status;
     uint64_t failures, timeouts;
@@ -110,6 +109,8 @@ static bool take_tick(void *context, const struct tick *tick, struct error *erro
     struct recorder *recorder = &session->outputs.recorder;
     bool is_first = !rounds->builder.last;
 
+    if (tick->is_last && !rounds->round && !rounds->trial->warmup_ns)
+        rounds->trial->warmup_ns = tick->frame->time_ns;
     if (tick->is_last ? !judge(rounds, &session->outcome) : !rounds->round)
         return true;
     rounds->measures.count = 0;
@@ -126,19 +127,19 @@ static bool take_tick(void *context, const struct tick *tick, struct error *erro
     return recorder_frame(recorder, tick->frame, error) || error->code == EPIPE;
 }
 
-/* `command` may be NULL. */
-static void run_aside(struct rounds *rounds, char *const *command, const char *option)
+static void run_hook(struct rounds *rounds, const struct trial *trial, enum hook hook)
 {
     struct session *session = &rounds->bench->session;
-    const struct launch_request request = {.argv = command, .streams = {0, rounds->discard_fd, 0}};
-    int status = request.argv ? session_run_unmeasured(session, &request) : 0;
+    const struct launch_request request = {.argv = trial->hooks[hook].items,
+                                           .streams = {0, rounds->streams.discard_fd, 0}};
+    bool runs = request.argv && !session->failed && !session->signal;
+    int status = runs ? session_run_unmeasured(session, &request) : 0;
 
-    if (session->signal)
-        stop(rounds, 128 + session->signal);
-    else if (status)
-        stop(rounds, status);
+    if (!rounds->stopped && (session->signal || status))
+        stop(rounds, session->signal ? 128 + session->signal : status);
     if (status && !session->signal && !session->failed)
-        notices_add(rounds->notices, "the command of %s failed with status %d", option, status);
+        notices_add(rounds->notices, "the command of %s failed with status %d", hook_options[hook],
+                    status);
 }
 
 static void run_pass(struct rounds *rounds)
@@ -147,13 +148,16 @@ static void run_pass(struct rounds *rounds)
     struct session *session = &bench->session;
 
     progress_step(&rounds->progress, rounds->round ? "run" : "warm-up");
-    run_aside(rounds, rounds->trial->prepare.items, "--prepare");
+    run_hook(rounds, rounds->trial, HOOK_PREPARE);
     if (rounds->stopped)
         return;
     if (bench->syncs)
         sync();
-    if (rounds->input_start >= 0)
-        lseek(STDIN_FILENO, rounds->input_start, SEEK_SET);
+    if (!run_streams_reset(&rounds->streams, &session->failure)) {
+        session->failed = true;
+        stop(rounds, (int)session->failure.kind);
+        return;
+    }
     rounds->builder = (struct results_builder){.results = &rounds->trial->results,
                                                .columns = bench->selection.columns,
                                                .per_thread = session->target.follow.per_thread};
@@ -167,8 +171,7 @@ static void run_pass(struct rounds *rounds)
         stop(rounds, status);
     results_builder_close(&rounds->builder);
     bench->last_status = status;
-    if (bench->post && !session->failed && !session->signal)
-        run_aside(rounds, (char *const[]){"/bin/sh", "-c", (char *)bench->post, NULL}, "--post");
+    run_hook(rounds, rounds->trial, HOOK_CONCLUDE);
 }
 
 static void run_round(struct rounds *rounds, struct trial **order, size_t count)
@@ -183,6 +186,64 @@ static void run_round(struct rounds *rounds, struct trial **order, size_t count)
         for (rounds->pass = 1; rounds->pass <= passes && !rounds->stopped; rounds->pass++)
             run_pass(rounds);
     }
+}
+
+/* Whether another round follows, after `runs` that count. */
+static bool goes_on(const struct benchmark *bench, struct trial *const *trials, size_t count,
+                    uint64_t runs, uint64_t deadline_ns)
+{
+    const struct stop_rule *rule = &bench->stop_rule;
+
+    return runs < bench->runs || (runs < rule->max_runs && clock_now() < deadline_ns &&
+                                  !rule->is_settled(rule->context, trials, count));
+}
+
+/* All the runs of trials that take turns. Only a trial that is alone has a setup or a cleanup. */
+static void run_series(struct rounds *rounds, struct trial **order, size_t count,
+                       uint64_t budget_ns)
+{
+    const struct benchmark *bench = rounds->bench;
+
+    run_hook(rounds, order[0], HOOK_SETUP);
+    if (rounds->stopped)
+        return;
+    uint64_t deadline_ns = clock_now() + budget_ns;
+    rounds->round = 0;
+    for (uint64_t i = 0; !rounds->stopped && i < bench->warmups; i++)
+        run_round(rounds, order, count);
+    while (!rounds->stopped && goes_on(bench, order, count, rounds->round, deadline_ns)) {
+        rounds->round++;
+        run_round(rounds, order, count);
+    }
+    run_hook(rounds, order[0], HOOK_CLEANUP);
+}
+
+static void run_trials(struct rounds *rounds, struct trial *const *trials, size_t count)
+{
+    const struct benchmark *bench = rounds->bench;
+    /* One command's setup may undo another's, as when each builds the program. */
+    size_t together =
+        bench->hooks[HOOK_SETUP].count || bench->hooks[HOOK_CLEANUP].count ? 1 : count;
+    struct trial **order = mem_alloc(count, sizeof(struct trial *));
+
+    memcpy(order, trials, count * sizeof(struct trial *));
+    for (size_t first = 0; first < count && !rounds->stopped; first += together)
+        run_series(rounds, order + first, together, bench->stop_rule.budget_ns / count * together);
+    if (together < count)
+        notices_add(rounds->notices,
+                    "with --setup or --cleanup the commands do not take turns, so a change in the "
+                    "machine's speed would look like a difference between them");
+    free(order);
+}
+
+static void start_progress(struct progress *progress, const struct benchmark *bench, size_t count)
+{
+    progress_start(progress, count * (bench->warmups + bench->runs * bench->pass_count),
+                   bench->show_output);
+    progress->most = count * (bench->warmups + bench->stop_rule.max_runs * bench->pass_count);
+    progress->budget_ns = bench->stop_rule.budget_ns;
+    if (bench->hides_progress)
+        progress->column = 0;
 }
 
 static void warn_of_outliers(struct notices *notices, const struct results *results)
@@ -233,9 +294,12 @@ static void conclude(struct rounds *rounds, struct trial *const *trials, size_t 
         finished += trials[i]->results.runs;
         warn_of_outliers(rounds->notices, &trials[i]->results);
     }
-    if (finished < count * bench->runs && rounds->progress.total > 1) {
-        snprintf(shortfall, sizeof shortfall, "%s after %zu of %" PRIu64 " runs",
-                 bench->session.signal ? "interrupted" : "stopped", finished, count * bench->runs);
+    const char *how = bench->session.signal ? "interrupted" : "stopped";
+    if (finished >= count * bench->runs && rounds->stopped && bench->stop_rule.max_runs) {
+        notices_add(rounds->notices, "%s after %zu runs", how, finished);
+    } else if (finished < count * bench->runs && rounds->progress.total > 1) {
+        snprintf(shortfall, sizeof shortfall, "%s after %zu of %" PRIu64 " runs", how, finished,
+                 count * bench->runs);
         notices_add(rounds->notices, "%s", shortfall);
     } else if (rounds->progress.total == 1 && benchmark_was_interrupted(bench)) {
         text_copy(shortfall, sizeof shortfall, "interrupted during its only run");
@@ -249,18 +313,6 @@ static void conclude(struct rounds *rounds, struct trial *const *trials, size_t 
         notices_add(rounds->notices, "--timeout ended %" PRIu64 " of the runs", rounds->timeouts);
 }
 
-/* Every run should read the same input. */
-static void check_input(struct rounds *rounds)
-{
-    int waiting = 0;
-
-    rounds->input_start = rounds->progress.total > 1 ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
-    if (rounds->progress.total > 1 && rounds->input_start < 0 && !isatty(STDIN_FILENO) &&
-        ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
-        notices_add(rounds->notices, "standard input is a pipe, so only the first run can read it; "
-                                     "redirect it from a file, which pptop rewinds for each run");
-}
-
 int rounds_run(struct benchmark *bench, struct trial *const *trials, size_t count)
 {
     struct rounds rounds = {.bench = bench, .notices = &bench->selection.notices};
@@ -270,31 +322,23 @@ int rounds_run(struct benchmark *bench, struct trial *const *trials, size_t coun
     for (size_t i = 0; i < count; i++)
         if (!outputs_spare_program(&session->outputs, trials[i]->program.items, &error))
             return print_error(&error);
-    struct trial **order = mem_alloc(count, sizeof(struct trial *));
-    memcpy(order, trials, count * sizeof(struct trial *));
+    start_progress(&rounds.progress, bench, count);
+    if (!run_streams_open(&rounds.streams, bench, rounds.progress.total > 1, &error)) {
+        run_streams_close(&rounds.streams);
+        return print_error(&error);
+    }
     session_listen(session, (struct listener){&rounds, .begin = begin_run, .take = take_tick});
     if (trials[0]->results.is_simulated)
         rounds.functions = stack_table_new();
-    if (!bench->show_output)
-        rounds.discard_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    session->streams[STDOUT_FILENO] = session->streams[STDERR_FILENO] = rounds.discard_fd;
-    progress_start(&rounds.progress, count * (bench->warmups + bench->runs * bench->pass_count),
-                   bench->show_output);
     srandom((unsigned)rounds.progress.start_ns);
-    check_input(&rounds);
     benchmark_print_notices(bench);
-    for (uint64_t i = 0; !rounds.stopped && i < bench->warmups + bench->runs; i++) {
-        rounds.round = i < bench->warmups ? 0 : i - bench->warmups + 1;
-        run_round(&rounds, order, count);
-    }
+    run_trials(&rounds, trials, count);
     progress_clear(&rounds.progress);
     if (session->failed)
         print_error(&session->failure);
     conclude(&rounds, trials, count);
-    if (rounds.discard_fd > 0)
-        close(rounds.discard_fd);
+    run_streams_close(&rounds.streams);
     free(rounds.measures.items);
     stack_table_free(rounds.functions);
-    free(order);
     return rounds.status;
 }

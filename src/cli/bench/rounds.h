@@ -1,5 +1,4 @@
-/* Runs a benchmark's trials in rounds, each round in a new order, so that drift falls on all alike.
- */
+/* Runs a benchmark's trials in rounds, each in a new order, so that drift affects all alike. */
 #ifndef PPTOP_CLI_BENCH_ROUNDS_H
 #define PPTOP_CLI_BENCH_ROUNDS_H
 

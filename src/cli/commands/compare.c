@@ -118,7 +118,7 @@ static bool start(struct compare *compare, struct error *error)
     for (size_t i = 0; i < compare->command_count; i++) {
         struct trial *trial = compare->commands[i];
         const char *command = compare->operands[trial - compare->trials];
-        benchmark_init_trial(bench, trial, command, benchmark_prepare(bench, i));
+        benchmark_init_trial(bench, trial, command, i, &(struct parameters){0});
     }
     for (size_t i = 1; i < compare->count; i++)
         if (!benchmark_check_comparable(&compare->trials[0].results, &compare->trials[i].results,

@@ -83,7 +83,7 @@ static bool parse(struct fit *fit, int argc, char **argv, struct error *error)
 
     fit->program = argv + options_parse(argc, argv, &usage, groups);
     bench->session.target.program = fit->program;
-    const char *prepare = benchmark_prepare(bench, 0);
+    const char *prepare = bench->hooks[HOOK_PREPARE].items[0];
     bool has_placeholder = prepare && strstr(prepare, placeholder);
     for (char **word = fit->program; *word; word++)
         has_placeholder |= strstr(*word, placeholder) != NULL;
@@ -96,28 +96,16 @@ static bool parse(struct fit *fit, int argc, char **argv, struct error *error)
                      "give a command with {n} where the size goes, as in '-- ./bench {n}'");
 }
 
-/* Valid until the next use of `out`. */
-static const char *with_size(struct buffer *out, const char *text, double size)
-{
-    out->length = 0;
-    for (const char *found; (found = strstr(text, placeholder));
-         text = found + strlen(placeholder)) {
-        buffer_bytes(out, text, (size_t)(found - text));
-        buffer_integer(out, (uint64_t)size);
-    }
-    buffer_text(out, text);
-    return buffer_string(out);
-}
-
 static void make_trial(struct fit *fit, struct trial *trial, double size)
 {
     /* A whole command may come as one word, as it does for compare. */
     bool is_line = !fit->program[1] && strchr(*fit->program, ' ');
-    const char *prepare = benchmark_prepare(&fit->bench, 0);
-    struct buffer text = {0}, sized_prepare = {0};
+    struct buffer text = {0}, digits = {0};
 
+    buffer_integer(&digits, (uint64_t)size);
+    const struct parameters parameters = {{{"n", buffer_string(&digits)}}, 1};
     for (char **word = fit->program; *word; word++) {
-        const char *sized = with_size(&text, *word, size);
+        const char *sized = words_substitute(&text, *word, &parameters);
         if (is_line)
             words_split(&trial->program, sized, words_need_shell(sized));
         else
@@ -125,9 +113,8 @@ static void make_trial(struct fit *fit, struct trial *trial, double size)
     }
     text.length = 0;
     words_join(&text, trial->program.items);
-    benchmark_init_trial(&fit->bench, trial, buffer_string(&text),
-                         prepare ? with_size(&sized_prepare, prepare, size) : NULL);
-    buffer_free(&sized_prepare);
+    benchmark_init_trial(&fit->bench, trial, buffer_string(&text), 0, &parameters);
+    buffer_free(&digits);
     buffer_free(&text);
 }
 

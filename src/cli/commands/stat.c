@@ -153,7 +153,7 @@ static bool start(struct stat_command *stat, struct error *error)
         target_describe(target, &command);
     else
         words_join(&command, stat->trial.program.items);
-    benchmark_init_trial(bench, &stat->trial, buffer_string(&command), benchmark_prepare(bench, 0));
+    benchmark_init_trial(bench, &stat->trial, buffer_string(&command), 0, &(struct parameters){0});
     buffer_free(&command);
     if (outputs->record_path)
         results_builder_record_provenance(&outputs->recorder, &bench->about);

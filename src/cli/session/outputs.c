@@ -140,10 +140,19 @@ bool outputs_open(struct outputs *outputs, struct error *error)
                                            is_stdout(outputs->record_path));
     size_t count = outputs->paths.count > 0 ? outputs->paths.count : has_stream;
 
-    outputs->items = mem_alloc(count + 1, sizeof *outputs->items);
+    outputs->items = mem_alloc(count + COUNT_OF(outputs->extras), sizeof *outputs->items);
     for (size_t i = 0; i < count; i++)
         if (!open_exporter(outputs, outputs->paths.items[i], error))
             return false;
+    for (size_t i = 0; i < COUNT_OF(outputs->extras); i++) {
+        if (!outputs->extras[i].path)
+            continue;
+        struct exporter *exporter = &outputs->items[outputs->count++];
+        exporter->format = outputs->extras[i].format;
+        if (!open_sink(outputs, &exporter->sink, outputs->extras[i].path, error))
+            return false;
+        exporter->sink.keeps_old = true;
+    }
     return !outputs->record_path ||
            open_sink(outputs, &outputs->recorder.sink, outputs->record_path, error);
 }

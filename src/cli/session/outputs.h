@@ -19,6 +19,10 @@ struct outputs {
     enum row_kind by;
 
     /* Set these before opening. */
+    struct {
+        const char *path; /* or NULL */
+        const struct format *format;
+    } extras[3];    /* further reports, in formats of the command's own; they leave the stream on */
     int stream;     /* the descriptor that is written without -o; 0 for none */
     bool intervals; /* -o gets each interval or their summary; else one report from the command */
     bool of_stacks; /* that report is a profile */
@@ -26,7 +30,7 @@ struct outputs {
     bool keeps_old; /* also an export or a recording replaces an old file only once it is whole */
     bool is_short;  /* may be set later: the command did not finish, so it replaces no file */
 
-    struct exporter *items; /* one for each -o, or for the stream */
+    struct exporter *items; /* one for each -o, or for the stream; then the extras */
     size_t count;
     struct recorder recorder;
     struct loop *loop; /* set while slow readers must not be waited for */
