@@ -28,8 +28,10 @@ const struct option_spec column_options[] = {
     {0},
 };
 
+#define LIST_WORD(constant, word) ", " #word
+
 const struct option_spec backend_options[] = {
-    {0, "backend", "NAME", take_backend, FIELD(backend), "auto (default), perf, papi, proc or sim"},
+    {0, "backend", "NAME", take_backend, FIELD(backend), "auto (default)" EACH_SOURCE(LIST_WORD)},
     {0},
 };
 

@@ -96,7 +96,7 @@ void value_add(struct value *sum, const struct value *value)
 
 void value_set_by_ticks(struct value *value)
 {
-    value->by_ticks = value->enabled > 0;
+    value->by_ticks = value->enabled > 0 || value->amount > 0;
     if (value->state == VALUE_EXACT && has_few_ticks(value))
         value->state = VALUE_SCALED;
 }

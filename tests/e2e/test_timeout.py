@@ -28,6 +28,12 @@ class UnderTheReaper(Case):
         done = self.pptop("stat", *arguments, status=128 + signal.SIGSYS)
         self.assertIn("try --no-preload", done.err)
 
+    def test_the_programs_exit_belongs_to_the_interval_that_the_limit_ends(self):
+        linger = "trap 'sleep 0.3; exit' TERM; sleep 60 & wait"
+        self.pptop("why", "--timeout", "900ms", "--record", "run.rec", "--", "sh", "-c", linger)
+        self.pptop("replay", "-o", self.export, "run.rec")
+        self.assertGreaterEqual(float(self.rows()[-1]["interval_s"]), 0.3)
+
     def test_it_keeps_the_process_group_and_standard_input(self):
         script = "read line; echo $line $(cut -d' ' -f5 /proc/$$/stat)"
         done = self.pptop("stat", "--timeout", "60s", "--", "sh", "-c", script, feed="typed\n")

@@ -65,7 +65,7 @@ static void print_exit(const char *path)
 
     for (; player_next(&input->player, &next, &error) == READER_FRAME; last = next)
         interval_free(last);
-    exit_summary_report(&report, &input->player.model, last, ROW_THREAD);
+    exit_summary_report(&report, &input->player.model, last, ROW_THREAD, NULL);
     interval_free(last);
     replay_input_close(input);
 }

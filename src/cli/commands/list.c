@@ -223,11 +223,13 @@ static void list_all(struct listing *listing)
     const struct catalog *catalog = &listing->selection.catalog;
 
     if (listing->selection.backend == BACKEND_SIM) {
-        sim_backend.list(list_event, listing);
+        backends[SOURCE_SIM]->list(list_event, listing);
     } else if (!listing->kind || is_event(listing->kind)) {
-        perf_backend.list(list_event, listing);
-        papi_backend.list(list_event, listing);
-        proc_backend.list(list_event, listing);
+        /* The events that need no library come first. */
+        backends[SOURCE_PERF]->list(list_event, listing);
+        for (enum event_source source = 0; source < SOURCES; source++)
+            if (source != SOURCE_PERF && !source_can(source, CAN_SIMULATE))
+                backends[source]->list(list_event, listing);
         for (size_t i = 0; i < catalog->events.count; i++) {
             const struct named_event *named = &catalog->events.items[i];
             /* Those that are generic, or only stand for a name in sysfs, have been listed. */

@@ -89,7 +89,8 @@ static void print_exit_summary(const struct session *session)
 {
     struct report report = {.format = &format_text};
 
-    exit_summary_report(&report, session->model, session->latest, session->outputs.by);
+    exit_summary_report(&report, session->model, session->latest, session->outputs.by,
+                        session->target.follow.no_children ? NULL : &session->outcome.usage);
     report_end(&report);
     fputs(buffer_string(&report.out), stderr);
     report_free(&report);

@@ -33,7 +33,7 @@ static _Noreturn void run_guard(struct terminal_backup backup, int output_fd, in
     sigdelset(&all, SIGTERM);
     setpgid(0, 0);
     sigprocmask(SIG_SETMASK, &all, NULL);
-    prctl(PR_SET_NAME, "pptop-keeper");
+    prctl(PR_SET_NAME, "pptop-guard");
     descriptors_close_all_but((const int[]){backup.fd, output_fd, restored_fd}, 3);
     if (read(restored_fd, &released, 1) != 1 && tcgetattr(backup.fd, &now) == 0) {
         /* A shell may have set modes of its own by now. */

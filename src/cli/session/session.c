@@ -152,6 +152,7 @@ static void finish_program(struct session *session)
     outcome->status = outcome->timed_out ? 0 : status;
     if (!frame)
         return;
+    outcome->usage = usage;
     if (reads_once(session))
         frame->time_ns = session->launch.end_ns - session->start_ns;
     if (session->is_benchmark && session->target.program) {
@@ -175,6 +176,8 @@ static void on_deadline(void *context)
         if (!session->launch.pid)
             return;
     }
+    /* A tick now would leave a last interval of nothing but the program's exit. */
+    loop_set_timer(&session->loop, 0, 0);
     session_signal_program(session, session->outcome.timed_out ? SIGKILL : SIGTERM);
     session->outcome.timed_out = session->launch.ends_descendants = true;
     loop_timer_set(&session->deadline, KILL_AFTER_NS, 0);

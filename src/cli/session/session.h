@@ -18,10 +18,11 @@
 
 /* How a run ended. Complete at the last tick, unless measuring stopped before the program did. */
 struct outcome {
-    int status;         /* the program's; 0 if the time limit ended it */
-    bool timed_out;     /* for running processes: they outlived the measuring */
-    uint64_t peak_rss;  /* bytes; 0 unless it was launched for a benchmark */
-    bool peak_is_bound; /* the program's own peak may be lower */
+    int status;          /* the program's; 0 if the time limit ended it */
+    bool timed_out;      /* for running processes: they outlived the measuring */
+    uint64_t peak_rss;   /* bytes; 0 unless it was launched for a benchmark */
+    bool peak_is_bound;  /* the program's own peak may be lower */
+    struct rusage usage; /* of a program that was measured to its end; else all zeroes */
     uint64_t spawned;
     bool spawned_known;
 };

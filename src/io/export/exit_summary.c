@@ -18,9 +18,27 @@ bool exit_summary_want(struct schema *schema, struct error *error)
     return true;
 }
 
-static void put_row(struct report *report, const struct schema *schema, const struct row *row,
-                    enum row_kind by)
+/*
+ * Threads lack their last switches, and all since the last reading if a signal killed them. The
+ * kernel's sum has those, which completes the total and gives the unattributed row the rest.
+ */
+static struct value complete_switches(const struct row *row, const struct row *total, int event,
+                                      long kernels_sum)
 {
+    const struct value *counted = &total->values[event];
+    double rest = (double)kernels_sum - (value_known(counted) ? counted->amount : 0);
+
+    if (counted->state == VALUE_EXACT || rest < 0)
+        return row->values[event];
+    return row == total                    ? (struct value){.amount = (double)kernels_sum}
+           : row->kind == ROW_UNATTRIBUTED ? (struct value){.amount = rest}
+                                           : row->values[event];
+}
+
+static void put_row(struct report *report, const struct schema *schema, const struct table *table,
+                    const struct row *row, const struct rusage *usage)
+{
+    enum row_kind by = table->options.by;
     const struct column clock = {.event = EVENT_TASK_CLOCK};
     struct buffer name = {0};
 
@@ -37,18 +55,27 @@ static void put_row(struct report *report, const struct schema *schema, const st
         amount_of_column(present_value(row, &clock, schema, RATE_WALL), &clock, schema, RATE_WALL));
     for (size_t i = 0; i < COUNT_OF(shown_events); i++) {
         const struct column column = {.event = schema_find(schema, shown_events[i], 0)};
+        enum account account = event_account(&schema->events[column.event]);
+        struct value value = row->values[column.event];
+        if (usage && (account == ACCOUNT_VOLUNTARY || account == ACCOUNT_INVOLUNTARY))
+            value = complete_switches(row, &table->items[table->count - 1], column.event,
+                                      account == ACCOUNT_VOLUNTARY ? usage->ru_nvcsw
+                                                                   : usage->ru_nivcsw);
         report_amount(report, generic_find(shown_events[i])->heading,
-                      amount_of_column(row->values[column.event], &column, schema, RATE_NONE));
+                      amount_of_column(value, &column, schema, RATE_NONE));
     }
 }
 
 void exit_summary_report(struct report *report, const struct model *model,
-                         const struct interval *last, enum row_kind by)
+                         const struct interval *last, enum row_kind by, const struct rusage *usage)
 {
     struct table table = {0};
     size_t threads = model->live + model->exited, shown = 0;
     char processes[64] = "";
 
+    /* It leaves out the children that nobody waited for. */
+    if (model->processes > 1 || (usage && !usage->ru_maxrss))
+        usage = NULL;
     if (!row_kinds[by].of_processes)
         by = model->processes > THREADS_SHOWN ? ROW_PROGRAM : ROW_THREAD;
     table_build(&table, model, last, (struct table_options){.by = by, .cumulative = true});
@@ -63,6 +90,6 @@ void exit_summary_report(struct report *report, const struct model *model,
     report_table(report, TABLE_TIGHT);
     for (const struct row *row = table.items; row < table.items + table.count; row++)
         if (!row_kinds[row->kind].groups_threads || shown++ < THREADS_SHOWN)
-            put_row(report, model->schema, row, by);
+            put_row(report, model->schema, &table, row, usage);
     table_free(&table);
 }
