@@ -177,7 +177,7 @@ static char *read_line(char *line, int size, void *context)
     const char *end = pass_line(reader);
     reader->indent = strspn(start, " \t");
     start += reader->indent;
-    while (start + length < end && !(strchr(";#", start[length]) &&
+    while (start + length < end && !((start[length] == ';' || start[length] == '#') &&
                                      (length == 0 || isblank((unsigned char)start[length - 1]))))
         length++;
     if (length > 0 && (*start == '[' || reader->indent <= reader->entry.indent))
@@ -205,7 +205,8 @@ static int take_value(void *context, const char *section, const char *key, const
         reader->entry.indent = reader->indent;
         text_copy(reader->entry.key, sizeof reader->entry.key, key);
     }
-    buffer_format(&reader->entry.value, " %s", value);
+    buffer_char(&reader->entry.value, ' ');
+    buffer_text(&reader->entry.value, value);
     return 1;
 }
 

@@ -17,7 +17,8 @@ struct task {
     uint64_t first_interval, last_interval; /* those it has a row in; the last is UINT64_MAX while
                                                it lives */
     size_t members;                         /* the threads that it stands for */
-    size_t processes;                       /* how many of those are a process's first thread */
+    uint32_t name_version; /* rises whenever a thread is renamed; 0 for other tasks */
+    uint32_t processes;    /* how many of those are a process's first thread */
     struct task_info info;
     struct thread_group *pool,
         *process;      /* NULL unless it is a thread; a folded task's group is its pool */

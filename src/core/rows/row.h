@@ -42,6 +42,7 @@ struct row {
     double seconds;             /* the real time that the values cover */
     uint64_t start_ns, end_ns;  /* its life, or what has passed of it */
     bool ran;                   /* for threads and their sets, in an interval */
+    uint32_t name_version;      /* a thread's name is the same while this is; else 0 */
     const struct task *task;    /* the thread, or a set's first one; NULL for the total */
     size_t members;             /* threads */
     uint32_t processes, ended;  /* among those: processes' first threads, and exited ones */

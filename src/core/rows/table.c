@@ -118,10 +118,11 @@ static void add_task_row(struct table *table, const struct task *task, const str
         .start_ns = info->born_ns,
         .end_ns = info->flags & TASK_EXITED ? info->exit_ns : interval->end_ns,
         .ran = ran,
+        .name_version = task->name_version,
         .task = task,
         .members = task->members,
-        .processes = (uint32_t)task->processes,
-        .ended = task->last_interval > interval->index ? 0 : (uint32_t)task->processes,
+        .processes = task->processes,
+        .ended = task->last_interval > interval->index ? 0 : task->processes,
         .busiest_pct = NAN,
     };
 }
@@ -176,6 +177,7 @@ static struct row start_set(const struct table *table, struct row first,
     first.name = row_kinds[first.kind].of_processes && group->text ? group->text : group->name;
     first.values = table->idle;
     first.busiest_pct = 0;
+    first.name_version = 0;
     first.members = first.processes = first.ended = first.tid = 0;
     return first;
 }

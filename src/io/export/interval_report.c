@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 struct row_identity {
+    uint64_t key;
+    uint32_t name_version;
     int tid;
-    char name[16]; /* all of a thread's; a longer one never matches */
     struct cell_cache cells;
 };
 
@@ -198,9 +199,11 @@ static void put_identity(const struct builder *builder, const struct row *row)
     if (place == builder->intervals->count)
         *LIST_PUSH(builder->intervals) = (struct row_identity){0};
     struct row_identity *known = &builder->intervals->items[place];
-    if (known->tid != row->tid || strcmp(known->name, row->name) != 0 || !*row->name) {
-        text_copy(known->name, sizeof known->name,
-                  strlen(row->name) < sizeof known->name ? row->name : "");
+    /* The name itself is not compared, since an idle thread's has left the processor's cache. */
+    if (known->key != row->key || known->tid != row->tid ||
+        known->name_version != row->name_version || !row->name_version) {
+        known->key = row->key;
+        known->name_version = row->name_version;
         known->tid = row->tid;
         known->cells.bytes.length = 0;
     }
