@@ -219,9 +219,13 @@ libprogram_a_SOURCES += \
 	src/io/recording/wait_rows.c src/io/recording/wait_rows.h \
 	src/io/report/amount.c src/io/report/amount.h \
 	src/io/report/csv.c \
+	src/io/report/document.c src/io/report/document.h \
 	src/io/report/format.c src/io/report/format.h \
 	src/io/report/json.c \
+	src/io/report/markdown.c \
 	src/io/report/perf_formats.c \
 	src/io/report/report.c src/io/report/report.h \
 	src/io/report/text.c \
-	src/io/sink.c src/io/sink.h
+	src/io/run_facts.c src/io/run_facts.h \
+	src/io/sink.c src/io/sink.h \
+	src/io/wall_clock.c src/io/wall_clock.h

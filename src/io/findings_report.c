@@ -48,7 +48,18 @@ static void write_title(struct report *report, const struct findings *findings,
     buffer_free(&title);
 }
 
-static void write_for_people(struct report *report, const struct findings *findings)
+static void write_sections(struct report *report, const struct findings *findings)
+{
+    for (size_t rank = 0; rank < findings->count; rank++) {
+        const struct finding *finding = &findings->items[rank];
+        report->states |= finding->sampled ? 1U << VALUE_SAMPLED : 0;
+        report_line(report, LINE_SUBTITLE, "%zu. %s", rank + 1, cause_names[finding->cause]);
+        for (size_t i = 0; i < finding->lines.count; i++)
+            report_line(report, LINE_ITEM, "%s", finding->lines.items[i]);
+    }
+}
+
+static void write_table(struct report *report, const struct findings *findings)
 {
     struct buffer line = {0};
 
@@ -63,6 +74,11 @@ static void write_for_people(struct report *report, const struct findings *findi
         }
     }
     buffer_free(&line);
+}
+
+static void write_for_people(struct report *report, const struct findings *findings)
+{
+    (report->format->is_document ? write_sections : write_table)(report, findings);
     if (findings->ruled_out || findings->limits.count)
         report_empty_line(report);
     if (findings->ruled_out)

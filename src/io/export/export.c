@@ -16,6 +16,7 @@ bool export_interval(struct exporter *exporter, const struct model *model,
     const struct format *format = exporter->format;
     struct table_options options = exporter->options;
 
+    exporter->at_end |= format->is_document;
     options.with_parts = true;
     options.active_only &= !exporter->at_end && !format->of_counters;
     options.with_idle_unattributed = exporter->at_end && !format->of_counters;

@@ -10,8 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Any row but those of tasks. `id` is left out if negative, and `value` if NULL. */
@@ -36,55 +34,18 @@ void recorder_fact(struct recorder *recorder, const char *key, const char *text)
     put_row(&recorder->text, "fact", -1, key, NULL, text);
 }
 
-void recorder_processor(struct buffer *name)
-{
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    char line[256];
-
-    /* The first processor's paragraph: x86 has a name there, and Arm two numbers. */
-    while (file && fgets(line, sizeof line, file) && *line != '\n') {
-        char *text = line, *key = text_trim(strsep(&text, ":"));
-        if (text && strcmp(key, "model name") == 0)
-            buffer_text(name, text_trim(text));
-        else if (text && (strcmp(key, "CPU implementer") == 0 || strcmp(key, "CPU part") == 0))
-            buffer_format(name, "%s%s %s", name->length ? ", " : "", key, text_trim(text));
-    }
-    if (file)
-        fclose(file);
-}
-
-static void put_machine(struct recorder *recorder)
-{
-    struct utsname system = {0};
-    struct buffer processor = {0};
-    struct tm now;
-    char text[64];
-
-    uname(&system);
-    recorder_fact(recorder, "host", system.nodename);
-    recorder_fact(recorder, "kernel", system.release);
-    recorder_fact(recorder, "machine", system.machine);
-    recorder_processor(&processor);
-    recorder_fact(recorder, "processor", buffer_string(&processor));
-    buffer_free(&processor);
-    put_row(&recorder->text, "fact", -1, "processors", &(int64_t){sysconf(_SC_NPROCESSORS_ONLN)},
-            "");
-    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &now));
-    recorder_fact(recorder, "started", text);
-}
-
 static void put_origin(struct recorder *recorder, const struct origin *origin)
 {
-    struct buffer command = {0};
+    struct run_facts facts = {0};
 
-    for (char *const *word = origin->program; word && *word; word++)
-        buffer_format(&command, "%s%s", command.length ? " " : "", *word);
-    if (origin->attached && *origin->attached)
-        buffer_format(&command, "attached to %s", origin->attached);
-    recorder_fact(recorder, "command", buffer_string(&command));
-    buffer_free(&command);
-    if (origin->backend)
-        recorder_fact(recorder, "backend", origin->backend);
+    run_facts_of_origin(&facts, origin);
+    for (enum run_fact i = 0; i < RUN_FACTS; i++)
+        if (i == FACT_PROCESSORS)
+            put_row(&recorder->text, "fact", -1, run_fact_keys[i],
+                    &(int64_t){strtol(facts.items[i], NULL, 10)}, "");
+        else if (facts.items[i])
+            recorder_fact(recorder, run_fact_keys[i], facts.items[i]);
+    run_facts_free(&facts);
     if (origin->interval_ns)
         put_row(&recorder->text, "fact", -1, "interval_ns",
                 &(int64_t){(int64_t)origin->interval_ns}, "");
@@ -100,7 +61,6 @@ void recorder_begin(struct recorder *recorder, const struct schema *schema,
         buffer_format(&recorder->text, "%s%c", recording_fields[i], i + 1 < FIELDS ? ',' : '\n');
     put_row(&recorder->text, "pptop", -1, "version",
             &(int64_t){origin->has_stacks ? RECORDING_VERSION : 1}, PACKAGE_STRING);
-    put_machine(recorder);
     put_origin(recorder, origin);
 }
 

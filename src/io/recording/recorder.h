@@ -11,16 +11,8 @@
 #include "core/events/columns.h"
 #include "io/recording/recording.h"
 #include "io/recording/stack_rows.h"
+#include "io/run_facts.h"
 #include "io/sink.h"
-
-/* How the measuring was started; any member may be left 0. */
-struct origin {
-    const char *backend;
-    char *const *program; /* the launched command, which ends with NULL */
-    const char *attached; /* or what was attached to: "process 12,34" */
-    uint64_t interval_ns;
-    bool has_stacks; /* or waits: only then are they kept, and the version is 2 */
-};
 
 /* Start from all zeroes, and open the sink. */
 struct recorder {
@@ -35,8 +27,6 @@ struct recorder {
     bool with_cmdline; /* may be set: else command lines are left out */
 };
 
-/* Appends this machine's processor, as the fact of that name has it. */
-void recorder_processor(struct buffer *name);
 /* Describes this machine and the origin. The schema must outlive the recorder, and may change. */
 void recorder_begin(struct recorder *recorder, const struct schema *schema,
                     const struct origin *origin);

@@ -7,9 +7,9 @@
 const struct format format_prometheus = {.names = {"prometheus", "prom"}, .of_counters = true};
 static const struct format format_folded = {.names = {"folded"}, .of_stacks = true};
 
-static const struct format *const formats[] = {&format_text,      &format_csv,       &format_json,
-                                               &format_perf_csv,  &format_perf_json, &format_folded,
-                                               &format_prometheus};
+static const struct format *const formats[] = {
+    &format_text,     &format_csv,       &format_json,   &format_markdown,
+    &format_perf_csv, &format_perf_json, &format_folded, &format_prometheus};
 
 static const struct format *find(const char *word)
 {

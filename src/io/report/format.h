@@ -5,7 +5,7 @@
 #include "io/report/report.h"
 
 extern const struct format format_text, format_csv, format_json, format_prometheus, format_perf_csv,
-    format_perf_json;
+    format_perf_json, format_markdown;
 
 bool format_parse(const char *name, const struct format **format, struct error *error);
 /* `format`, or if that is NULL the one that the ending of `path` names; else text. */
@@ -13,6 +13,9 @@ const struct format *format_for(const struct format *format, const char *path);
 
 /* Any text as one CSV field, which a spreadsheet will not take for a formula. */
 void csv_text(struct buffer *out, const char *text);
+/* Clean text that stays text in Markdown, also in a table: as it is, or as a code span. */
+void markdown_text(struct buffer *out, const char *text);
+void markdown_code(struct buffer *out, const char *text);
 /* Clean text as a JSON string. */
 void json_text(struct buffer *out, const char *text);
 

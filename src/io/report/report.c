@@ -124,6 +124,7 @@ void report_cell(struct report *report, struct report_cell *cell)
         return;
     if (format->for_people && !cell->text)
         cell->text = text_of_number(report, cell);
+    report->states |= 1U << cell->state;
     format->cell(report, cell);
     report->cells++;
 }

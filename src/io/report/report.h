@@ -26,9 +26,12 @@
 
 enum line_kind {
     LINE_TITLE,
+    LINE_SUBTITLE,
     LINE_SENTENCE,
+    LINE_ITEM,    /* of a list */
     LINE_DRAWING, /* its spaces matter */
     LINE_EMPTY,
+    LINE_KINDS
 };
 
 /* How a table is laid out as plain text. */
@@ -61,12 +64,14 @@ struct report_cell {
 };
 
 struct report;
+struct run_facts;
 
 /* A writer. Its functions append to `report->out`; those that it does not need are NULL. */
 struct format {
     const char *names[4]; /* for --format, and as the endings of files */
     bool for_people;      /* rounded amounts, headings and sentences, in place of exact numbers */
     bool nested;          /* has objects and lists, and takes cells before the table as facts */
+    bool is_document;     /* is written whole at the end, with the facts and the notices */
     bool of_counters;     /* only for running totals of intervals; takes no report */
     bool of_stacks;       /* only for a profile, which writes it; takes no report */
     bool of_perf;         /* only for stat, which gives it the lines of `perf stat` */
@@ -83,15 +88,18 @@ struct report {
     const struct format *format;
     /* If set, JSON is one document with the facts, these and the rows; else a line for each row. */
     const struct notices *notices;
-    struct buffer out;     /* may be emptied between rows */
-    bool is_file;          /* it goes to a file that -o names */
-    const char *separator; /* these two are for perf's formats */
+    const struct run_facts *facts; /* for a document; may be NULL */
+    struct buffer out;             /* may be emptied between rows */
+    bool is_file;                  /* it goes to a file that -o names */
+    const char *separator;         /* these two are for perf's formats */
     time_t started;
 
     /* For the writer. */
     unsigned style;        /* enum table_style */
     size_t rows, cells;    /* so far in this table, and in this row */
     struct buffer heading; /* what it puts here goes before the current row */
+    struct buffer rule;    /* what Markdown has below the heading */
+    unsigned states;       /* a bit for each `enum value_state` that has been shown */
     void *state;
 
     bool in_table, in_row;

@@ -1,0 +1,23 @@
+/* Turns the times of a run, which count from its start, into times of day. */
+#ifndef PPTOP_IO_WALL_CLOCK_H
+#define PPTOP_IO_WALL_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { WALL_TEXT_MAX = 32 };
+
+/* All zeroes if the time of day is not known. */
+struct wall_clock {
+    int64_t zero_ms;    /* since 1970, of the run's time 0 */
+    bool whole_seconds; /* it is only known to the second */
+};
+
+/* From "2026-01-31T12:00:00Z", with or without milliseconds; unknown for any other text. */
+struct wall_clock wall_clock_parse(const char *text);
+/* The same form, in UTC. Both write "" and return false if `clock` is NULL or unknown. */
+bool wall_clock_utc(const struct wall_clock *clock, uint64_t ns, char text[WALL_TEXT_MAX]);
+/* "13:00:00", in the user's time zone. */
+bool wall_clock_local(const struct wall_clock *clock, uint64_t ns, char text[WALL_TEXT_MAX]);
+
+#endif
