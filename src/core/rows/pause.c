@@ -61,8 +61,8 @@ static void apply_readings(const struct pause *pause, struct paused_task *task,
         advance(&latest->enabled, &counted->enabled, readings[i].enabled, !pause->is_on);
         advance(&latest->running, &counted->running, readings[i].running, !pause->is_on);
         /* What was missed during a pause was not wanted. */
-        counted->state =
-            pause->is_on && readings[i].state <= VALUE_PARTIAL ? VALUE_EXACT : readings[i].state;
+        counted->state = pause->is_on && readings[i].state <= VALUE_NOT_COUNTED ? VALUE_EXACT
+                                                                                : readings[i].state;
         readings[i] = *counted;
     }
 }

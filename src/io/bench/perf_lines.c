@@ -169,8 +169,8 @@ static void put_line(struct report *report, const struct perf_lines *lines, stru
 {
     struct value nothing[EVENTS_MAX];
 
-    /* Counting was disabled for all of the time. */
-    if (line.seconds == 0 && line.value.state <= VALUE_NOT_COUNTED && line.value.amount == 0) {
+    /* Counting was disabled for all of the time; the model gives such an interval 1 ns. */
+    if (line.seconds <= 1e-9 && line.value.state <= VALUE_NOT_COUNTED && line.value.amount == 0) {
         line.value = (struct value){.state = VALUE_NOT_COUNTED};
         for (size_t i = 0; i < EVENTS_MAX; i++)
             nothing[i] = line.value;
