@@ -160,7 +160,7 @@ bool trial_event(const struct event *event, struct event_plan *planned, struct e
             code = narrowed;
     }
     /* Apple's PMU cannot count in a virtual machine, and refuses an event that would. */
-    if (code == EOPNOTSUPP && !attr->exclude_guest) {
+    if (code == EOPNOTSUPP && !attr->exclude_guest && !attr->exclude_host) {
         attr->exclude_guest = 1;
         code = trial_open(attr);
     }
