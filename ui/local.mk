@@ -26,5 +26,6 @@ libprogram_a_SOURCES += \
 	ui/table_fields.c ui/table_fields.h \
 	ui/table_lines.c ui/table_lines.h \
 	ui/table_view.c ui/table_view.h \
+	ui/table_view_rows.c \
 	ui/transcript.c ui/transcript.h \
 	ui/widgets.c ui/widgets.h

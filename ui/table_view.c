@@ -10,15 +10,6 @@
 
 enum { DEPTH_MAX = 31 };
 
-/* A copy of all that a row points to. */
-struct frozen_row {
-    struct frozen_row *next;
-    struct task task;
-    struct thread_group pool, process, sets[PROCESS_SETS];
-    char *name, *cmdline;
-    struct value values[];
-};
-
 struct node {
     const struct row *row;
     struct node *parent, *first_child, *next;
@@ -36,88 +27,6 @@ struct arranging {
     size_t count;
     struct key_map sets_by_key, sets_by_pid; /* numbers of nodes, from 1 */
 };
-
-static struct table_options options_for(const struct settings *settings, enum row_kind by)
-{
-    return (struct table_options){.by = by,
-                                  .active_only = settings->active_only && by == ROW_THREAD,
-                                  .with_exited = settings->with_exited,
-                                  .with_parts = settings->regions,
-                                  .cumulative = rate_is_total(settings->rate)};
-}
-
-bool table_view_holds(const struct table_view *view, const struct model *model,
-                      const struct settings *settings)
-{
-    return view->frozen && rate_is_total(settings->rate) &&
-           view->sets.options.by == settings_grouping(settings) &&
-           view->threads.options.active_only == settings->active_only &&
-           view->threads.options.with_parts == settings->regions &&
-           view->threads.event_count == model->schema->count;
-}
-
-void table_view_thaw(struct table_view *view)
-{
-    while (view->frozen) {
-        struct frozen_row *next = view->frozen->next;
-        free(view->frozen->name);
-        free(view->frozen->cmdline);
-        free(view->frozen);
-        view->frozen = next;
-    }
-}
-
-void table_view_load(struct table_view *view, const struct model *model,
-                     const struct interval *interval, const struct settings *settings)
-{
-    table_view_thaw(view);
-    view->processes = model->processes;
-    table_build(&view->threads, model, interval, options_for(settings, ROW_THREAD));
-    view->sets.count = 0;
-    view->sets.options.by = ROW_THREAD;
-    if (settings_grouping(settings) != ROW_THREAD)
-        table_build(&view->sets, model, interval,
-                    options_for(settings, settings_grouping(settings)));
-}
-
-static struct thread_group *freeze_process(struct frozen_row *copy,
-                                           const struct thread_group *process)
-{
-    copy->process = *process;
-    copy->process.text = copy->cmdline = process->text ? mem_string(process->text) : NULL;
-    for (enum process_set set = 0; set < PROCESS_SETS; set++)
-        copy->process.sets[set] = memcpy(&copy->sets[set], process->sets[set], sizeof *process);
-    return &copy->process;
-}
-
-static void freeze_table(struct table_view *view, struct table *table)
-{
-    size_t size = table->event_count * sizeof(struct value);
-
-    for (struct row *row = table->items; row < table->items + table->count; row++) {
-        struct frozen_row *copy = mem_alloc(1, sizeof *copy + size);
-        copy->next = view->frozen;
-        view->frozen = copy;
-        row->name = copy->name = mem_string(row->name);
-        if (row->values != table->idle)
-            row->values = memcpy(copy->values, row->values, size);
-        if (!row->task)
-            continue;
-        copy->task = *row->task;
-        copy->task.totals = NULL;
-        if (row->task->pool)
-            copy->task.pool = memcpy(&copy->pool, row->task->pool, sizeof copy->pool);
-        if (row->task->process)
-            copy->task.process = freeze_process(copy, row->task->process);
-        row->task = &copy->task;
-    }
-}
-
-void table_view_freeze(struct table_view *view)
-{
-    freeze_table(view, &view->threads);
-    freeze_table(view, &view->sets);
-}
 
 static void add_node(struct arranging *work, const struct table *table, const struct row *row)
 {
@@ -179,21 +88,26 @@ static void add_thread_nodes(struct arranging *work)
 {
     const struct table *threads = &work->view->threads;
     const struct thread_group *last = NULL;
-    struct node *set = NULL;
+    uint32_t number = 0;
 
     for (const struct row *row = threads->items; row->kind != ROW_TOTAL; row++) {
         const struct thread_group *group = task_group(row->task, work->by);
         if (row_kinds[work->by].of_processes && row_kinds[row->kind].is_set)
             continue;
         if (group != last)
-            set = group ? find_set(work, &work->sets_by_key, group->id) : NULL;
+            number = group ? key_map_get(&work->sets_by_key, group->id) : 0;
         last = group;
+        if (!number) {
+            add_node(work, threads, row);
+            continue;
+        }
+        struct node *set = &work->view->nodes[number - 1];
         /* A pool of one is shown as its thread, and a process of one thread as the process. */
-        bool alone = set && set->row->members == 1 && work->by != ROW_CGROUP;
-        if (set && (row_kinds[row->kind].is_set || (alone && work->by == ROW_PROCESS)))
+        bool alone = set->row->members == 1 && work->by != ROW_CGROUP;
+        if (row_kinds[row->kind].is_set || (alone && work->by == ROW_PROCESS))
             continue;
         /* Most of a machine's threads are in folded processes, where only a filter needs them. */
-        if (set && !alone && !*work->settings->filter &&
+        if (!alone && !*work->settings->filter &&
             (set->hides_members || (set->hides_members = is_folded(work->settings, set->row))))
             continue;
         add_node(work, threads, row);

@@ -53,7 +53,7 @@ static void assert_refused(cgroup_chooser *chooser, const char *typed, const cha
 
 TEST(a_container_is_found_in_every_layout)
 {
-    const char *const ids[] = {"d0c1", "D0C2", NULL,   NULL,   "containerd://c1d0" REST,
+    const char *const ids[] = {"d0c1", "D0C2", NULL,   NULL,   ("containerd://c1d0" REST),
                                "c2",   NULL,   "8000", "8111", "web"};
 
     for (size_t i = 0; i < COUNT_OF(ids); i++) {
