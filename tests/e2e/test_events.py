@@ -93,7 +93,16 @@ class Information(Case):
         ]
 
     def test_list_filters_by_kind_glob_and_text(self):
-        views = ["overview", "cache", "branches", "memory", "scheduler", "stalls", "waits"]
+        views = [
+            "overview",
+            "cache",
+            "branches",
+            "memory",
+            "scheduler",
+            "stalls",
+            "waits",
+            "topdown",
+        ]
         self.assertEqual(self.names("views"), views)
         self.assertEqual(self.names("metrics")[:2], ["cpu_pct", "ipc"])
         self.assertEqual(self.names("M??OR-faults"), ["minor-faults", "major-faults"])

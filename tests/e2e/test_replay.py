@@ -208,7 +208,7 @@ class Damage(Replay):
         self.assertIn("is an interval export", self.refusal(EXPECTED))
         renamed = text.replace("time_ns", "Time ns").replace("cpi", "cpu_pct")
         self.assertIn("lacks some of a recording's columns", self.refusal(renamed))
-        self.assertIn("version 2", self.refusal(text.replace("version,1", "version,2")))
+        self.assertIn("version 99", self.refusal(text.replace("version,1", "version,99")))
         self.assertIn("is empty", self.refusal(""))
         self.assertIn("second recording", self.refusal(text + text))
         self.assertIn("longer than the limit", self.refusal(text + "x" * 70000 + "\n"))
