@@ -32,7 +32,7 @@ class UnderTheReaper(Case):
         linger = "trap 'sleep 0.3; exit' TERM; sleep 60 & wait"
         self.pptop("why", "--timeout", "900ms", "--record", "run.rec", "--", "sh", "-c", linger)
         self.pptop("replay", "-o", self.export, "run.rec")
-        self.assertGreaterEqual(float(self.rows()[-1]["interval_s"]), 0.3)
+        self.assertGreaterEqual(float(self.rows()[-1]["interval"]), 0.3)
 
     def test_it_keeps_the_process_group_and_standard_input(self):
         script = "read line; echo $line $(cut -d' ' -f5 /proc/$$/stat)"
