@@ -7,7 +7,18 @@ enum { STALL_NS = 1000000000, FIRST_NAP_NS = 200000, LONGEST_NAP_NS = 50000000 }
 static uint64_t clock_offset_ns; /* modulo 2^64 */
 static bool has_clock_offset;
 
-bool client_wait(struct segment *segment, struct wait *wait, uint32_t *word, uint32_t value)
+/* Start from all zeroes. */
+struct wait {
+    uint64_t idle_ns;   /* slept since pptop last answered anyone */
+    uint64_t served_ns; /* the time of that answer */
+    long nap_ns;
+};
+
+/*
+ * Sleeps for a while, or until `*word` is woken or is not `value`. Returns false, with pptop marked
+ * as stalled, if that has died or has answered nobody for a second.
+ */
+static bool client_wait(struct segment *segment, struct wait *wait, uint32_t *word, uint32_t value)
 {
     if (LOAD(segment->stalled))
         return false;

@@ -6,10 +6,14 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+BACKENDS_PUBLIC = [
+    f"backends/{name}.h"
+    for name in ("backend", "library", "proc/accounts", "proc/procfs", "perf/perf_sampling")
+]
 MAY_INCLUDE = {
     "src/core": ["src/core"],
     "backends": ["backends", "src/core"],
-    "src/collect": ["src/collect", "src/core", "backends", "preload/protocol.h"],
+    "src/collect": ["src/collect", "src/core", "preload/protocol.h", *BACKENDS_PUBLIC],
     "src/io": ["src/io", "src/core"],
     "ui": ["ui", "src/core"],
     "src/cli": ["src", "ui", "backends"],

@@ -21,6 +21,9 @@ libprogram_a_SOURCES += \
 	src/cli/commands/replay.c \
 	src/cli/commands/stat.c \
 	src/cli/commands/why.c \
+	src/cli/doctor/doctor_checks.c src/cli/doctor/doctor_checks.h \
+	src/cli/doctor/known_loops.c src/cli/doctor/known_loops.h \
+	src/cli/doctor/self_test.c src/cli/doctor/self_test.h \
 	src/cli/event_patterns.c src/cli/event_patterns.h \
 	src/cli/messages.c src/cli/messages.h \
 	src/cli/options.c src/cli/options.h \
@@ -42,17 +45,15 @@ libprogram_a_SOURCES += \
 	src/cli/session/loop.c src/cli/session/loop.h \
 	src/cli/session/outputs.c src/cli/session/outputs.h \
 	src/cli/session/session.c src/cli/session/session.h \
+	src/cli/session/setup.c \
 	src/cli/session/stack_options.c src/cli/session/stack_options.h \
 	src/cli/session/target.c src/cli/session/target.h \
 	src/collect/backend_chain.c src/collect/backend_chain.h \
 	src/collect/clock.h \
 	src/collect/host/cgroup.c src/collect/host/cgroup.h \
 	src/collect/host/competitors.c src/collect/host/competitors.h \
-	src/collect/host/doctor_checks.c src/collect/host/doctor_checks.h \
 	src/collect/host/host_reader.c src/collect/host/host_reader.h \
-	src/collect/host/known_loops.c src/collect/host/known_loops.h \
 	src/collect/host/processors.c src/collect/host/processors.h \
-	src/collect/host/self_test.c src/collect/host/self_test.h \
 	src/collect/launch/channel.c src/collect/launch/channel.h \
 	src/collect/launch/command_scan.c src/collect/launch/command_scan.h \
 	src/collect/launch/descriptors.h \
@@ -105,6 +106,7 @@ libprogram_a_SOURCES += \
 	src/collect/threads/thread_private.h \
 	src/collect/threads/thread_table.c src/collect/threads/thread_table.h \
 	src/collect/threads/unattributed.c src/collect/threads/unattributed.h \
+	src/collect/trial_plans.c src/collect/trial_plans.h \
 	src/collect/waits/descriptors.c src/collect/waits/descriptors.h \
 	src/collect/waits/relatives.c src/collect/waits/relatives.h \
 	src/collect/waits/resident.c src/collect/waits/resident.h \

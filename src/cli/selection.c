@@ -2,6 +2,7 @@
 
 #include "backends/names/this_processor.h"
 #include "cli/event_patterns.h"
+#include "collect/trial_plans.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "io/config.h"
@@ -92,7 +93,7 @@ bool selection_load(struct selection *selection, struct error *error)
            find_view(selection, selection->view_name ? selection->view_name : "overview", error);
 }
 
-struct column_request selection_request(const struct selection *selection)
+static struct column_request selection_request(const struct selection *selection)
 {
     return (struct column_request){.events = selection->events.items,
                                    .event_count = selection->events.count,

@@ -31,7 +31,6 @@ extern const struct option_spec column_options[], backend_options[];
 
 /* Loads the catalog, defines the -M formulas and finds the view. */
 bool selection_load(struct selection *selection, struct error *error);
-struct column_request selection_request(const struct selection *selection);
 /* After loading: picks the backends and makes the columns, whose events become wanted. */
 bool selection_resolve(struct selection *selection, struct error *error);
 void selection_free(struct selection *selection);

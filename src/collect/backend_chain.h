@@ -23,31 +23,21 @@ struct backend_chain {
 /* Probes the backends. `auto` falls back to /proc with a notice; a named one must work. */
 bool chain_init(struct backend_chain *chain, enum backend_choice choice, struct schema *schema,
                 struct notices *notices, struct error *error);
-/* Checks the names of the schema's events from `first` on. */
-bool chain_resolve(struct schema *schema, size_t first, const struct catalog *catalog,
-                   struct error *error);
 /*
  * Plans for the schema's wanted events, with a notice for whatever is not counted as asked.
  * No counters of an earlier plan may be open.
  */
 void chain_plan(struct backend_chain *chain, const struct columns *const *columns,
                 size_t columns_count);
+/* The same without the notices. */
+void chain_plan_silently(struct backend_chain *chain, const struct columns *const *columns,
+                         size_t count);
 /*
  * Keeps what chain_plan made, whose counters may stay open, and makes extra plans for the wanted
  * events that it lacks. No counters of earlier extra plans may be open.
  */
 void chain_plan_extra(struct backend_chain *chain, const struct columns *const *columns,
                       size_t columns_count);
-/*
- * Makes the columns of a request and a view, which may be NULL, as they suit this machine: the
- * view's fallback where none of its hardware events counts, and without what cannot be counted.
- * Leaves the current plans alone.
- */
-struct columns *chain_columns(const struct backend_chain *chain, const struct catalog *catalog,
-                              struct column_request request, const struct view *view,
-                              struct error *error);
-/* How one resolved event would be counted by itself. */
-struct event_plan chain_try(const struct backend_chain *chain, const struct event *event);
 /* The first backend in use: "perf_event", "PAPI" or "/proc". */
 const char *chain_name(const struct backend_chain *chain);
 /* The plan of the first backend in use that has the capability, or NULL. */

@@ -83,6 +83,11 @@ class ProcOfAnotherNamespace(Case):
         self.assertEqual({row["user-time"] for row in rows}, {""})
         self.assertIn("/proc belongs to another PID namespace", self.done.err)
 
+    def test_a_timeout_still_ends_what_the_run_started(self):
+        run = "sleep 60 & echo $! >child; wait"
+        script = f'"$0" stat --timeout 500ms -- sh -c \'{run}\'; ! kill -0 "$(cat child)"'
+        self.finish(self.start([*OWN_PIDS, "sh", "-c", script, PPTOP]))
+
     def test_what_needs_it_is_refused(self):
         for arguments in ["-p 1", "--backend proc -- true"]:
             command = [*OWN_PIDS, "sh", "-c", f'"$0" -b {arguments}; exit $?', PPTOP]

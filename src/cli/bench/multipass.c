@@ -1,5 +1,6 @@
 #include "cli/bench/multipass.h"
 
+#include "collect/trial_plans.h"
 #include "core/bench/passes.h"
 #include "core/memory.h"
 

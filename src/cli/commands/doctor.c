@@ -1,10 +1,10 @@
 /* pptop doctor: what this machine allows, and how to get the rest. */
 #include "cli/commands/commands.h"
+#include "cli/doctor/doctor_checks.h"
+#include "cli/doctor/self_test.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/print.h"
-#include "collect/host/doctor_checks.h"
-#include "collect/host/self_test.h"
 #include "core/memory.h"
 #include "io/report/format.h"
 

@@ -4,6 +4,7 @@
 #include "cli/messages.h"
 #include "cli/print.h"
 #include "cli/selection.h"
+#include "collect/trial_plans.h"
 #include "core/events/grammar.h"
 #include "core/memory.h"
 #include "core/text.h"

@@ -1,5 +1,6 @@
 #include "cli/screen/live_screen.h"
 
+#include "collect/trial_plans.h"
 #include "core/memory.h"
 #include "core/rows/frame_merge.h"
 #include "core/text.h"

@@ -41,7 +41,8 @@ void terminal_restore(const struct terminal_backup *backup)
         tcsetattr(backup->fd, TCSANOW, &backup->before);
 }
 
-void terminal_report_restored(const struct terminal_backup *backup)
+/* Safe in a signal handler. */
+static void terminal_report_restored(const struct terminal_backup *backup)
 {
     if (backup->restored_fd >= 0 && write(backup->restored_fd, "", 1) >= 0)
         close(backup->restored_fd);

@@ -40,9 +40,8 @@ bool terminal_in_foreground(void);
 bool terminal_open(struct terminal *terminal, struct loop *loop, bool mouse, struct error *error);
 /* The canvas to paint on; NULL while the terminal is someone else's, or lost. */
 struct canvas *terminal_canvas(struct terminal *terminal);
-/* Both are safe in a signal handler. */
+/* Safe in a signal handler. */
 void terminal_restore(const struct terminal_backup *backup);
-void terminal_report_restored(const struct terminal_backup *backup);
 /* Ends the drawing; `file` stays open for text. */
 void terminal_leave(struct terminal *terminal);
 void terminal_close(struct terminal *terminal);

@@ -97,6 +97,12 @@ int session_run(struct session *session);
 int session_run_unmeasured(struct session *session, const struct launch_request *request);
 void session_close(struct session *session);
 
+/* For setup.c. */
+
+bool session_open_loop(struct session *session, struct error *error);
+/* Returns whether the session goes on, now that stacks cannot be sampled. */
+bool session_do_without_stacks(struct session *session, const struct error *why);
+
 /* For a screen, while the session runs. */
 
 /* Prints those that are new, unless there is a screen or it is a benchmark. */

@@ -43,11 +43,6 @@ void launch_prepare(void)
     }
 }
 
-rlim_t launch_descriptor_limit(void)
-{
-    return inherited.limits[0].rlim_cur;
-}
-
 static void restore_inherited(void)
 {
     for (int number = 1; number < SIGRTMIN; number++)

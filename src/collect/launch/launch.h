@@ -29,9 +29,6 @@ struct launch {
  */
 void launch_prepare(void);
 
-/* The soft limit on descriptors that a launched program gets. */
-rlim_t launch_descriptor_limit(void);
-
 /* Forks the child, which waits. */
 bool launch_hold(struct launch *launch, const struct launch_request *request, struct error *error);
 /* Lets it exec. If that fails the child is reaped, and the error's kind is 126 or 127. */

@@ -50,8 +50,9 @@ static void end_descendants(void)
         if (ended > 0)
             continue;
         procfs_processes(&pids);
-        if (pids.count == 0)
-            return;
+        /* The /proc of another PID namespace lists none. */
+        for (int pid = pids.count ? 0 : (int)procfs_last_pid(); pid > 1; pid--)
+            *LIST_PUSH(&pids) = pid;
         for (size_t i = 0; i < pids.count; i++) {
             int pid = pids.items[i];
             if (waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)

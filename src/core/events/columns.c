@@ -349,7 +349,7 @@ struct value column_evaluate(const struct column *column, const struct value *ev
                                       : formula_evaluate(&column->formula, events, seconds);
 }
 
-bool column_countable(const struct column *column, const struct schema *schema)
+static bool column_countable(const struct column *column, const struct schema *schema)
 {
     for (size_t i = 0; i < column->formula.count; i++) {
         const struct step *step = &column->formula.items[i];

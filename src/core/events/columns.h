@@ -64,7 +64,6 @@ bool columns_use_pmu(const struct columns *columns);
 /* Cycles of some modes only, over the time in all modes, are no frequency: that is undefined. */
 struct value column_evaluate(const struct column *column, const struct value *events,
                              double seconds);
-bool column_countable(const struct column *column, const struct schema *schema);
 /* Whether a metric's operands are counted at different times, being in different groups. */
 bool column_crosses_groups(const struct column *column, const struct schema *schema);
 

@@ -1,4 +1,4 @@
-#include "collect/host/known_loops.h"
+#include "cli/doctor/known_loops.h"
 
 #include "collect/threads/counter_set.h"
 #include "core/memory.h"

@@ -1,7 +1,7 @@
-#include "collect/host/self_test.h"
+#include "cli/doctor/self_test.h"
 
 #include "backends/perf/trial.h"
-#include "collect/host/known_loops.h"
+#include "cli/doctor/known_loops.h"
 #include "core/memory.h"
 #include "core/text.h"
 

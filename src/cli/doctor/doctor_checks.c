@@ -1,4 +1,4 @@
-#include "collect/host/doctor_checks.h"
+#include "cli/doctor/doctor_checks.h"
 
 #include "backends/papi/papi.h"
 #include "backends/perf/trial.h"

@@ -1,6 +1,6 @@
 /* Loops whose counts are known, and a way to count one in a child process. */
-#ifndef PPTOP_COLLECT_HOST_KNOWN_LOOPS_H
-#define PPTOP_COLLECT_HOST_KNOWN_LOOPS_H
+#ifndef PPTOP_CLI_DOCTOR_KNOWN_LOOPS_H
+#define PPTOP_CLI_DOCTOR_KNOWN_LOOPS_H
 
 #include "core/value.h"
 

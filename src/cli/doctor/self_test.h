@@ -1,6 +1,6 @@
 /* Tests this machine's hardware counters on loops whose counts are known. */
-#ifndef PPTOP_COLLECT_HOST_SELF_TEST_H
-#define PPTOP_COLLECT_HOST_SELF_TEST_H
+#ifndef PPTOP_CLI_DOCTOR_SELF_TEST_H
+#define PPTOP_CLI_DOCTOR_SELF_TEST_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* What this machine allows pptop, and how to get the rest. It only looks. */
-#ifndef PPTOP_COLLECT_HOST_DOCTOR_CHECKS_H
-#define PPTOP_COLLECT_HOST_DOCTOR_CHECKS_H
+#ifndef PPTOP_CLI_DOCTOR_DOCTOR_CHECKS_H
+#define PPTOP_CLI_DOCTOR_DOCTOR_CHECKS_H
 
 #include <stddef.h>
 
