@@ -69,13 +69,15 @@ class InNamespace(Case):
         as_user = [*self.inside, *AS_USER]
         self.target("name=mine say=ready park", as_user)
         pptop = self.attach("-a", "-I", "20", "-e", "task-clock,minor-faults", before=as_user)
+        self.await_intervals(pptop, 2)
         hidden.stdin.close()
         hidden.stdout.readline()
         self.assertIn("may not watch 2 of the processes", interrupt(self, pptop).err)
         rows = named(self.rows(), "(not permitted)")
         self.assertEqual({row["name"] for row in of_kind(self.rows(), "process")}, {"mine"})
         self.assert_task_clock(column_sum(rows, "task-clock") / 1e9, 0.059, 0.075)
-        self.assertEqual({row["minor-faults"] for row in rows}, {""})
+        faults = {(row["task-clock"] != "0", row["minor-faults"]) for row in rows}
+        self.assertEqual(faults, {(True, ""), (False, "0")})
         refused = self.pptop("-b", "--name", "root", before=as_user, status=125)
         self.assertIn("may not watch", refused.err)
 

@@ -102,8 +102,8 @@ static unsigned settle_processes(struct unattributed *unattributed, struct accou
     return all_lacking;
 }
 
-/* The row has its times, and every other event is denied. */
-static void report_denied(const struct unattributed *unattributed)
+/* The row has its times; its other events are denied, unless none of its processes ran. */
+static void report_denied(const struct unattributed *unattributed, bool ran)
 {
     const struct schema *schema = thread_table_chain(unattributed->table)->schema;
     struct reading readings[schema->count];
@@ -115,7 +115,7 @@ static void report_denied(const struct unattributed *unattributed)
         readings[i] = chain_blank_reading(schema, i);
         if (readings[i].state == VALUE_NOT_COUNTED)
             readings[i] = is_time ? (struct reading){.value = unattributed->denied.totals[account]}
-                                  : (struct reading){.state = VALUE_DENIED};
+                                  : (struct reading){.state = ran ? VALUE_DENIED : VALUE_EXACT};
     }
     frame_add(thread_table_frame(unattributed->table),
               &(struct task_info){.id = unattributed->denied.id,
@@ -129,11 +129,12 @@ void unattributed_finish(struct unattributed *unattributed)
     const struct schema *schema = thread_table_chain(unattributed->table)->schema;
     struct reading readings[schema->count];
     struct accounts found = {.known = balance_accounts(schema)};
+    uint64_t denied_ns = unattributed->denied.totals[ACCOUNT_CPU_TIME];
     unsigned lacking = settle_processes(unattributed, &found);
     bool has_news = lacking & found.known;
 
     if (unattributed->denied.id)
-        report_denied(unattributed);
+        report_denied(unattributed, unattributed->denied.totals[ACCOUNT_CPU_TIME] > denied_ns);
     for (size_t i = 0; i < ACCOUNTS; i++) {
         unattributed->rest.totals[i] += found.totals[i];
         has_news |= found.totals[i] > 0;
