@@ -1,11 +1,14 @@
-"""The wall time that measuring `true` takes: once, and for each further run."""
+"""The wall time that measuring `true` takes, and the real time that is reported."""
 
+import csv
+import json
 import os
 import statistics
+import tempfile
 import time
 from collections.abc import Callable
 
-from common import PPTOP, print_table
+from common import EVENTS, PPTOP, output_of, print_table
 
 ROUNDS = 100
 RUNS = 100  # perf repeats at most this often
@@ -33,16 +36,49 @@ def medians(runs: int, rounds: int) -> dict[str, float]:
     return {name: statistics.median(each[name] for each in times) for name in TOOLS}
 
 
+def reported_by_pptop() -> float:
+    command = [PPTOP, "stat", "-r", str(RUNS), "--format", "csv", "-o", "-", "true"]
+    rows = csv.DictReader(output_of(command).splitlines())
+    return next(float(row["mean"]) for row in rows if row["measure"] == "real-time") / 1e6
+
+
+def reported_by_perf() -> float:
+    command = ["perf", "stat", "-x,", "--log-fd", "1", "-e", f"duration_time,{EVENTS}"]
+    return float(output_of([*command, "-r", str(RUNS), "true"]).split(",")[0]) / 1e6
+
+
+def reported_by_hyperfine() -> float:
+    with tempfile.NamedTemporaryFile() as export:
+        output_of([*TOOLS["`hyperfine -N`"](RUNS), "--export-json", export.name])
+        return float(json.load(export)["results"][0]["mean"]) * 1000
+
+
+def reported_times() -> dict[str, float]:
+    """The median over several rounds of the mean that each tool reports, in milliseconds."""
+    rounds = [(reported_by_pptop(), reported_by_perf(), reported_by_hyperfine()) for _ in range(9)]
+    return dict(zip(TOOLS, map(statistics.median, zip(*rounds, strict=True)), strict=True))
+
+
 def main() -> None:
-    once, repeated = medians(1, ROUNDS), medians(RUNS, 5)
+    once, repeated = medians(1, ROUNDS), medians(RUNS, 9)
+    reported = reported_times()
     print_table(
-        ["Measuring `true`", "Once (ms)", "Against perf", "Each further run (ms)"],
+        [
+            "Measuring `true`",
+            "Once (ms)",
+            "Against perf",
+            "Each further run (ms)",
+            "Real time reported (ms)",
+            "Against hyperfine",
+        ],
         [
             [
                 name,
                 f"{once[name]:.2f}",
                 f"{once[name] / once['`perf stat`']:.2f}",
                 f"{(repeated[name] - once[name]) / (RUNS - 1):.2f}",
+                f"{reported[name]:.3f}",
+                f"{reported[name] / reported['`hyperfine -N`']:.2f}",
             ]
             for name in TOOLS
         ],

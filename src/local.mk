@@ -59,10 +59,12 @@ libprogram_a_SOURCES += \
 	src/collect/launch/descriptors.h \
 	src/collect/launch/inject.c src/collect/launch/inject.h \
 	src/collect/launch/launch.c src/collect/launch/launch.h \
+	src/collect/launch/launch_request.h \
 	src/collect/launch/marker_cost.c src/collect/launch/marker_cost.h \
 	src/collect/launch/marker_plan.c src/collect/launch/marker_plan.h \
 	src/collect/launch/reaper.c src/collect/launch/reaper.h \
 	src/collect/launch/regions.c src/collect/launch/regions.h \
+	src/collect/launch/spawner.c src/collect/launch/spawner.h \
 	src/collect/monitor.c src/collect/monitor.h \
 	src/collect/stacks/address_space.c src/collect/stacks/address_space.h \
 	src/collect/stacks/debug_files.c src/collect/stacks/debug_files.h \

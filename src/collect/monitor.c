@@ -193,6 +193,7 @@ struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launc
                                                        : INJECT_PATH_ONLY,
                             &environment);
     preloaded.environment = environment.items;
+    preloaded.is_timed = follow->exact_totals;
     bool held = launch_hold(launch, &preloaded, error);
     environment_free(&environment);
     if (held && open_held(monitor, launch, exact_totals, error)) {

@@ -167,3 +167,17 @@ class KnownCounts(Case):
             "-e no:such*": "no tracepoint matches",
         }.items():
             self.assertIn(remedy, self.pptop("stat", *options.split(), "true", status=2).err)
+
+    def test_each_run_is_pptops_child_with_only_the_callers_descriptors(self):
+        script = "echo $PPID $(ls /proc/self/fd) $(env | grep -c ^PPTOP_CHANNEL=) $#"
+        with open(os.devnull) as given:
+            # The long command line is more than the helper that starts runs takes.
+            for words in ([], ["x"] * 2000):
+                command = ["sh", "-c", script, "-", *words]
+                done = self.pptop("stat", "-r3", *command, pass_fds=[given.fileno()])
+                lines = [line.split() for line in done.out.splitlines()]
+                self.assertEqual(lines, [lines[0]] * 3)
+                self.assertEqual(lines[0][0], str(done.pid))
+                self.assertEqual(lines[0][-2:], ["1", str(len(words))])
+                # The three streams, the one given, and the folder that ls reads.
+                self.assertEqual(len(lines[0][1:-2]), 5)

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A pipe that stayed open in the helper would keep its reader waiting. */
-static inline void descriptors_close_all_but(const int *kept, size_t count)
+static inline int descriptors_highest(void)
 {
     enum { USUAL_LIMIT = 1024 }; /* for want of /proc */
     DIR *folder = opendir("/proc/self/fd");
@@ -15,7 +14,15 @@ static inline void descriptors_close_all_but(const int *kept, size_t count)
 
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
         highest = atoi(entry->d_name);
-    for (int fd = 0; fd <= highest; fd++) {
+    if (folder)
+        closedir(folder);
+    return highest;
+}
+
+/* A pipe that stayed open in the helper would keep its reader waiting. */
+static inline void descriptors_close_all_but(const int *kept, size_t count)
+{
+    for (int fd = descriptors_highest(); fd >= 0; fd--) {
         size_t i = 0;
         while (i < count && kept[i] != fd)
             i++;

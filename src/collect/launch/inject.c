@@ -102,12 +102,15 @@ static void add_joined(struct environment *environment, const char *name, const 
 
 bool inject_library(struct environment *environment, enum injection injection, struct error *error)
 {
-    char library[PATH_MAX] = "", alloc[PATH_MAX] = "";
+    static char found_before[PATH_MAX]; /* the search takes some forty system calls */
+    char library[PATH_MAX], alloc[PATH_MAX] = "";
 
-    if (!find_library("libpptop.so.0", library, error) ||
+    memcpy(library, found_before, sizeof library);
+    if ((!*library && !find_library("libpptop.so.0", library, error)) ||
         (injection == INJECT_WITH_ALLOC &&
          !find_library(PACKAGE "/libpptop-alloc.so", alloc, error)))
         return false;
+    memcpy(found_before, library, sizeof library);
     environment_add(environment, "PPTOP_LIBRARY=%s", library);
     if (injection == INJECT_PATH_ONLY)
         return true;

@@ -1,6 +1,7 @@
 #include "collect/launch/launch.h"
 
 #include "backends/proc/procfs.h"
+#include "collect/launch/spawner.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -86,19 +87,24 @@ static _Noreturn void run_child(const struct launch_request *request, int gate_f
 
 bool launch_hold(struct launch *launch, const struct launch_request *request, struct error *error)
 {
+    /* A child that drops privileges must not share memory with a process that keeps them. */
+    bool has_spawner = request->is_timed && !request->adopts_orphans && !getauxval(AT_SECURE) &&
+                       spawner_start(run_child);
     int gate[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
         return error_set(error, ERROR_SYSTEM, "cannot start %s: %s", request->argv[0],
                          strerror(errno));
     *launch = (struct launch){.gate_fd = gate[0], .program = request->argv[0]};
-    launch->pid = request->adopts_orphans ? reaper_fork(&launch->reaper) : fork();
-    if (launch->pid == 0) {
+    bool is_spawned = has_spawner && spawner_spawn(request, gate[1]);
+    if (!is_spawned)
+        launch->pid = request->adopts_orphans ? reaper_fork(&launch->reaper) : fork();
+    if (!is_spawned && launch->pid == 0) {
         close(gate[0]);
         run_child(request, gate[1]);
     }
     close(gate[1]);
-    if (launch->pid > 0 && read(gate[0], &launch->pid, sizeof launch->pid) == sizeof launch->pid)
+    if (launch->pid >= 0 && read(gate[0], &launch->pid, sizeof launch->pid) == sizeof launch->pid)
         return true;
     error_set(error, ERROR_SYSTEM, "cannot start %s: %s", request->argv[0], strerror(errno));
     launch_cancel(launch);

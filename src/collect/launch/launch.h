@@ -2,17 +2,11 @@
 #ifndef PPTOP_COLLECT_LAUNCH_LAUNCH_H
 #define PPTOP_COLLECT_LAUNCH_LAUNCH_H
 
+#include "collect/launch/launch_request.h"
 #include "collect/launch/reaper.h"
 #include "core/error.h"
 
 #include <stdint.h>
-
-struct launch_request {
-    char *const *argv;
-    char *const *environment; /* NAME=VALUE pairs to add, ending with NULL; or NULL */
-    int streams[3];           /* a descriptor for each standard stream; 0 keeps pptop's own */
-    bool adopts_orphans;      /* needed for `ends_descendants` */
-};
 
 struct launch {
     int pid; /* 0 once it is reaped */
