@@ -1,6 +1,12 @@
-"""What sampling stacks costs and how right it is, beside perf. MINUTES=1 makes it shorter."""
+"""What sampling stacks costs and how right it is, beside perf.
 
-import csv
+Usage: bench/stacks.py [--memory MINUTES]
+
+It takes about two minutes, of which memory is watched for half a minute. With --memory it measures
+only that, for as long as asked. Everything runs as an ordinary user.
+"""
+
+import argparse
 import json
 import os
 import shutil
@@ -12,11 +18,11 @@ from pathlib import Path
 
 from common import BUILD, PPTOP, print_table, read_line, running
 
-AS_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] * (os.geteuid() == 0)
-MINUTES = float(os.environ.get("MINUTES", "10"))
-PERF = ["perf", "record", "-N", "-o", "perf.data", "-e", "task-clock:u", "--call-graph", "dwarf"]
-PROFILE = [*AS_USER, "./pptop", "profile"]
+NOBODY = 65534
+PERF = ["perf", "record", "-N", "-e", "task-clock:u", "--call-graph", "dwarf"]
+PROFILE = ["./pptop", "profile"]
 QUIET = subprocess.DEVNULL
+TARGET_MS, HZ, COST_ROUNDS, SLOWDOWN_ROUNDS = 5000, 999, 3, 25
 
 
 def cpu_seconds(process: "subprocess.Popen[bytes]") -> float:
@@ -30,30 +36,37 @@ def start(command: list[str]) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(command, stdout=QUIET, stderr=QUIET)
 
 
-def cost_of_watching(command: list[str]) -> float:
-    """The profiler's CPU time for a target that runs for 5 s."""
-    with running([*AS_USER, "./stacks", "cue", "5000", "0"]) as target:
+def cost_of_watching(command: list[str], recording: Path) -> float:
+    """The profiler's CPU time. The target runs once the profiler has begun its recording."""
+    recording.unlink(missing_ok=True)
+    with running(["./stacks", "cue", str(TARGET_MS), "0"]) as target:
         read_line(target)
-        profiler = start([*command, "-p", str(target.pid)])
-        time.sleep(1)
+        profiler = start([*command, str(recording), "-F", str(HZ), "-p", str(target.pid)])
+        while not recording.exists() or not recording.stat().st_size:
+            assert profiler.poll() is None, profiler.args
+            time.sleep(0.01)
         target.communicate()
         return cpu_seconds(profiler)
 
 
 def accuracy_and_cost() -> list[list[str]]:
-    ours = cost_of_watching([*PROFILE, "-F", "999", "--record", "pptop.rec", "-o", "pptop.json"])
-    perf = cost_of_watching([*PERF, "-F", "999"]) + cpu_seconds(
-        start(["perf", "report", "-i", "perf.data", "--stdio"])
-    )
+    recordings = Path("pptop.rec"), Path("perf.data")
+    ours, perfs = [], []
+    for _ in range(COST_ROUNDS):
+        ours.append(cost_of_watching([*PROFILE, "-o", "pptop.json", "--record"], recordings[0]))
+        recording = cost_of_watching([*PERF, "-o"], recordings[1])
+        perfs.append(recording + cpu_seconds(start(["perf", "report", "--stdio"])))
     report = json.loads(Path("pptop.json").read_text())
     share = {row["function"]: row["total_pct"] for row in report["rows"]}
-    sizes = [Path(name).stat().st_size for name in ("pptop.rec", "perf.data")]
     return [
         ["Shares of a 75/25 split", f"{share['three_quarters']:.1f}/{share['one_quarter']:.1f}"],
         ["Whole stacks", f"{100 - 100 * report['cut_short'] / report['samples']:.1f}%"],
-        ["Samples lost", f"{report['lost']} of {report['samples'] + report['lost']}"],
-        ["CPU for 5 s at 999 Hz", f"{ours * 1e3:.0f} ms", f"{perf * 1e3:.0f} ms"],
-        ["Size of that recording", *(f"{size / 1e3:,.0f} kB" for size in sizes)],
+        [
+            f"Samples taken and lost, of {TARGET_MS * HZ // 1000}",
+            f"{report['samples']} and {report['lost']}",
+        ],
+        ["CPU for 5 s at 999 Hz", *(f"{statistics.median(t) * 1e3:.0f} ms" for t in (ours, perfs))],
+        ["Size of that recording", *(f"{r.stat().st_size / 1e3:,.0f} kB" for r in recordings)],
     ]
 
 
@@ -61,7 +74,7 @@ def slowdown() -> list[str]:
     """The median rise in CPU time for a fixed amount of work, over short runs that take turns."""
     commands = [[], [*PROFILE, "--"], [*PERF, "-F", "199", "--"]]
     times: list[list[float]] = [[] for _ in commands]
-    for _ in range(max(15, round(10 * MINUTES))):
+    for _ in range(SLOWDOWN_ROUNDS):
         for command, own in zip(commands, times, strict=True):
             run = [*command, "./stacks", "fixed", "0", "400"]
             own.append(float(subprocess.check_output(run, stderr=QUIET)))
@@ -75,36 +88,49 @@ def resident_mib(pid: int) -> float:
     return pages * os.sysconf("SC_PAGESIZE") / 2**20
 
 
-def memory() -> list[list[str]]:
-    with running([*AS_USER, "./stacks", "cue", "100000000", "999"]) as target:
+def memory(minutes: float) -> list[list[str]]:
+    """Beside the idle threads, ten do a little work, and a brief one is born twice a second."""
+    script = (
+        "threads=989 [ park ] threads=10 [ repeat=0 [ spin=6 sleep=1000 ] ] say=ready "
+        "repeat=0 [ serial=1 [ spin=12 ] sleep=500 ]"
+    )
+    with running(["./workload", *script.split()]) as target:
         read_line(target)
-        profiler = start([*PROFILE, "-o", "long.csv", "-p", str(target.pid)])
-        assert target.stdin
-        target.stdin.close()
+        profiler = start([*PROFILE, "-o", "long.json", "-p", str(target.pid)])
         sizes = []
-        for share in (0.1, 0.9):
-            time.sleep(60 * MINUTES * share)
+        for share in (0.2, 0.8):
+            time.sleep(60 * minutes * share)
             sizes.append(resident_mib(profiler.pid))
         profiler.terminate()
         cpu = cpu_seconds(profiler)
-    with open("long.csv") as file:
-        assert "three_quarters" in [row["function"] for row in csv.DictReader(file)]
+    assert json.loads(Path("long.json").read_text())["samples"] > 0
     return [
-        [f"Memory at 1000 threads, after {MINUTES / 10:g} min", f"{sizes[0]:.1f} MiB"],
-        [f"The same after {MINUTES:g} min", f"{sizes[1]:.1f} MiB"],
-        ["CPU at 1000 threads, one of them busy", f"{100 * cpu / 60 / MINUTES:.2f}%"],
+        [f"Memory at 1000 threads, after {12 * minutes:g} s", f"{sizes[0]:.1f} MiB"],
+        [f"The same after {60 * minutes:g} s", f"{sizes[1]:.1f} MiB"],
+        ["CPU in that run, with attaching", f"{100 * cpu / 60 / minutes:.2f}%"],
     ]
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memory", type=float, metavar="MINUTES")
+    minutes = parser.parse_args().memory
     with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o777)
         os.chdir(folder)
         os.environ["HOME"] = folder
-        shutil.copy(PPTOP, folder)
-        shutil.copy(BUILD / "tests/workloads/stacks", folder)
+        for program in (
+            PPTOP,
+            BUILD / "tests/workloads/stacks",
+            BUILD / "tests/workloads/workload",
+        ):
+            shutil.copy(program, folder)
         shutil.copytree(BUILD / ".libs", ".libs", symlinks=True, ignore_dangling_symlinks=True)
-        rows = [*accuracy_and_cost(), slowdown(), *memory()]
+        if os.geteuid() == 0:
+            os.chown(folder, NOBODY, NOBODY)
+            os.setgroups([])
+            os.setresgid(NOBODY, NOBODY, 0)
+            os.setresuid(NOBODY, NOBODY, 0)
+        rows = memory(minutes) if minutes else [*accuracy_and_cost(), slowdown(), *memory(0.5)]
     print_table(["", "pptop profile", "perf"], [[*row, ""][:3] for row in rows])
 
 
