@@ -247,6 +247,16 @@ static bool is_unrelated(const struct discovery *discovery, int pid)
     return pids->count > 0 && bsearch(&pid, pids->items, pids->count, sizeof pid, id_compare);
 }
 
+static void add_unrelated(struct discovery *discovery, int pid)
+{
+    struct id_list *pids = &discovery->unrelated;
+    size_t at = pids->count;
+
+    while (at > 0 && pids->items[at - 1] > pid)
+        at--;
+    *LIST_INSERT(pids, at) = pid;
+}
+
 /* Follows `pid` if it descends from a followed process, and its ancestors before it. */
 static struct process *follow_descendant(struct discovery *discovery, int pid, int depth)
 {
@@ -260,7 +270,7 @@ static struct process *follow_descendant(struct discovery *discovery, int pid, i
         return NULL;
     if (process && process->live > 0)
         return process->role == PROCESS_SOME_THREADS ? NULL : process;
-    if (is_unrelated(discovery, pid) || pid == getpid() || depth == DEPTH_MAX ||
+    if (pid == 0 || is_unrelated(discovery, pid) || pid == getpid() || depth == DEPTH_MAX ||
         !procfs_stat(pid, pid, &stat))
         return NULL;
     /* A zombie in the list; if it runs, its pid has been reused. */
@@ -287,9 +297,15 @@ static void scan_processes(struct discovery *discovery)
     if (!discovery->last_pids[0])
         discovery->last_pids[0] = discovery->last_pids[1] = (int)procfs_last_pid();
     procfs_processes(&pids);
-    for (size_t i = 0; i < pids.count; i++)
-        if (!follow_descendant(discovery, pids.items[i], 0))
-            pids.items[unrelated++] = pids.items[i];
+    for (size_t i = 0; i < pids.count; i++) {
+        int pid = pids.items[i];
+        if (follow_descendant(discovery, pid, 0))
+            continue;
+        /* At once, so that its children need not read its ancestors again. */
+        if (!is_unrelated(discovery, pid))
+            add_unrelated(discovery, pid);
+        pids.items[unrelated++] = pid;
+    }
     pids.count = unrelated;
     free(discovery->unrelated.items);
     discovery->unrelated = pids;
@@ -315,14 +331,13 @@ static void try_new_pids(struct discovery *discovery)
 {
     enum { TRIES_MAX = 1024 };
     struct process_list *processes = thread_table_processes(discovery->table);
-    struct id_list *unrelated = &discovery->unrelated;
     int after = discovery->last_pids[1], last = (int)procfs_last_pid();
     clockid_t clock;
 
     processes->may_have_forked = false;
     discovery->last_pids[1] = discovery->last_pids[0];
     discovery->last_pids[0] = last;
-    forget_reused_pids(unrelated, discovery->last_pids[1], last);
+    forget_reused_pids(&discovery->unrelated, discovery->last_pids[1], last);
     /* Only a listing drops the unrelated processes that have ended. */
     processes->needs_scan |= last == 0 || last < after || last - after > TRIES_MAX ||
                              discovery->tried_unrelated > TRIES_MAX;
@@ -331,10 +346,7 @@ static void try_new_pids(struct discovery *discovery)
         if (is_unrelated(discovery, pid) || clock_getcpuclockid(pid, &clock) != 0 ||
             follow_descendant(discovery, pid, 0))
             continue;
-        size_t at = unrelated->count;
-        while (at > 0 && unrelated->items[at - 1] > pid)
-            at--;
-        *LIST_INSERT(unrelated, at) = pid;
+        add_unrelated(discovery, pid);
         discovery->tried_unrelated++;
     }
 }
