@@ -36,6 +36,7 @@ struct perf_sampling {
     struct id_list fds;         /* one for each processor and attachment */
     struct key_map attachments; /* by event id */
     uint32_t attachment_count;
+    uint64_t closed_count; /* what the events that are closed had counted */
     uint64_t spare[SAMPLE_RECORD_WORDS];
 };
 
@@ -46,6 +47,7 @@ static int open_event(const struct perf_event_attr *attr, int tid, int cpu)
 
 static void configure(struct perf_event_attr *attr, const struct sampling_request *request)
 {
+    attr->read_format = 0;
     attr->sample_type = SAMPLE_RING_FIELDS;
     attr->sample_period = request->event ? request->period : NS_PER_S / request->hz;
     /* With a fixed period, this field would make every software event a sample. */
@@ -133,12 +135,12 @@ static size_t record_size(const struct perf_sampling *sampling)
     return sampling->attrs->sample_stack_user + WITHOUT_STACK;
 }
 
-/* Room for 150 ms of samples, within the kernel's allowance and half of the user's own limit. */
+/* Room for 300 ms of samples, within the kernel's allowance and half of the user's own limit. */
 static size_t ring_size(const struct perf_sampling *sampling,
                         const struct sampling_request *request)
 {
     enum { ALLOWANCE = 512 << 10 };
-    size_t wanted = request->event ? RING_MAX : record_size(sampling) * request->hz * 15 / 100;
+    size_t wanted = request->event ? RING_MAX : record_size(sampling) * request->hz * 3 / 10;
     size_t total = RINGS_MAX, size = (size_t)2 * RING_MIN;
     struct rlimit limit;
 
@@ -266,6 +268,22 @@ int perf_sampling_attach(struct perf_sampling *sampling, int tid, unsigned flags
     return code;
 }
 
+static uint64_t count_of(int fd)
+{
+    uint64_t count;
+
+    return read(fd, &count, sizeof count) == sizeof count ? count : 0;
+}
+
+uint64_t perf_sampling_count(const struct perf_sampling *sampling)
+{
+    uint64_t count = sampling->closed_count;
+
+    for (size_t i = 0; i < sampling->fds.count; i++)
+        count += count_of(sampling->fds.items[i]);
+    return count;
+}
+
 size_t perf_sampling_sweep(struct perf_sampling *sampling)
 {
     size_t width = sampling->processors.count, count = sampling->fds.count / width, kept = 0;
@@ -276,10 +294,12 @@ size_t perf_sampling_sweep(struct perf_sampling *sampling)
         firsts[i].fd = fds[i * width];
     poll(firsts, count, 0);
     for (size_t i = 0; i < count * width; i++)
-        if (firsts[i / width].revents & POLLHUP)
+        if (firsts[i / width].revents & POLLHUP) {
+            sampling->closed_count += count_of(fds[i]);
             close(fds[i]);
-        else
+        } else {
             fds[kept++] = fds[i];
+        }
     free(firsts);
     sampling->fds.count = kept;
     return kept / width;

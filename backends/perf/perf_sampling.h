@@ -28,13 +28,15 @@ void perf_sampling_close(struct perf_sampling *sampling);
 /* The descriptors of one attachment. */
 size_t perf_sampling_width(const struct perf_sampling *sampling);
 bool perf_sampling_sees_kernel(const struct perf_sampling *sampling);
-/* Adds the rings to an epoll set. Each is readable when it is a quarter full. */
+/* Adds the rings to an epoll set. Each is readable when it is half full. */
 void perf_sampling_watch(const struct perf_sampling *sampling, int epoll_fd);
 
 /* Samples a thread. `flags` are OPEN_ON_EXEC and OPEN_INHERIT. Returns 0, or the errno. */
 int perf_sampling_attach(struct perf_sampling *sampling, int tid, unsigned flags);
 /* Closes the attachments whose thread and all its heirs have ended. Returns how many remain. */
 size_t perf_sampling_sweep(struct perf_sampling *sampling);
+/* All that the events have counted, sampled or not. It reads every descriptor. */
+uint64_t perf_sampling_count(const struct perf_sampling *sampling);
 
 /* Notes how far the rings are filled; the records up to there can then be taken, oldest first. */
 void perf_sampling_begin(struct perf_sampling *sampling);

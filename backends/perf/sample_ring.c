@@ -17,7 +17,7 @@ bool sample_ring_open(struct sample_ring *ring, int cpu, size_t size)
                                      .exclude_hv = 1,
                                      .disabled = 1,
                                      .watermark = 1,
-                                     .wakeup_watermark = (uint32_t)(size / 4),
+                                     .wakeup_watermark = (uint32_t)(size / 2),
                                      .use_clockid = 1,
                                      .clockid = CLOCK_MONOTONIC};
     int fd = (int)syscall(SYS_perf_event_open, &holder, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC);

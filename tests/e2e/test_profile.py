@@ -3,11 +3,14 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
 from harness import AS_USER, PPTOP, ROOT, Case, parse_csv, wait_until, workload
 from profile_harness import SPLIT, count_with, parse_folded, share_of
+
+STARTUP_FAULTS_MAX = 400
 
 
 class ProfileCase(Case):
@@ -24,6 +27,10 @@ class ProfileCase(Case):
         self.functions = {row["function"]: row for row in self.report["rows"]}
         return parse_folded((self.folder / "out.folded").read_text())
 
+    def has_header(self):
+        recording = self.folder / "r"
+        return recording.exists() and recording.stat().st_size
+
     def on_cue(self, command, *options, option="-p", meanwhile=lambda target: None):
         """Attaches at the target's "ready", and lets it run."""
         target = self.start([*AS_USER, *command])
@@ -31,8 +38,7 @@ class ProfileCase(Case):
         meanwhile(target)
         words = ["-F", "999", "--record", "r", "-o", "out.folded", "-o", "out.json", *options]
         pptop = self.start([*AS_USER, PPTOP, "profile", *words, option, target.pid])
-        recording = self.folder / "r"
-        wait_until(lambda: recording.exists() and recording.stat().st_size, "the header")
+        wait_until(self.has_header, "the header")
         target.stdin.close()
         self.done = self.finish(pptop)
         return self.results()
@@ -85,6 +91,11 @@ class Sampling(ProfileCase):
         self.assert_near(share_of(stacks, "touch_three", "touch_"), 0.75, 0.08)
         self.assertEqual(self.report["event"], "page-faults")
 
+    def test_events_after_the_last_sample_are_not_dropped(self):
+        stacks = self.profile(workload("touch=2500"), "-e", "page-faults", "-c", "1000")
+        self.assertTrue(count_with(stacks, "[not sampled]"))
+        self.assertTrue(2500 < stacks.total() < 2500 + STARTUP_FAULTS_MAX, stacks)
+
     def test_the_vdso(self):
         stacks = self.profile("vdso 60")
         self.assertEqual({";main;" in stack for stack in stacks if "gettime" in stack}, {True})
@@ -96,6 +107,23 @@ class Sampling(ProfileCase):
         self.assertGreater(self.report["lost"], 100)
         self.assertLess(self.report["kernel_pct"], 50)
         self.assertIn("samples were lost", self.done.err)
+
+    def test_a_loss_that_the_kernel_has_yet_to_report_is_counted(self):
+        target = self.start([*AS_USER, *workload("say=ready wait touch=3000 say=done park")])
+        self.assertEqual(target.stdout.readline(), "ready\n")
+        words = ["-e", "page-faults", "-c", "1", "--record", "r", "-o", "out.json"]
+        pptop = self.start([*AS_USER, PPTOP, "profile", *words, "-p", target.pid])
+        wait_until(self.has_header, "the header")
+        pptop.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, pptop.pid, os.WSTOPPED)
+        target.stdin.close()
+        self.assertEqual(target.stdout.readline(), "done\n")
+        pptop.send_signal(signal.SIGINT)
+        pptop.send_signal(signal.SIGCONT)
+        pptop.wait()
+        report = json.loads((self.folder / "out.json").read_text())
+        self.assertGreater(report["lost"], 2000)
+        self.assert_near(report["samples"] + report["lost"], 3000, 100)
 
     def test_blocked_stacks_through_frames_that_need_a_frame_pointer(self):
         stacks = self.profile("blocked 250", "--wall")

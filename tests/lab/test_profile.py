@@ -1,7 +1,9 @@
 """Sampling hardware events, and unwinding on arm64."""
 
 from lab_harness import LabCase
-from profile_harness import SPLIT, count_with, parse_folded, share_of
+from profile_harness import SPLIT, parse_folded, share_of
+
+TURN_INSTRUCTIONS = 3 * 900000
 
 
 def as_user(words):
@@ -11,10 +13,15 @@ def as_user(words):
 class Profile(LabCase):
     commands = {
         "cycles": as_user("-e cycles -F 999 -- stacks split 400"),
-        "instructions": as_user("-e instructions:u -c 2000003 -- stacks fixed 0 40 | grep ';'"),
+        # The emulator raises an instruction counter's overflow only at the next tick, which comes
+        # every 2 million instructions. The kernel skips the periods that have passed by then.
+        "instructions": as_user("-e instructions:u -c 4000037 -- stacks fixed 0 60 | grep ';'"),
+        "skipped": as_user("-e instructions:u -c 500009 -- stacks fixed 0 20 | grep ';'"),
+        "plt": as_user("-F 999 -- stacks plt 100"),
         "signal": as_user("-F 999 -- stacks signal 50"),
         "compiled": as_user("-F 999 -- stacks compiled 50 named"),
-        "blocked": as_user("--wall -- stacks blocked 300"),
+        # An idle guest's clock follows the host's, so a short sleep can pass before pptop runs.
+        "blocked": as_user("--wall --timeout 1500ms -- stacks blocked 100000"),
         "refused": "echo 3 >/proc/sys/kernel/perf_event_paranoid; " + as_user("-- true"),
     }
 
@@ -27,9 +34,19 @@ class Profile(LabCase):
         self.assertGreater(share_of(stacks, "stacks;_start;"), 0.97)
 
     def test_the_weights_of_instructions_add_up(self):
-        # The loop has three instructions.
-        counted = count_with(self.stacks("instructions"), "fixed;three_quarters;work")
-        self.assert_within(counted, 40 * 900000 * 3, 0.05)
+        stacks = self.stacks("instructions")
+        self.assert_within(stacks.total(), 60 * TURN_INSTRUCTIONS, 0.01)
+        self.assertGreater(share_of(stacks, "fixed;three_quarters;work"), 0.94)
+
+    def test_skipped_periods_are_shown(self):
+        stacks = self.stacks("skipped")
+        self.assert_within(stacks.total(), 20 * TURN_INSTRUCTIONS, 0.02)
+        self.assertGreater(share_of(stacks, "[not sampled]"), 0.5)
+
+    def test_stubs_without_unwind_rules(self):
+        self.assertEqual(
+            share_of(self.stacks("plt"), "main;through_plt;[plt]", "through_plt;[plt]"), 1
+        )
 
     def test_a_signal_handler(self):
         self.assertEqual(share_of(self.stacks("signal"), "main;interrupted;", "in_handler"), 1)

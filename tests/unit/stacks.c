@@ -92,12 +92,26 @@ static void time_without_samples_is_shown_once(void **state)
     assert_int_equal(unsampled_take(&account, &facts).not_sampled_ns, 1000 * ms);
 }
 
+static void a_loss_counts_once(void **state)
+{
+    struct sample_account account = {.samples = 10, .weight = 1000, .reported_lost = 5};
+
+    (void)state;
+    assert_int_equal(unsampled_take_lost(&account), 5);
+    /* The ring is full again, and 30 samples are missing in all. */
+    assert_int_equal(unsampled_take_events(&account, 4000, true), 0);
+    assert_int_equal(unsampled_take_lost(&account), 25);
+    account.reported_lost = 31;
+    assert_int_equal(unsampled_take_lost(&account), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recursion_counts_once_and_a_headers_code_stays_with_its_host),
         cmocka_unit_test(a_full_table_keeps_each_innermost_frame),
         cmocka_unit_test(time_without_samples_is_shown_once),
+        cmocka_unit_test(a_loss_counts_once),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

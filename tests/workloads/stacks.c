@@ -151,6 +151,13 @@ KEEP void in_vdso(void)
             clock_gettime(CLOCK_MONOTONIC, &now);
 }
 
+KEEP void through_plt(void)
+{
+    while (used_ms() < milliseconds)
+        for (int i = 0; i < 100000; i++)
+            pthread_testcancel();
+}
+
 KEEP void in_kernel(void)
 {
     static char block[1 << 20];
@@ -196,7 +203,7 @@ KEEP void sleeper(size_t size)
 {
     char *volatile room = __builtin_alloca(size);
 
-    nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
     room[0] = 0;
 }
 
@@ -316,7 +323,8 @@ int main(int argc, char **argv)
                  {"vdso", in_vdso},      {"kernel", in_kernel},
                  {"deep", deep},         {"smash", smash},
                  {"faults", faults},     {"plugins", plugins},
-                 {"compiled", compiled}, {"plugin-cue", plugin_on_cue}};
+                 {"compiled", compiled}, {"plugin-cue", plugin_on_cue},
+                 {"plt", through_plt}};
 
     for (size_t i = 0; argc > 2 && i < sizeof modes / sizeof *modes; i++)
         if (strcmp(argv[1], modes[i].name) == 0) {

@@ -273,6 +273,18 @@ static bool returns_from_signal(const struct module *module, uint64_t return_add
            memcmp(code, IS_X86 ? x86 : arm, sizeof code) == 0;
 }
 
+/* The stubs through which other files are called. Most linkers give them no unwind rule. */
+static bool is_in_plt(const struct module *module, uint64_t address)
+{
+    GElf_Shdr header;
+    const char *name;
+
+    for (Elf_Scn *at = NULL; (at = elf_file_next(&module->file, at, &header, &name));)
+        if (header.sh_flags & SHF_EXECINSTR && address - header.sh_addr < header.sh_size)
+            return strncmp(name, ".plt", 4) == 0;
+    return false;
+}
+
 /* Returns the address at which the function starts, if the rule tells it. */
 static uint64_t find_rule(const struct module *module, uint64_t address,
                           const struct go_function *go, struct unwind_rule *rule)
@@ -286,15 +298,18 @@ static uint64_t find_rule(const struct module *module, uint64_t address,
     if (go && go->is_outermost)
         rule->kind = RULE_OUTERMOST;
     else if (go && go->frame_size >= 0)
-        unwind_rule_for_go(rule, go->frame_size);
+        unwind_rule_for_size(rule, go->frame_size);
     else if (unwind_rule_read(rule, module->rules, address))
         return indexed_function(module, address);
     else if (module->lines && unwind_rule_read(rule, source_lines_rules(module->lines), address))
         return 0;
     else if (!IS_ARM && returns_from_signal(module, address + 1))
         rule->kind = RULE_SIGNAL_STACK;
+    else if (is_in_plt(module, address))
+        unwind_rule_for_size(rule, 0);
     else
-        rule->kind = address - module->file.header.e_entry < ENTRY_CODE_MAX ? RULE_OUTERMOST : RULE_NONE;
+        rule->kind =
+            address - module->file.header.e_entry < ENTRY_CODE_MAX ? RULE_OUTERMOST : RULE_NONE;
     return 0;
 }
 
@@ -349,6 +364,8 @@ static struct site *make_site(struct module *module, uint64_t address)
         outermost->function = is_go ? go.name : symbol->name;
     else if (rule.kind == RULE_SIGNAL || rule.kind == RULE_SIGNAL_STACK)
         outermost->function = "[signal]";
+    else if (is_in_plt(module, address))
+        outermost->function = "[plt]";
     struct site *site = mem_alloc(1, sizeof *site + count * sizeof *site->frames);
     site->rule = rule;
     site->function = !function && symbol ? symbol->range.start : function;

@@ -46,6 +46,7 @@ struct sampler {
     struct perf_sampling *perf;
     size_t attachments, attachments_max;
     bool has_new_threads, has_losses;
+    struct sample_account account;
     void *by_tid;
     struct {
         struct sampled **items;
@@ -88,6 +89,8 @@ static void take_sample(struct sampler *sampler, const struct sampling_record *r
 {
     struct sampled *sampled = sampled_of(sampler, record->tid);
 
+    sampler->account.samples++;
+    sampler->account.weight += record->amount;
     if (sampled->attachment && sampled->attachment != record->attachment)
         return;
     sampled->attachment = record->attachment;
@@ -117,7 +120,7 @@ static void drain(struct sampler *sampler)
             sampled->state = WITH_EVENTS;
             sampled->attachment = 0;
         }
-        sampler->pending.sampling.lost += record.kind == SAMPLING_LOST ? record.amount : 0;
+        sampler->account.reported_lost += record.kind == SAMPLING_LOST ? record.amount : 0;
         sampler->pending.sampling.throttled += record.kind == SAMPLING_THROTTLED;
         sampler->has_losses |= record.kind == SAMPLING_LOST || record.kind == SAMPLING_THROTTLED;
     }
@@ -223,6 +226,14 @@ static void on_removed(void *context, struct thread *thread)
         sampled->time.ended = true;
 }
 
+static void add_without_samples(struct stack_samples *stacks, uint64_t task, uint32_t stack,
+                                uint64_t weight)
+{
+    if (weight)
+        stack_samples_add(stacks,
+                          &(struct stack_sample){.task = task, .weight = weight, .stack = stack});
+}
+
 static void report_unsampled(struct sampler *sampler, struct sampled *sampled,
                              struct stack_samples *stacks)
 {
@@ -235,16 +246,21 @@ static void report_unsampled(struct sampler *sampler, struct sampled *sampled,
     sampled->time.missed_start |= sampled->state != WITH_EVENTS;
     struct unsampled parts = unsampled_take(&sampled->time, &facts);
     sampled->time.missed_start = sampled->state != WITH_EVENTS;
-    if (parts.kernel_ns)
-        stack_samples_add(stacks, &(struct stack_sample){.task = sampled->task,
-                                                         .weight = parts.kernel_ns,
-                                                         .stack = STACK_KERNEL});
-    if (parts.not_sampled_ns)
-        stack_samples_add(stacks, &(struct stack_sample){.task = sampled->task,
-                                                         .weight = parts.not_sampled_ns,
-                                                         .stack = STACK_NOT_SAMPLED});
-    if (hides_loss && !sampler->has_losses)
-        stacks->sampling.lost += parts.unexplained_ns / period_ns;
+    add_without_samples(stacks, sampled->task, STACK_KERNEL, parts.kernel_ns);
+    add_without_samples(stacks, sampled->task, STACK_NOT_SAMPLED, parts.not_sampled_ns);
+    if (hides_loss)
+        sampler->account.inferred_lost += parts.unexplained_ns / period_ns;
+}
+
+/* Which threads had those events is not known, so they may be a child's that is left out. */
+static void report_unsampled_events(struct sampler *sampler, uint64_t counted,
+                                    struct stack_samples *stacks)
+{
+    uint64_t events =
+        unsampled_take_events(&sampler->account, counted, perf_sampling_hides_loss(sampler->perf));
+
+    if (!sampler->options.no_children)
+        add_without_samples(stacks, 0, STACK_NOT_SAMPLED, events);
 }
 
 /* The samples of a thread that the monitor has not found wait for one more tick. */
@@ -276,15 +292,20 @@ static void on_report(void *context, struct frame *frame)
 {
     struct sampler *sampler = context;
     bool is_on = sampler->starts > 0;
+    uint64_t counted = 0;
 
     if (!is_on && sampler->known.count == 0)
         return;
     if (is_on) {
         /* Polling the events takes the rings' wake-ups, so it comes before the draining. */
         sampler->attachments = perf_sampling_sweep(sampler->perf);
+        if (!sampler->samples_time && (sampler->finishes || sampler->attachments == 0))
+            counted = perf_sampling_count(sampler->perf);
         drain(sampler);
     }
     report_pending(sampler, &frame->stacks);
+    if (counted)
+        report_unsampled_events(sampler, counted, &frame->stacks);
     if (is_on && sampler->has_new_threads)
         attach_missing(sampler, false);
     for (size_t i = sampler->known.count; i-- > 0;) {
@@ -297,6 +318,7 @@ static void on_report(void *context, struct frame *frame)
         if (!is_on || sampled->time.ended || (!sampled->task && sampled->ticks_unknown++ > 0))
             forget(sampler, i);
     }
+    frame->stacks.sampling.lost = unsampled_take_lost(&sampler->account);
     unwinder_tick(sampler->unwinder);
 }
 
@@ -396,6 +418,7 @@ bool sampler_start(struct sampler *sampler, struct thread_table *threads, struct
     sampler->attachments_max = limit.rlim_cur / 3 / perf_sampling_width(sampler->perf);
     sampler->attachments = 0;
     sampler->has_losses = false;
+    sampler->account = (struct sample_account){0};
     sampler->starts = 1;
     perf_sampling_watch(sampler->perf, sampler->listener.fd);
     set_timer(sampler, DRAIN_NS);

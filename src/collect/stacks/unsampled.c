@@ -17,8 +17,7 @@ struct unsampled unsampled_take(struct time_account *account, const struct sampl
     uint64_t gap = excess(account->cpu_ns, account->shown_ns);
     struct unsampled parts = {0};
 
-    /* The system time only bounds the gap: /proc has it in steps of 10 ms, and not after an exit.
-     */
+    /* System time is only a bound: /proc has it in steps of 10 ms, and not after an exit. */
     if (!facts->sees_kernel && account->system_is_current)
         parts.kernel_ns = least(gap, excess(account->system_ns, account->kernel_ns));
     else if (!facts->sees_kernel && !facts->has_losses && !account->missed_start &&
@@ -42,4 +41,26 @@ struct unsampled unsampled_take(struct time_account *account, const struct sampl
     account->kernel_ns += parts.kernel_ns;
     account->shown_ns += parts.kernel_ns + parts.not_sampled_ns;
     return parts;
+}
+
+uint64_t unsampled_take_lost(struct sample_account *account)
+{
+    uint64_t lost = account->reported_lost + excess(account->inferred_lost, account->reported_lost);
+    uint64_t added = excess(lost, account->shown_lost);
+
+    account->shown_lost += added;
+    return added;
+}
+
+uint64_t unsampled_take_events(struct sample_account *account, uint64_t counted, bool ring_is_full)
+{
+    uint64_t gap = excess(counted, account->weight + account->not_sampled);
+
+    if (ring_is_full && account->weight > 0)
+        account->inferred_lost =
+            (uint64_t)((double)gap * (double)account->samples / (double)account->weight);
+    if (ring_is_full || account->reported_lost > 0)
+        return 0;
+    account->not_sampled += gap;
+    return gap;
 }

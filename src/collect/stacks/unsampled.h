@@ -1,4 +1,4 @@
-/* Accounts for the CPU time of a thread that its samples do not stand for. */
+/* Accounts for the CPU time, or the events, that samples do not stand for. */
 #ifndef PPTOP_COLLECT_STACKS_UNSAMPLED_H
 #define PPTOP_COLLECT_STACKS_UNSAMPLED_H
 
@@ -20,8 +20,7 @@ struct time_account {
 struct sampling_facts {
     bool sees_kernel;
     bool has_losses;
-    uint64_t
-        unfinished_ns; /* the most that a thread's events have counted towards their next samples */
+    uint64_t unfinished_ns; /* the most that a thread has run towards its next samples */
 };
 
 struct unsampled {
@@ -32,5 +31,22 @@ struct unsampled {
 
 /* The parts that are new since the last call. */
 struct unsampled unsampled_take(struct time_account *account, const struct sampling_facts *facts);
+
+/* Of all threads, since sampling began. Weights are nanoseconds or events. */
+struct sample_account {
+    uint64_t samples, weight;
+    uint64_t not_sampled;   /* the weight returned so far */
+    uint64_t reported_lost; /* by the kernel, which does so only with a ring's next record */
+    uint64_t inferred_lost; /* from the weight that is missing while a ring is full */
+    uint64_t shown_lost;
+};
+
+/* The samples lost since the last call. A loss that is both inferred and reported counts once. */
+uint64_t unsampled_take_lost(struct sample_account *account);
+/*
+ * The events among the `counted` that no sample stands for, and that were not returned before. With
+ * a full ring, they count as lost samples.
+ */
+uint64_t unsampled_take_events(struct sample_account *account, uint64_t counted, bool ring_is_full);
 
 #endif

@@ -83,7 +83,7 @@ bool unwind_rule_read(struct unwind_rule *rule, Dwarf_CFI *table, uint64_t addre
     return found;
 }
 
-void unwind_rule_for_go(struct unwind_rule *rule, int32_t frame_size)
+void unwind_rule_for_size(struct unwind_rule *rule, int32_t frame_size)
 {
     int32_t pushed = IS_X86 ? 8 : 0, return_at = IS_X86 ? -8 : -frame_size;
     const struct saved_register saved[] = {{.number = REGISTER_RETURN, .offset = return_at},

@@ -32,8 +32,8 @@ struct unwind_rule {
 
 /* False if the table, which may be NULL, has no rule for the address. */
 bool unwind_rule_read(struct unwind_rule *rule, Dwarf_CFI *table, uint64_t address);
-/* For a frame of a known size that Go's compiler has laid out. */
-void unwind_rule_for_go(struct unwind_rule *rule, int32_t frame_size);
+/* For a frame of a known size that Go's compiler has laid out; or with 0, for code without one. */
+void unwind_rule_for_size(struct unwind_rule *rule, int32_t frame_size);
 
 /* These leave the registers as they were if they fail. */
 bool unwind_rule_apply(const struct unwind_rule *rule, struct registers *registers,

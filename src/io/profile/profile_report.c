@@ -72,9 +72,10 @@ static void put_place(struct report *report, const struct profile *profile,
     report_text(report, report_name(report, "module", "MODULE"), function->module);
     if (report->format->for_people) {
         if (frame->line)
- report_textf(report, "HOTTEST LINE", "%s:%u", slash ? slash + 1 : frame->file, frame->line);
- else
- report_text(report, "HOTTEST LINE", "");
+            report_textf(report, "HOTTEST LINE", "%s:%u", slash ? slash + 1 : frame->file,
+                         frame->line);
+        else
+            report_text(report, "HOTTEST LINE", "");
         return;
     }
     report_text(report, "file", *frame->file ? frame->file : NULL);
@@ -267,19 +268,26 @@ void profile_warn(const struct profile *profile, struct notices *notices)
 {
     enum { FEW_SAMPLES = 100, NOTABLE_PCT = 5 };
     const struct sampling *sampling = &profile->stacks.sampling;
+    const char *more = *sampling->event ? "raise -F or lower -c" : "raise -F";
+    const char *fewer = *sampling->event ? "lower -F or raise -c" : "lower -F";
 
-    if (profile->samples == 0)
+    if (profile->samples == 0 && *sampling->event)
+        notices_add(notices, "no samples were taken, as there were too few %s; %s", sampling->event,
+                    more);
+    else if (profile->samples == 0)
         notices_add(notices, "no samples were taken, as no thread ran for a whole sampling period; "
                              "raise -F, or see where the target waits with --wall");
     else if (profile->samples < FEW_SAMPLES)
-        notices_add(notices, "the shares rest on only %s sample%s; watch for longer, or raise -F",
-                    amount_count((double)profile->samples).text, plural(profile->samples));
+        notices_add(notices, "the shares rest on only %s sample%s; watch for longer, or %s",
+                    amount_count((double)profile->samples).text, plural(profile->samples), more);
     if (sampling->lost)
-        notices_add(notices, "%s samples were lost, as pptop fell behind; lower -F or --stack-size",
-                    amount_count((double)sampling->lost).text);
+        notices_add(notices,
+                    "%s samples were lost, as pptop fell behind; %s, or lower --stack-size",
+                    amount_count((double)sampling->lost).text, fewer);
     if (sampling->throttled)
-        notices_add(notices, "the kernel throttled the sampling %s time%s; lower -F",
-                    amount_count((double)sampling->throttled).text, plural(sampling->throttled));
+        notices_add(notices, "the kernel throttled the sampling %s time%s; %s",
+                    amount_count((double)sampling->throttled).text, plural(sampling->throttled),
+                    fewer);
     if (100 * profile->cut_short > NOTABLE_PCT * profile->samples)
         notices_add(notices,
                     "%s of %s stacks are cut short, so outer functions' totals are too low; try "
@@ -288,7 +296,8 @@ void profile_warn(const struct profile *profile, struct notices *notices)
                     amount_count((double)profile->samples).text);
     if (profile->samples > 0 && profile_pct(profile, profile->not_sampled) > NOTABLE_PCT)
         notices_add(notices,
-                    "%s of the time is not sampled, which is usual where each thread runs only "
-                    "briefly; raise -F",
-                    share_of(profile, profile->not_sampled).text);
+                    "%s of the %s not sampled, which is usual where each thread runs only "
+                    "briefly; %s",
+                    share_of(profile, profile->not_sampled).text,
+                    *sampling->event ? "events are" : "time is", more);
 }
