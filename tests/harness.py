@@ -23,6 +23,8 @@ IS_ROOT = os.geteuid() == 0
 # Neither the user's configuration nor their locale may reach a test.
 os.environ.update(XDG_CONFIG_HOME="/nonexistent", LC_ALL="C.UTF-8")
 os.environ.setdefault("UBSAN_OPTIONS", "print_stacktrace=1")
+# Up to GCC 13, the leak check can crash on the thread-local variables of a library such as libdw.
+os.environ.setdefault("LSAN_OPTIONS", "intercept_tls_get_addr=0")
 
 
 @functools.cache
