@@ -128,9 +128,12 @@ class KnownCounts(Case):
         self.assert_near(total, 10050, 50)
 
     def test_a_delay_that_outlasts_the_run_counts_nothing(self):
-        rows = fields(self.pptop("stat", "-x,", "-D", "1h", "-e", SOFTWARE, *TOUCH).err)
-        self.assertEqual([row[0] for row in rows], ["<not counted>"] * 3)
-        self.assertIn("before counting was enabled", self.pptop("stat", "-D", "1h", "true").err)
+        events = f"{SOFTWARE},duration_time"
+        rows = fields(self.pptop("stat", "-x,", "-D", "1h", "-e", events, *TOUCH).err)
+        self.assertEqual([row[0] for row in rows], ["<not counted>"] * 4)
+        self.pptop("stat", "--record", "base", "true")
+        said = self.pptop("stat", "-D", "1h", "--baseline", "base", "true", status=2).err
+        self.assertIn("before counting was enabled", said)
 
     def test_a_process_is_measured_while_a_command_runs(self):
         target = self.target("name=a,b say=ready wait touch=3000 say=done park")

@@ -153,7 +153,8 @@ static bool end_run(void *context, struct error *error)
 
     (void)error;
     loop_timer_set(&window->delay, 0, 0);
-    if (window->pause.skipped_ns == window->pause.time_ns)
+    window->missed_a_run |= window->pause.skipped_ns == window->pause.time_ns;
+    if (window->missed_a_run)
         notices_add(&window->session->selection->notices,
                     "the run ended before counting was enabled; shorten -D, or send 'enable'");
     return true;

@@ -12,6 +12,7 @@ struct window {
     const char *control;
 
     uint64_t start_ns; /* when the delay ended in the run under way; or 0 */
+    bool missed_a_run; /* one ended before counting was enabled */
     struct pause pause;
     struct session *session;
     struct loop_timer delay;

@@ -250,14 +250,17 @@ static int finish(struct stat_command *stat, int status)
     const struct stat_report *report = &stat->report;
     bool has_runs = report->results->runs > 0 && !bench->session.failed;
     struct error error;
+    /* Without a line to write, the notices are all there is. */
+    const struct format *format = bench->session.outputs.format;
+    bool has_report =
+        report->results->runs > 0 && (stat->lines.count > 0 || !format || !format->of_perf);
 
     if (!stat->perf.interval_ns)
-        return benchmark_finish(bench, status, report->results->runs > 0 ? write_report : NULL,
-                                stat);
+        return benchmark_finish(bench, status, has_report ? write_report : NULL, stat);
     if (!interval_lines_finish(&stat->intervals, report->results,
                                has_runs && stat->perf.summary ? report->focus : NULL, &error))
         status = print_error(&error);
-    if (!has_runs)
+    if (!has_runs || !has_report)
         return benchmark_finish(bench, status, NULL, NULL);
     benchmark_print_notices(bench);
     return status;
@@ -282,7 +285,7 @@ static int run(struct stat_command *stat)
         }
     }
     if (stat->baseline.path && status == 0 &&
-        (results->runs == 0 || benchmark_was_interrupted(bench))) {
+        (results->runs == 0 || stat->window.missed_a_run || benchmark_was_interrupted(bench))) {
         notices_add(&bench->selection.notices,
                     "no run was finished, so nothing was compared with the baseline");
         status = ERROR_USAGE;

@@ -229,6 +229,8 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
     for (const struct step *step = formula->items; step < formula->items + formula->count; step++) {
         if (step->kind == STEP_NEGATE) {
             result.amount = -result.amount;
+        } else if (step->kind == STEP_INTERVAL && seconds <= SECONDS_OF_NO_TIME) {
+            return (struct value){.state = VALUE_NOT_COUNTED};
         } else if (step->kind < STEP_NEGATE) {
             below[depth++] = result.amount;
             result.amount = step->kind == STEP_NUMBER     ? step->number

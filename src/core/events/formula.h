@@ -8,6 +8,9 @@
 #include "core/error.h"
 #include "core/value.h"
 
+/* The length of an interval in which nothing was timed: a pause, or a simulated run. */
+#define SECONDS_OF_NO_TIME 1e-9
+
 enum { FORMULA_TEXT_MAX = 1024, FORMULA_DEPTH_MAX = 32, FORMULA_STEPS_MAX = 256 };
 
 enum step_kind {

@@ -90,7 +90,9 @@ static void put_perf_count(struct report *report, const struct perf_lines *lines
     const struct event *event = index < 0 ? NULL : &lines->columns->schema->events[index];
     bool is_clock = event && event->generic && event->generic->account == ACCOUNT_CPU_TIME;
     double amount = value->amount / (is_clock ? 1e6 : 1);
-    double runtime = !value_known(value) ? 0 : event ? value->running : value->amount;
+    /* The times of threads and of the inherited total may both be in a sum. */
+    double running = fmin(value->running, value_amount(&line->events[EVENT_TASK_CLOCK]));
+    double runtime = !value_known(value) ? 0 : event ? running : value->amount;
     int decimals = is_clock || (event && event->scale != floor(event->scale)) ? 2 : 0;
 
     if (value_known(value))
@@ -169,8 +171,9 @@ static void put_line(struct report *report, const struct perf_lines *lines, stru
 {
     struct value nothing[EVENTS_MAX];
 
-    /* Counting was disabled for all of the time; the model gives such an interval 1 ns. */
-    if (line.seconds <= 1e-9 && line.value.state <= VALUE_NOT_COUNTED && line.value.amount == 0) {
+    /* Counting was disabled for all of the time. */
+    if (line.seconds <= SECONDS_OF_NO_TIME && line.value.state <= VALUE_NOT_COUNTED &&
+        line.value.amount == 0) {
         line.value = (struct value){.state = VALUE_NOT_COUNTED};
         for (size_t i = 0; i < EVENTS_MAX; i++)
             nothing[i] = line.value;

@@ -29,9 +29,11 @@ static double find_amount(const struct columns *columns, const struct value *val
 {
     for (const struct column *column = columns->items; column < columns->items + columns->count;
          column++) {
-        const struct event *event = column->metric ? NULL : &columns->schema->events[column->event];
-        if (event && (name ? strcasecmp(event->name, name) == 0 && event->modes == modes
-                           : event_account(event) == ACCOUNT_CPU_TIME))
+        if (column->metric)
+            continue;
+        const struct event *event = &columns->schema->events[column->event];
+        if (name ? strcasecmp(event->name, name) == 0 && event->modes == modes
+                 : event_account(event) == ACCOUNT_CPU_TIME)
             return value_amount(&values[column->event]);
     }
     return NAN;
