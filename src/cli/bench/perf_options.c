@@ -108,8 +108,8 @@ static bool add_events(const struct perf_settings *settings, struct selection *s
 {
     static const char *const details[] = {
         "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
-        "L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
-        "iTLB-load-misses",
+        ("L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
+         "iTLB-load-misses"),
         "L1-dcache-prefetches,L1-dcache-prefetch-misses"};
     static const char *const stalls[] = {"stalled-cycles-frontend", "stalled-cycles-backend"};
     struct option_list *events = &selection->events;
