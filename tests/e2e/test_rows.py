@@ -60,8 +60,15 @@ class AddingUp(Case):
         self.check_cpu(f"threads=1 [ spin=400 sleep=100 exec {then} ] park", 0.4)
 
     def test_stat_says_when_children_were_not_waited_for(self):
-        done = self.pptop("stat", "--", *workload("forks=1 [ spin=300 say=done ] exec sleep 1.5"))
+        child = " ".join(workload("spin=300"))
+        done = self.pptop("stat", "--", "sh", "-c", f"mkfifo pipe; {child} >pipe & exec cat pipe")
         self.assertRegex(done.err, r"user-time +>")
+
+    def test_stat_says_when_a_child_runs_on_however_little_it_has_used(self):
+        pptop = self.start([PPTOP, "stat", "-o", self.export, "--", *workload("forks=1 [ wait ]")])
+        self.assertEqual(pptop.wait(), 0)
+        (faults,) = [row for row in self.rows() if row["measure"] == "minor-faults"]
+        self.assertEqual(faults["state"], "partial")
 
     def test_a_build_shows_its_compilers_as_pools(self):
         sources = sorted({path.name: path for path in ROOT.glob("src/core/**/*.c")}.values())[:12]

@@ -66,15 +66,21 @@ static void stop_measuring(struct session *session)
 
 static struct frame *take_reading(struct session *session, bool ends_interval)
 {
-    struct frame *frame = monitor_tick(session->monitor);
+    struct frame *frame = monitor_tick(session->monitor), early = {0};
 
     if (session->pause)
         pause_apply(session->pause, frame);
     if (session->screen)
         session->screen->take_reading(session->screen->context, frame, ends_interval);
-    if (ends_interval && session->held.event_count == 0)
+    if (ends_interval && session->held.event_count == 0 && !session->read_before_signal)
         return frame;
+    /* A killed thread's end may be in any reading after the signal. */
+    if (session->read_before_signal)
+        frame_merge(&early, &session->held);
     frame_merge(&session->held, frame);
+    if (session->read_before_signal)
+        frame_keep_last_readings(&session->held, &early, session->model);
+    frame_free(&early);
     return &session->held;
 }
 
@@ -118,9 +124,9 @@ void session_stop(struct session *session)
 
 void session_signal_program(struct session *session, int signal)
 {
-    session->read_before_signal = !session->is_benchmark;
-    if (session->read_before_signal)
+    if (!session->is_benchmark)
         session_read(session);
+    session->read_before_signal = !session->is_benchmark;
     if (session->launch.pid)
         kill(session->launch.pid, signal);
 }
@@ -136,15 +142,10 @@ static bool reads_once(const struct session *session)
 static void finish_program(struct session *session)
 {
     struct outcome *outcome = &session->outcome;
-    struct frame early = {0};
     struct rusage usage;
 
-    frame_merge(&early, &session->held);
     struct frame *frame = session->monitor ? take_reading(session, true) : NULL;
     int status = launch_reap(&session->launch, &usage);
-    if (frame && session->read_before_signal && status > 128)
-        frame_keep_last_readings(frame, &early, session->model);
-    frame_free(&early);
     /* A Ctrl-C that ended the program must be known before its run is judged. */
     loop_take_signals(&session->loop);
     outcome->status = outcome->timed_out ? 0 : status;

@@ -150,11 +150,13 @@ void totals_report(const struct totals *totals, struct unattributed *unattribute
     add_usage(&after, &before, totals->launch);
     if (totals->inherited)
         backend_of(totals)->read(totals->inherited, readings);
-    /* The usage leaves out children that nobody waited for. */
+    bool all_ended = totals_spawned(totals, &spawned);
+    /* The usage leaves out children that still run, and those that nobody waited for. */
     bool all_reaped =
+        (all_ended || !totals->spawns) &&
         !falls_short(after.totals[ACCOUNT_CPU_TIME], readings[EVENT_TASK_CLOCK].value);
     /* /proc has kept only the first thread's figures. No other can run for less than this. */
-    bool was_alone = totals_spawned(totals, &spawned)
+    bool was_alone = all_ended
                          ? spawned == 0
                          : all_reaped && after.totals[ACCOUNT_CPU_TIME] < first_thread_ns + 5000;
     for (size_t i = 0; i < schema->count; i++) {
