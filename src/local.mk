@@ -110,6 +110,7 @@ libprogram_a_SOURCES += \
 	src/collect/threads/unattributed.c src/collect/threads/unattributed.h \
 	src/collect/trial_plans.c src/collect/trial_plans.h \
 	src/collect/waits/descriptors.c src/collect/waits/descriptors.h \
+	src/collect/waits/mapped_data.c src/collect/waits/mapped_data.h \
 	src/collect/waits/relatives.c src/collect/waits/relatives.h \
 	src/collect/waits/resident.c src/collect/waits/resident.h \
 	src/collect/waits/sampled_threads.c src/collect/waits/sampled_threads.h \
@@ -181,6 +182,7 @@ libprogram_a_SOURCES += \
 	src/core/why/stack_table.c src/core/why/stack_table.h \
 	src/core/why/thread_profiles.c src/core/why/thread_profiles.h \
 	src/core/why/thread_time.c src/core/why/thread_time.h \
+	src/core/why/turns.c src/core/why/turns.h \
 	src/core/why/wait_group.c src/core/why/wait_group.h \
 	src/core/why/wait_rules.c src/core/why/wait_rules.h \
 	src/core/why/wait_shares.c src/core/why/wait_shares.h \

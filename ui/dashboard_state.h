@@ -31,7 +31,8 @@ struct dashboard_state {
     enum situation situation;
     char title[TASK_NAME_MAX + 32]; /* empty for the first process's name and pid */
     const char *source;
-    bool saves_cmdline; /* snapshots have that column */
+    bool saves_cmdline;   /* snapshots have that column */
+    bool samples_unasked; /* waits, for the findings of a small target */
     uint64_t interval_ns;
     double self_pct; /* pptop's own use of a processor; NAN if unknown */
     struct {

@@ -3,8 +3,11 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 from harness import AS_USER, IS_ROOT, ONE_PROCESSOR, PPTOP, ROOT, Case, parse_csv, workload
@@ -24,6 +27,10 @@ WAITING = {
     "child": ("child", "spawner", r"^helper \(\d+\).*The child is mostly sleeping"),
     "sleep": ("sleep", "retrier", "in back_off"),
 }
+IN_TURNS = {
+    "semaphore": ("lock", "guest", r"^gate in pass_gate"),
+    "condition": ("lock", "guest", r"^slot_free\S* in use_slot"),
+}
 RUNNING = {
     "cpu": ("cpu", "hot", r"^crunch \(slow\.c:\d+\) < compute"),
     "library": ("cpu", "hot", r"^(.*memset|libc).* < wipe_block \(slow\.c"),
@@ -31,8 +38,15 @@ RUNNING = {
 }
 ON_A_DISK = {
     "disk": ("disk", "writer", "/journal in sync_journal"),
-    "paging": ("paging", "reader", r"[1-9]\d* major"),
+    "paging": ("paging", "reader", r"/table; [1-9]\d* major"),
 }
+
+UNIX_CLIENT = """import socket, sys, threading
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+with socket.socket(socket.AF_UNIX) as server:
+    server.connect(sys.argv[1])
+    server.settimeout(60)
+    while server.send(b"?") and server.recv(1): pass"""
 
 
 class Why(Case):
@@ -62,6 +76,21 @@ class Why(Case):
 
     def test_waiting(self):
         self.check(WAITING)
+
+    def test_locks_that_block_as_queues_do(self):
+        self.check(IN_TURNS)
+
+    def test_a_unix_socket_behind_poll(self):
+        server = socket.create_server(str(self.folder / "socket"), family=socket.AF_UNIX)
+        self.addCleanup(server.close)
+        client = self.start([sys.executable, "-c", UNIX_CLIENT, self.folder / "socket"])
+        with server.accept()[0] as connection:
+            asked = self.start([PPTOP, "why", "--timeout", "700ms", "-p", client.pid])
+            while asked.poll() is None:
+                connection.recv(1)
+                time.sleep(0.03)
+                connection.send(b"!")
+        self.assertRegex(self.finish(asked).out, r"\d +network .* from .*/socket")
 
     def test_running(self):
         self.check(RUNNING)
@@ -101,6 +130,7 @@ class Why(Case):
         )
         self.assertEqual(done.out, "hi\n")
         self.assertRegex(done.err, r"\d +lock +flock .* waiting for a lock on .*/held")
+        self.assertRegex(done.err, r"Its holder is mostly the process (flock|sleep) ")
         self.assertTrue(done.err.endswith(self.pptop("why", "run.rec").out))
 
     def test_a_recording_without_waits_says_what_it_cannot_tell(self):

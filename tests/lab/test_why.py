@@ -16,6 +16,9 @@ class Why(LabCase):
             su user -c 'cd /tmp; mkfifo ready; slow cpu >ready & grep -q ready ready; echo $! >pid'
             rm /tmp/ready; pid=$(cat /tmp/pid); echo $pid >pod/app/cgroup.procs
             su user -c "pptop why --timeout 1500ms -p $pid"; kill $pid""",
+        "yama": """echo 1 >/proc/sys/kernel/yama/ptrace_scope
+            su user -c 'waiting locks >/tmp/said & until grep -q ready /tmp/said; do sleep 1; done
+                pptop why --timeout 1s -p $!; kill $!'""",
         "refused": "echo 3 >/proc/sys/kernel/perf_event_paranoid; " + attached("cpu"),
     }
 
@@ -29,6 +32,12 @@ class Why(LabCase):
             self.result("quota").out,
             r"\n1 +quota +hot spends .[67]\d% .* quota of 0.3 processors for the cgroup /pod\n",
         )
+
+    def test_under_yama_a_lock_is_neither_named_nor_ruled_out(self):
+        result = self.result("yama")
+        self.assertRegex(result.out, r"\d +unknown .* for a lock or for work")
+        self.assertNotRegex(result.out, r"\d +(idle|lock) |Not the cause.*locks")
+        self.assertIn("kernel.yama.ptrace_scope=0", result.err)
 
     def test_without_perf_event_it_says_what_is_lost(self):
         result = self.result("refused")

@@ -406,6 +406,17 @@ TEST(the_findings_want_stacks_while_open_and_waits_until_stopped)
     assert_null(dash.focus);
 }
 
+TEST(a_small_target_has_its_waits_sampled_unasked)
+{
+    dash.samples_unasked = true;
+    advance(1, false);
+    panes_measure(&dash);
+    assert_true(dash.wanted.waits && !dash.wanted.stacks);
+    dash.history.items[dash.history.count - 1]->live = 1000;
+    panes_measure(&dash);
+    assert_false(dash.wanted.waits);
+}
+
 TEST(functions_are_those_of_the_selected_row)
 {
     open_functions("jp", 2);
@@ -605,6 +616,7 @@ int main(void)
         WITH_PANES(any_keys_at_any_size_leave_a_sound_screen),
         WITH_PANES(stacks_are_wanted_only_while_the_functions_are_open),
         WITH_PANES(the_findings_want_stacks_while_open_and_waits_until_stopped),
+        WITH_PANES(a_small_target_has_its_waits_sampled_unasked),
         WITH_PANES(functions_are_those_of_the_selected_row),
         WITH_PANES(functions_begin_anew_after_a_gap_a_restart_or_a_step_back),
         WITH_PANES(blocked_time_is_added_only_where_both_were_sampled_throughout),

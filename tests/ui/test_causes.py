@@ -60,6 +60,11 @@ class Causes(ScreenCase):
         self.see("napper", without=[f"{target.pid} workload"])
         self.quit_with_the_export_undisturbed()
 
+    def test_the_line_names_a_wait_without_a_key(self):
+        self.open("-I", "100", "-p", self.target(NAPPING).pid, size=(80, 24))
+        self.see("why  sleep  napper")
+        self.quit()
+
     def test_a_replay_has_its_recordings_stacks_and_findings(self):
         target = self.target(NAPPING)
         recording = self.folder / "rec"

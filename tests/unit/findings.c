@@ -2,6 +2,7 @@
 #include "core/why/findings.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/config.h"
 #include "testing.h"
 
 #include <stdio.h>
@@ -16,6 +17,7 @@ static struct frame frame;
 static struct stack_table *stacks;
 static struct wait_table *waits;
 static struct findings findings;
+static struct catalog catalog;
 static uint64_t *const host = frame.host.numbers;
 
 static const struct wait for_work = {WAIT_IDLE, .doing = "waiting", .call = "futex"};
@@ -120,6 +122,7 @@ static int set_up(void **state)
     struct error error;
 
     (void)state;
+    assert_true(config_load(&catalog, "/dev/null", &error));
     schema_init(&schema);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         schema_want_unseen(&schema, names[i], &error);
@@ -139,6 +142,8 @@ static int tear_down(void **state)
 {
     (void)state;
     findings_free(&findings);
+    catalog_free(&catalog);
+    catalog = (struct catalog){0};
     model_free(&model);
     frame_free(&frame);
     wait_table_free(waits);
@@ -156,7 +161,7 @@ static const char *judge(void)
     host[HOST_ALLOWED_NS] = host[HOST_ALLOWED] * host[HOST_SPAN_NS];
     struct interval *interval = model_apply(&model, &frame);
     evidence_add(&evidence, &model, interval);
-    findings_make(&findings, &evidence, NULL);
+    findings_make(&findings, &evidence, &catalog.waits, NULL);
     for (const struct finding *at = findings.items; at < findings.items + findings.count; at++) {
         buffer_format(&out, "%s:", cause_names[at->cause]);
         for (size_t i = 0; i < at->lines.count; i++)
@@ -254,6 +259,56 @@ TEST(a_lock_whose_holder_awaits_a_client_is_idle)
 
     add((struct plan){"f", 5, .wait = &for_mutex, .holder = holder, .holder_wait = &for_client});
     expect("idle", "26 threads");
+}
+
+static struct wait under(struct wait wait, const char *stack)
+{
+    wait.stack = wait.program_stack = stack_of(stack);
+    return wait;
+}
+
+TEST(a_pool_that_locks_its_queue_to_wait_on_it_is_idle)
+{
+    struct wait lock = under(for_mutex, "work"), receive = under(for_work, "recv work");
+
+    add((struct plan){"w", 7, .wait = &lock, .is_stuck = true});
+    add((struct plan){"w7", .wait = &receive, .is_stuck = true});
+    expect("idle", "28 threads");
+}
+
+TEST(a_lock_in_the_same_function_as_such_a_queue_is_still_a_lock)
+{
+    struct wait lock = under(for_mutex, "work"), receive = under(for_work, "recv work");
+
+    add((struct plan){"w", 7, .cpu = 1, .wait = &lock});
+    add((struct plan){"w7", .wait = &receive, .is_stuck = true});
+    expect("lock", "w ×7");
+}
+
+TEST(a_holder_runs_no_more_than_its_clock_says)
+{
+    int holder = add((struct plan){"holder", .cpu = 10, .wait = &sleeping});
+
+    add((struct plan){"w", .wait = &for_mutex, .holder = holder, .holder_wait = &sleeping});
+    frame.waits.items[frame.waits.count - 1].ns = 30 * (uint64_t)PERCENT;
+    add_share(&(struct plan){.holder = holder}, (uint64_t)holder + 1, &for_mutex, 70);
+    expect("lock sleep cpu", "Its holder, holder (120), is mostly sleeping.");
+}
+
+TEST(spinning_for_a_lock_is_a_lock)
+{
+    int spinner = add((struct plan){"w", .cpu = 100});
+
+    add_samples((uint64_t)spinner, "pthread_spin_lock update", 80);
+    add_samples((uint64_t)spinner, "update", 20);
+    expect("lock cpu", "≈80% of its time spinning for a lock in pthread_spin_lock < update");
+}
+
+TEST(of_two_sleepers_the_one_that_does_next_to_nothing_is_a_timer)
+{
+    add((struct plan){"a-stats", .wait = &sleeping});
+    add((struct plan){"retrier", .cpu = 1, .wait = &sleeping});
+    expect("sleep", "sleep: retrier spends");
 }
 
 TEST(one_saturated_thread_outranks_sleepers_and_a_joining_main_thread)
@@ -412,9 +467,10 @@ TEST(paging_names_the_file_the_swap_and_the_limit)
     add((struct plan){"reader", .cpu = 20, .system = 18, .major = 4000,
                       .wait =
                           &(struct wait){WAIT_DISK, WAIT_CAUSE_PAGING, "", .object = "/table"}});
-    expect("paging", "≈98% of its time in page faults, on /table 4000 faults a second have to read "
-                     "a disk. The machine swaps in 900 pages a second. The cgroup is at its memory "
-                     "limit of 64 MiB.");
+    expect("paging",
+           "≈98% of its time in page faults, probably on /table 4000 faults a second have to read "
+           "a disk. The machine swaps in 900 pages a second. The cgroup is at its memory "
+           "limit of 64 MiB.");
 }
 
 TEST(many_minor_faults_are_paging_without_a_disk)
@@ -537,6 +593,11 @@ int main(void)
         SCENE(without_a_holder_it_says_what_else_the_waiters_do),
         SCENE(threads_that_wait_for_each_other_are_a_deadlock),
         SCENE(a_lock_whose_holder_awaits_a_client_is_idle),
+        SCENE(a_pool_that_locks_its_queue_to_wait_on_it_is_idle),
+        SCENE(a_lock_in_the_same_function_as_such_a_queue_is_still_a_lock),
+        SCENE(a_holder_runs_no_more_than_its_clock_says),
+        SCENE(spinning_for_a_lock_is_a_lock),
+        SCENE(of_two_sleepers_the_one_that_does_next_to_nothing_is_a_timer),
         SCENE(one_saturated_thread_outranks_sleepers_and_a_joining_main_thread),
         SCENE(a_flat_profile_names_the_common_caller),
         SCENE(a_few_samples_name_no_function),

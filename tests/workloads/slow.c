@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,7 @@
 static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t audit_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t barrier;
+static sem_t gate;
 static volatile unsigned long sink;
 static char block[1 << 18];
 
@@ -77,6 +79,33 @@ NAMED static void post_entry(void)
     pthread_mutex_lock(&ledger_lock);
     usleep(20000);
     pthread_mutex_unlock(&ledger_lock);
+    usleep(100);
+}
+
+/* The holder gets it back at once, and so is never seen to wait. */
+NAMED static void pass_gate(void)
+{
+    sem_wait(&gate);
+    usleep(5000);
+    sem_post(&gate);
+    sink++;
+}
+
+NAMED static void use_slot(void)
+{
+    static pthread_cond_t slot_free = PTHREAD_COND_INITIALIZER;
+    static int is_taken;
+
+    pthread_mutex_lock(&audit_lock);
+    while (is_taken)
+        pthread_cond_wait(&slot_free, &audit_lock);
+    is_taken = 1;
+    pthread_mutex_unlock(&audit_lock);
+    usleep(20000);
+    pthread_mutex_lock(&audit_lock);
+    is_taken = 0;
+    pthread_cond_signal(&slot_free);
+    pthread_mutex_unlock(&audit_lock);
     usleep(100);
 }
 
@@ -195,6 +224,8 @@ FOREVER(wipe, wipe_block())
 FOREVER(post, post_entry())
 FOREVER(deadlock,
         number ? take_both(&ledger_lock, &audit_lock) : take_both(&audit_lock, &ledger_lock))
+FOREVER(enter, pass_gate())
+FOREVER(borrow, use_slot())
 FOREVER(spool, hold_file())
 FOREVER(journal, sync_journal())
 FOREVER(ask, (checked((int)write(peer, "?", 1)), checked((int)read(peer, block, 1))))
@@ -212,6 +243,8 @@ static const struct {
     {"library", "hot", 1, wipe},
     {"lock", "teller-", 6, post},
     {"deadlock", "teller-", 2, deadlock},
+    {"semaphore", "guest-", 4, enter},
+    {"condition", "guest-", 4, borrow},
     {"flock", "spooler-", 3, spool},
     {"disk", "writer-", 2, journal},
     {"paging", "reader", 1, page_in},
@@ -234,6 +267,7 @@ int main(int argc, char **argv)
         if (causes[i].run == ask || causes[i].run == consume)
             start_peer(causes[i].run == ask);
         listener = listen_on_loopback(&address);
+        sem_init(&gate, 0, 1);
         pthread_barrier_init(&barrier, NULL, 2);
         start("pool-", 20, serve);
         start("acceptor", 1, accept_clients);

@@ -5,10 +5,13 @@
 #include "ui/widgets.h"
 
 enum { WINDOW_S = 5, TEXT_INDENT = 15 };
+/* With more threads, living or not, sampling costs too much to be done without a key. */
+enum { UNASKED_THREADS_MAX = 256 };
 
 struct findings_pane {
     bool is_open;       /* also while the help covers it */
-    bool follows_waits; /* from the first opening on, so that the line stays informed */
+    bool follows_waits; /* so that the line stays informed */
+    bool was_asked;     /* to sample waits, or to stop */
     int scrolled, lines;
 
     struct findings findings; /* none while they are not needed */
@@ -43,7 +46,8 @@ static void load(struct findings_pane *own, const struct dashboard_state *dash)
     for (size_t position = first; position <= last; position++)
         evidence_add(&evidence, dash->model, intervals[position]);
     findings_free(&own->findings);
-    findings_make(&own->findings, &evidence, dash_columns(dash));
+    findings_make(&own->findings, &evidence, &dash_columns(dash)->catalog->waits,
+                  dash_columns(dash));
     evidence_free(&evidence);
 }
 
@@ -79,6 +83,11 @@ static int measure(struct pane *pane, struct box room)
     struct findings_pane *own = pane->data;
     bool is_final = *dash->ended && !dash->settings.paused;
 
+    if (!own->was_asked && dash->history.count > 0) {
+        const struct interval *newest = dash->history.items[dash->history.count - 1];
+        own->follows_waits =
+            dash->samples_unasked && newest->live + newest->exited <= UNASKED_THREADS_MAX;
+    }
     dash->wanted.stacks |= own->is_open;
     dash->wanted.waits |= own->follows_waits;
     if (!are_needed(own, dash)) {
@@ -182,6 +191,7 @@ static struct command key(struct pane *pane, struct input input)
     if (input.binding != 'W' || pane_has_focus(pane))
         pane_toggle(pane, input);
     own->is_open = pane_has_focus(pane);
+    own->was_asked = true;
     own->follows_waits = input.binding != 'W';
     own->scrolled = own->is_open ? clamp(own->scrolled + keys_motion(input.key, own->lines, page),
                                          0, own->lines - page)

@@ -102,7 +102,8 @@ static int run(struct why *why)
     int status = session_run(session);
     if (!session->latest || (session->failed && session->input))
         return status;
-    findings_make(&conclusion.findings, &why->evidence, session->selection->columns);
+    findings_make(&conclusion.findings, &why->evidence, &why->selection.catalog.waits,
+                  why->selection.columns);
     if (!outputs_report(&session->outputs, write_report, &conclusion, &error))
         status = print_error(&error);
     findings_free(&conclusion.findings);

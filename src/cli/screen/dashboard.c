@@ -24,6 +24,7 @@ struct dashboard {
     struct capture capture;
     struct dashboard_state dash;
     struct tabs tabs;
+    struct sampling_wanted sampled; /* what the host was last asked for */
 
     /* A drawing that was put off. */
     struct loop_timer timer;
@@ -84,6 +85,9 @@ static void draw(void *context)
     if (!dash->message_is_error && dashboard->drawn_ns > dashboard->input_ns + MESSAGE_NS)
         dash->message[0] = '\0';
     panes_measure(dash);
+    /* A drawing may be part of a tick, in which the counters must not change. */
+    if (dash->wanted.waits != dashboard->sampled.waits)
+        draw_at(dashboard, dashboard->drawn_ns);
     tabs_check_picker(&dashboard->tabs);
     panes_draw(dash);
     screen_show(&dashboard->terminal.display);
@@ -205,13 +209,14 @@ static void run_command(struct dashboard *dashboard, struct command command)
     }
 }
 
-/* Only keys change what the panes want. */
-static void follow_wanted(struct dashboard *dashboard, struct sampling_wanted before)
+static void follow_wanted(struct dashboard *dashboard)
 {
+    const struct sampling_wanted before = dashboard->sampled;
     const struct dashboard_host *host = &dashboard->host;
     struct dashboard_state *dash = &dashboard->dash;
     struct error error;
 
+    dashboard->sampled = dash->wanted;
     if (dash->wanted.stacks != before.stacks && host->sample_stacks)
         text_copy(dash->stacks_refused, sizeof dash->stacks_refused,
                   host->sample_stacks(host->context, dash->wanted.stacks, &error) ? ""
@@ -226,10 +231,15 @@ static void on_input(void *context, struct input input)
 
     dashboard->input_ns = clock_now();
     panes_measure(&dashboard->dash);
-    const struct sampling_wanted before = dashboard->dash.wanted;
     run_command(dashboard, panes_input(&dashboard->dash, input));
     panes_measure(&dashboard->dash);
-    follow_wanted(dashboard, before);
+    follow_wanted(dashboard);
+}
+
+static void on_timer(void *context)
+{
+    follow_wanted(context);
+    draw(context);
 }
 
 /* Signal 0 has the host take its last reading, while the program's threads are still there. */
@@ -266,6 +276,7 @@ static void set_up_state(struct dashboard *dashboard, const struct dashboard_req
     dash->self_pct = NAN;
     dash->settings.by = request->by;
     dash->settings.is_flat = request->is_flat;
+    dash->samples_unasked = request->samples_unasked;
     dash->saves_cmdline = request->saves_cmdline;
     dash->settings.active_only = request->active_only;
     dashboard->tabs = (struct tabs){dash, &dashboard->host, request->selection, NULL};
@@ -285,7 +296,7 @@ struct dashboard *dashboard_open(const struct dashboard_request *request, struct
     *terminal = (struct terminal){
         .on_input = on_input, .on_change = draw, .on_loss = on_loss, .context = dashboard};
     terminal->before_interrupt = launches ? before_interrupt : NULL;
-    dashboard->timer.expired = (struct loop_handler){draw, dashboard};
+    dashboard->timer.expired = (struct loop_handler){on_timer, dashboard};
     if (!terminal_open(terminal, request->loop, request->mouse, error) ||
         !loop_timer_open(request->loop, &dashboard->timer, error) ||
         (launches && !capture_open(&dashboard->capture, request->loop, &dashboard->dash.output,

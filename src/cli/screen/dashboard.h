@@ -19,6 +19,7 @@ struct dashboard_request {
     uint64_t interval_ns;
     enum row_kind by;
     bool active_only, mouse;
+    bool samples_unasked;
     bool is_flat; /* processes are a folded list, as in top */
     bool saves_cmdline;
     struct playback *playback; /* NULL when live */

@@ -117,13 +117,17 @@ static void on_timer(void *context)
     }
 }
 
+static bool has_outputs(const struct session *session)
+{
+    return session->outputs.count > 0 || session->outputs.record_path || session->count;
+}
+
 /* What happens on the screen changes no output, and uses up no interval of -n. */
 static void set_pace(struct live_screen *screen, uint64_t first_ns)
 {
     struct session *session = screen->session;
 
-    screen->has_own_pace =
-        session->outputs.count > 0 || session->outputs.record_path || session->count;
+    screen->has_own_pace = has_outputs(session);
     loop_timer_set(screen->has_own_pace ? &screen->timer : &session->loop.timer, first_ns,
                    screen->interval_ns);
 }
@@ -259,6 +263,7 @@ bool live_screen_open(struct live_screen *screen, struct session *session, bool 
         .active_only = session->outputs.active,
         .mouse = mouse,
         .title = process_query_is_given(&session->target.query) ? buffer_string(&title) : NULL,
+        .samples_unasked = !session->target.query.all && !has_outputs(session),
         .is_flat = session->target.query.all,
         .saves_cmdline = session->outputs.cmdline,
     };

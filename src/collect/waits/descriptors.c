@@ -95,8 +95,10 @@ struct search {
     struct wait_object *object;
     uint64_t now_ns;
     bool is_alone;                  /* it is its process's only thread */
+    bool has_started_child;         /* or is the first thread, which inherits those of the others */
     bool serves;                    /* the process has a listening or an accepted socket */
     char own_peer[SOCKET_NAME_MAX]; /* of a connection that it made, and that may owe a reply */
+    char unix_peer[SOCKET_NAME_MAX]; /* the same for a Unix socket, which cannot tell */
 };
 
 static bool awaits_reply(const struct search *search, const struct socket_info *socket)
@@ -110,6 +112,22 @@ static bool found_awaiting(struct search *search, const char *class, const char 
     *search->object = (struct wait_object){.may_change = true};
     set_object(search->object, class, peer);
     return true;
+}
+
+static void note_socket(struct search *search, int fd, const struct socket_info *socket)
+{
+    search->serves |= socket->role == SOCKET_LISTENING || socket->role == SOCKET_ACCEPTED;
+    /* A service's standard output is often a connection to the journal. */
+    if (fd > STDERR_FILENO && socket->role == SOCKET_OUTBOUND && socket->is_unix_stream)
+        text_copy(search->unix_peer, sizeof search->unix_peer, socket->peer);
+}
+
+/* A thread that serves nobody, and that descriptors keep waking, hears from its own server. */
+static void settle_for_unix_peer(struct search *search)
+{
+    if (*search->unix_peer && search->waiter->woke_early && !search->serves &&
+        !search->object->peer && !search->object->may_change)
+        set_object(search->object, "connected", search->unix_peer);
 }
 
 static void look_for_child(struct search *search, const char *link)
@@ -145,6 +163,7 @@ static size_t search_epoll(struct search *search, FILE *info)
             continue;
         const struct socket_info *socket =
             sockets_find(search->descriptors->sockets, search->waiter->tid, fd, inode);
+        note_socket(search, fd, socket);
         if (awaits_reply(search, socket)) {
             found_awaiting(search, "awaiting", socket->peer);
         } else if (socket->role == SOCKET_UNKNOWN && !search->object->peer) {
@@ -154,6 +173,7 @@ static size_t search_epoll(struct search *search, FILE *info)
                 search->object->class = "socket";
         }
     }
+    settle_for_unix_peer(search);
     return count;
 }
 
@@ -193,13 +213,14 @@ static bool infer_from_link(void *context, int folder, const char *fd, const cha
     const struct waiter *waiter = search->waiter;
 
     (void)folder;
-    if (waiter->pid == waiter->tid)
+    if (starts_with(link, "pipe:") && search->has_started_child)
         look_for_child(search, link);
     if (!socket_inode(link))
         return false;
-    struct socket_info *socket = sockets_find(search->descriptors->sockets, waiter->tid,
-                                              (int)strtol(fd, NULL, 10), socket_inode(link));
-    search->serves |= socket->role == SOCKET_LISTENING || socket->role == SOCKET_ACCEPTED;
+    int number = (int)strtol(fd, NULL, 10);
+    struct socket_info *socket =
+        sockets_find(search->descriptors->sockets, waiter->tid, number, socket_inode(link));
+    note_socket(search, number, socket);
     if (socket->is_out_of_reach && !search->object->peer)
         search->object->class = "socket";
     if (socket->role == SOCKET_OUTBOUND && socket->turn != TURN_RECEIVED)
@@ -216,8 +237,13 @@ static bool infer_from_link(void *context, int folder, const char *fd, const cha
 void descriptors_infer(struct descriptors *descriptors, const struct waiter *waiter, bool is_single,
                        struct wait_object *object)
 {
-    struct search search = {descriptors, waiter, object, .now_ns = clock_now(),
-                            .is_alone = procfs_thread_count(waiter->pid) == 1};
+    struct search search = {descriptors,
+                            waiter,
+                            object,
+                            .now_ns = clock_now(),
+                            .is_alone = procfs_thread_count(waiter->pid) == 1,
+                            .has_started_child = waiter->pid == waiter->tid ||
+                                                 relatives_child(waiter->pid, waiter->tid, 0)};
     size_t budget = INFERRED_LINKS_MAX;
 
     object->class = "quiet";
@@ -228,4 +254,6 @@ void descriptors_infer(struct descriptors *descriptors, const struct waiter *wai
         set_object(object, "awaiting", search.own_peer);
     else if (budget == INFERRED_LINKS_MAX)
         object->class = NULL;
+    else if (is_single)
+        settle_for_unix_peer(&search);
 }

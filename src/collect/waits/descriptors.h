@@ -17,6 +17,7 @@ struct wait_object {
 struct waiter {
     int pid, tid;
     uint64_t ran_after_ns, ran_before_ns; /* when it last ran; the first is 0 if that is unknown */
+    bool woke_early;                      /* a descriptor ended its latest poll, and no timeout */
 };
 
 enum { LARGE_SETS = 16 };

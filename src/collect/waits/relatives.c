@@ -89,19 +89,31 @@ static void list_children(int pid, struct id_list *children)
 
 struct search {
     const char *link;
-    unsigned access;
+    unsigned access; /* 0 to find a descriptor that holds a lock */
     int pid;
     size_t budget;
+    int visited; /* the process whose descriptors are being looked at */
 };
+
+/* /proc/locks would be simpler, but reading it holds up every file lock on the machine. */
+static bool holds_lock(int pid, const char *fd)
+{
+    char text[512];
+
+    return procfs_read(text, sizeof text, "/proc/%d/fdinfo/%s", pid, fd) && strstr(text, "\nlock:");
+}
 
 static bool is_wanted_end(void *context, int folder, const char *fd, const char *link)
 {
     const struct search *search = context;
     struct stat status;
 
+    if (strcmp(link, search->link) != 0)
+        return false;
+    if (!search->access)
+        return holds_lock(search->visited, fd);
     /* The link's own mode tells how the descriptor was opened. */
-    return strcmp(link, search->link) == 0 &&
-           fstatat(folder, fd, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+    return fstatat(folder, fd, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            (status.st_mode & search->access);
 }
 
@@ -109,6 +121,8 @@ static bool has_end(struct search *search, int pid)
 {
     size_t share = search->budget < LINKS_IN_A_PROCESS ? search->budget : LINKS_IN_A_PROCESS;
     size_t left = share;
+
+    search->visited = pid;
     bool found = share > 0 && relatives_visit_links(pid, &left, is_wanted_end, search);
 
     search->budget -= share - left;
@@ -157,12 +171,32 @@ struct pipe_end relatives_pipe_end(struct relatives *relatives, int pid, const c
     if (kept--)
         return (struct pipe_end){(int)(kept / 4), kept & END_IS_CHILD, kept & END_IS_OWN};
     struct pipe_end end =
-        search_end(&(struct search){link, access, pid, LINKS_IN_A_SEARCH}, only_children,
+        search_end(&(struct search){link, access, pid, .budget = LINKS_IN_A_SEARCH}, only_children,
                    !only_children && !key_map_get(&relatives->searched, key));
     key_map_set(&relatives->searched, key, 1);
     key_map_set(end.pid && !end.is_own ? &relatives->pipe_ends : &relatives->recent, key,
                 4 * (uint32_t)end.pid + END_IS_CHILD * end.is_child + END_IS_OWN * end.is_own + 1);
     return end;
+}
+
+int relatives_lock_holder(struct relatives *relatives, int pid, const char *path)
+{
+    enum { WIDE_SEARCHES_MAX = 3 };
+    struct search search = {path, 0, pid, .budget = LINKS_IN_A_SEARCH};
+    uint64_t key = key_of_text(key_pair((uint32_t)pid, 0), path);
+    uint32_t searches = key_map_get(&relatives->searched, key);
+    int holder = (int)key_map_get(&relatives->pipe_ends, key);
+
+    if (holder && has_end(&search, holder))
+        return holder;
+    if (key_map_get(&relatives->recent, key))
+        return 0;
+    holder = search_end(&search, false, searches < WIDE_SEARCHES_MAX).pid;
+    key_map_set(&relatives->recent, key, 1);
+    key_map_set(&relatives->searched, key, searches + 1);
+    if (holder)
+        key_map_set(&relatives->pipe_ends, key, (uint32_t)holder);
+    return holder;
 }
 
 int relatives_child(int pid, int tid, int named)

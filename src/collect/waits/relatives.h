@@ -8,8 +8,8 @@
 
 /* What has been looked up. Start from all zeroes. */
 struct relatives {
-    struct key_map pipe_ends; /* found in another process */
-    struct key_map searched;  /* pipes that all processes have been searched for */
+    struct key_map pipe_ends; /* and holders of file locks, found in another process */
+    struct key_map searched;  /* pipes and files that all processes have been searched for */
     struct key_map recent;    /* answers that may soon change */
     uint64_t kept_since_ns, recent_since_ns;
 };
@@ -27,6 +27,8 @@ void relatives_free(struct relatives *relatives);
 /* `link` is the other end as /proc/PID/fd shows it; `access` is S_IRUSR or S_IWUSR. */
 struct pipe_end relatives_pipe_end(struct relatives *relatives, int pid, const char *link,
                                    unsigned access, bool only_children);
+/* Another process that holds a lock on the file; 0 if none was found. */
+int relatives_lock_holder(struct relatives *relatives, int pid, const char *path);
 /* The child that a thread waits for: `named` if that is one, or else its newest; 0 if none. */
 int relatives_child(int pid, int tid, int named);
 /* A tid as the process knows it, in pptop's PID namespace; 0 if there is no such thread. */

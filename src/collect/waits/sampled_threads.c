@@ -6,6 +6,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 struct sampled_thread *sampled_thread_add(struct sampled_threads *all, struct thread *thread,
                                           uint64_t start_ns)
@@ -101,17 +102,23 @@ static uint64_t pool_key(const struct sampled_thread *thread)
 }
 
 static void wait_in_group(struct sampled_threads *all, struct sampled_thread *thread,
-                          const struct wait_reading *reading, bool has_run)
+                          const struct wait_reading *reading)
 {
     bool is_pool = reading->rule->grouping == GROUP_BY_NAME;
+    /* A condition variable's waiters use two neighbouring futexes in turn. */
+    uint64_t address = reading->address / 8;
     uint64_t key = is_pool ? pool_key(thread)
-                           : key_of_bytes((uint64_t)thread->process->pid, &reading->address,
-                                          sizeof reading->address);
+                           : key_of_bytes((uint64_t)thread->process->pid, &address, sizeof address);
     struct sampled_group **found = tfind(&key, &all->groups_by_key, compare_keys);
     struct sampled_group *group = found ? *found : mem_alloc(1, sizeof *group);
 
     if (!found) {
-        *group = (struct sampled_group){key, .process = thread->process};
+        *group = (struct sampled_group){
+            key, .process = thread->process, .pool = pool_key(thread),
+            .function =
+                stack_frame(all->waits->stacks,
+                            wait_table_get(all->waits, reading->seen.waits[0])->program_stack)
+                    ->function};
         if (!tsearch(group, &all->groups_by_key, compare_keys))
             abort();
         LIST_INSERT_HEAD(&all->groups, group, link);
@@ -121,12 +128,26 @@ static void wait_in_group(struct sampled_threads *all, struct sampled_thread *th
          other && is_pool && !found; other = LIST_NEXT(other, in_process))
         if (other != thread && !other->group && pool_key(other) == key)
             set_group(all, other, group);
-    group->is_timed |= is_pool && reading->has_timeout;
-    if (thread->group == group)
-        group->returned |= has_run;
-    else
+    group->turns.is_likely_queue = reading->rule->unsure == WAIT_IDLE;
+    group->in_doubt |= is_pool && reading->has_timeout;
+    if (thread->group != group)
         set_group(all, thread, group);
     set_waiting(thread, true);
+}
+
+/*
+ * The same for a semaphore's holder: it is of the waiters' pool, and is blocked under the function
+ * in which they wait.
+ */
+static void join_as_holder(struct sampled_threads *all, struct sampled_thread *thread,
+                           uint32_t stack)
+{
+    uint64_t pool = pool_key(thread);
+
+    for (struct sampled_group *group = LIST_FIRST(&all->groups); group && !thread->group;
+         group = LIST_NEXT(group, link))
+        if (group->pool == pool && stack_has_function(all->waits->stacks, stack, group->function))
+            set_group(all, thread, group);
 }
 
 enum wait_verdict sampled_thread_verdict(const struct sampled_thread *thread)
@@ -163,10 +184,18 @@ static void read_wait(struct sampled_threads *all, struct sampled_thread *thread
                       rule && rule->owner_offset >= 0 && reading.address
                           ? reading.address + (uint64_t)rule->owner_offset
                           : 0);
+    if (has_run && thread->waits_in_group && thread->group)
+        thread->group->woke = true;
+    /* A pool whose tasks make more tasks wakes its own threads too. */
+    if (!rule && thread->group && thread->group->turns.is_likely_queue)
+        thread->group->in_doubt = true;
+    thread->reads += rule != NULL;
+    if (rule && !rule->grouping && !thread->group && has_run && powerof2(thread->reads))
+        join_as_holder(all, thread, wait_table_get(all->waits, reading.seen.waits[0])->stack);
     if (rule && rule->grouping)
-        wait_in_group(all, thread, &reading, has_run);
-    else
-        set_waiting(thread, false);
+        wait_in_group(all, thread, &reading);
+    else /* A member that waits for work elsewhere holds no lock that is worth waiting for. */
+        set_waiting(thread, rule && rule->kind == WAIT_IDLE);
     if (has_run || thread->tally.current.waits[0] == WAIT_NONE)
         wait_tally_move(&thread->tally, now_ns, &reading.seen);
     else
@@ -220,9 +249,9 @@ void sampled_threads_end_round(struct sampled_threads *all, uint64_t now_ns, uin
     for (struct sampled_group *group = LIST_FIRST(&all->groups); group;
          group = LIST_NEXT(group, link)) {
         if (group->turns.members > 1)
-            wait_group_sample(&group->turns, ns, group->returned,
-                              group->is_timed || group->process->moved > group->moved);
-        group->returned = group->is_timed = false;
+            wait_group_sample(&group->turns, ns, group->woke,
+                              group->in_doubt || group->process->moved > group->moved);
+        group->woke = group->in_doubt = false;
         group->moved = 0;
     }
     for (struct sampled_process *process = LIST_FIRST(&all->processes); process;

@@ -23,8 +23,10 @@ struct sampled_group {
     LIST_ENTRY(sampled_group) link;
     struct sampled_process *process;
     struct wait_group turns;
-    size_t moved; /* these three in this round */
-    bool returned, is_timed;
+    uint64_t pool;     /* of its first member */
+    uint32_t function; /* the program's, in which that one waited */
+    size_t moved;      /* these three in this round */
+    bool woke, in_doubt;
 };
 
 struct sampled_thread {
@@ -39,7 +41,7 @@ struct sampled_thread {
     uint64_t owner_address; /* where its lock keeps the holder's tid; else 0 */
     uint64_t round;         /* in which it was last checked */
     uint64_t last_moved_ns;
-    uint32_t run_word;
+    uint32_t run_word, reads;
     bool may_change;
     unsigned quiet_ticks;
     uint64_t counted[3]; /* CPU time, run-queue wait and voluntary switches at the last tick */
@@ -49,6 +51,7 @@ struct sampled_threads {
     struct thread_table *table;
     const struct thread_listener *listener;
     struct wait_reader *reader;
+    const struct wait_table *waits;
     uint64_t round;
     void *processes_by_pid, *groups_by_key;
     LIST_HEAD(, sampled_process) processes;

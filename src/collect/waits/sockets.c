@@ -256,6 +256,7 @@ static void identify(struct sockets *sockets, struct known_socket *socket, int t
         socket->info.is_out_of_reach = !find_namespace(sockets, tid, &socket->namespace);
         socket->key.family = socket->info.is_out_of_reach ? 0 : protocols[i].all.family;
         socket->protocol = (uint8_t)i;
+        socket->info.is_unix_stream = strcmp(name, "UNIX-STREAM") == 0;
     }
     /* Such a socket hears from the kernel, and from no peer. */
     if (strcmp(name, "NETLINK") == 0)

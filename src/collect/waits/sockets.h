@@ -24,6 +24,7 @@ enum socket_turn {
 struct socket_info {
     enum socket_role role;
     enum socket_turn turn;
+    bool is_unix_stream;
     bool is_out_of_reach;       /* in a network namespace that pptop may not enter */
     uint64_t sent_ns;           /* when it last sent, on CLOCK_MONOTONIC, to a kernel tick; or 0 */
     uint32_t sent_count;        /* segments */

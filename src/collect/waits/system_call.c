@@ -149,6 +149,10 @@ static void take_arguments(struct system_call *call, long number, const uint64_t
         call->child = (int)arguments[0];
     else if (number == SYS_waitid && arguments[0] == P_PID)
         call->child = (int)arguments[1];
+    if (call->has_timeout && call->role == CALL_POLL && number != SYS_ppoll)
+        call->timeout_ms = (uint32_t)arguments[2];
+    else if (call->has_timeout && call->role == CALL_EPOLL && number != NR_EPOLL_PWAIT2)
+        call->timeout_ms = (uint32_t)arguments[3];
 }
 
 bool system_call_parse(const char *text, struct system_call *call)

@@ -25,8 +25,9 @@ struct system_call {
     enum call_role role;
     uint64_t sp, pc;
     int fd, second_fd;
-    uint64_t count; /* poll's and select's first or second argument: 0 makes them a sleep */
-    int child;      /* 0 for any */
+    uint64_t count;      /* poll's and select's first or second argument: 0 makes them a sleep */
+    uint32_t timeout_ms; /* of poll and epoll_wait; 0 where it is in the target's memory */
+    int child;           /* 0 for any */
     /* Of a futex. */
     uint64_t address;
     const char *operation;

@@ -1,5 +1,6 @@
 #include "collect/waits/wait_reader.h"
 
+#include "collect/waits/mapped_data.h"
 #include "collect/waits/system_call.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -17,6 +18,7 @@ enum { REMEMBERED_MAX = 1 << 16 };
 struct wait_reader {
     struct wait_context context;
     struct descriptors descriptors;
+    struct mapped_data mapped;
     /* Matching the rules is expensive, so its results are kept by a hash of the facts. */
     struct wait_reading *items;
     size_t count, capacity;
@@ -202,6 +204,8 @@ static void describe_object(struct wait_reader *reader, const struct waiter *wai
         object->peer = relatives_child(waiter->pid, waiter->tid, call->child);
         relatives_name(object->peer, object->name, sizeof object->name);
         object->class = *object->name ? "child" : NULL;
+    } else if (strcmp(call->name, "none") == 0) {
+        mapped_data_name(&reader->mapped, waiter->pid, object->name, sizeof object->name);
     }
 }
 
@@ -275,10 +279,11 @@ static struct wait_reading apply_rules(struct wait_reader *reader, int pid,
         wait.kind = WAIT_LOCK;
         wait.doing = rule->contended;
         reading.seen.waits[VERDICT_LOCK] = wait_table_add(context->table, &wait);
-        wait.kind = WAIT_OTHER;
+        wait.kind = rule->unsure;
         wait.doing = "waiting for a lock or for work, which look alike here";
         wait.object = "";
-        reading.seen.waits[VERDICT_EITHER] = wait_table_add(context->table, &wait);
+        if (rule->unsure != rule->kind)
+            reading.seen.waits[VERDICT_EITHER] = wait_table_add(context->table, &wait);
     }
     return reading;
 }
@@ -300,6 +305,35 @@ static struct wait_reading classify(struct wait_reader *reader, const struct wai
     return reader->items[key_map_get(&reader->by_facts, key) - 1];
 }
 
+/* Which of its threads has the lock is not known, so the process stands in for what it does. */
+static uint32_t file_lock_holder(struct wait_reader *reader, int pid, const char *path)
+{
+    char name[WAIT_TEXT_MAX];
+
+    relatives_name(relatives_lock_holder(&reader->descriptors.relatives, pid, path), name,
+                   sizeof name);
+    return *name
+               ? wait_table_add(reader->context.table,
+                                &(struct wait){WAIT_OTHER, .doing = "the process", .object = name})
+               : WAIT_NONE;
+}
+
+/* Whether the thread's latest poll, if it had a timeout, ended well before that. */
+static void note_timeout(struct wait_source *source, const struct system_call *call, bool has_run)
+{
+    struct waiter *waiter = &source->waiter;
+
+    if (has_run)
+        waiter->woke_early = waiter->ran_before_ns < source->early_until_ns;
+    else if (source->early_until_ns)
+        return;
+    bool polls = call->role == CALL_POLL || call->role == CALL_SELECT || call->role == CALL_EPOLL;
+    source->early_until_ns = !polls ? 0
+                             : !call->has_timeout
+                                 ? UINT64_MAX
+                                 : waiter->ran_after_ns + call->timeout_ms * NS_PER_MS / 2;
+}
+
 struct wait_reading wait_reader_read(struct wait_reader *reader, struct wait_source *source,
                                      const char *thread_name, const struct schedstat *before,
                                      bool has_run)
@@ -313,12 +347,16 @@ struct wait_reading wait_reader_read(struct wait_reader *reader, struct wait_sou
         return (struct wait_reading){.seen = sighting_of(WAIT_RUNNING)};
     if (evidence.has_call)
         evidence.stack = read_stack(reader, source, &evidence.call, before);
+    note_timeout(source, &evidence.call, has_run);
     describe_object(reader, &source->waiter, &evidence);
     uint64_t place = key_of_text(evidence.call.role == CALL_READ ? (uint64_t)evidence.call.fd : 0,
                                  evidence.has_call ? evidence.call.name : evidence.wchan);
     source->is_repeated = place == source->last_place && (has_run || source->is_repeated);
     source->last_place = place;
     struct wait_reading reading = classify(reader, source, thread_name, &evidence);
+    if (reading.rule->kind == WAIT_LOCK && evidence.call.role == CALL_WRITE)
+        reading.seen.holder_wait =
+            file_lock_holder(reader, source->files.pid, evidence.object.name);
     /* A thread that has only just blocked may have no wchan yet. */
     reading.may_change = evidence.object.may_change || (!evidence.has_call && !*evidence.wchan);
     return reading;

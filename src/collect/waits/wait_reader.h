@@ -17,9 +17,10 @@ struct schedstat {
 struct wait_source {
     struct account_files files;
     struct waiter waiter;
-    uint64_t last_place; /* a hash of the call and its object, when it was last seen blocked */
-    bool is_repeated;    /* it has run, and come back to that place */
-    bool is_denied;      /* its `syscall` file */
+    uint64_t last_place;     /* a hash of the call and its object, when it was last seen blocked */
+    uint64_t early_until_ns; /* a wake-up before then is not from its poll's timeout */
+    bool is_repeated;        /* it has run, and come back to that place */
+    bool is_denied;          /* its `syscall` file */
 };
 
 struct wait_reading {

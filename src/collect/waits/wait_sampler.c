@@ -280,7 +280,10 @@ struct wait_sampler *wait_sampler_new(struct thread_table *table,
                      .report = report,
                      .readable = sample,
                      .fd = fd},
-        .all = {.table = table, .listener = &sampler->listener, .reader = wait_reader_new(context)},
+        .all = {.table = table,
+                .listener = &sampler->listener,
+                .reader = wait_reader_new(context),
+                .waits = context->table},
         .context = *context,
     };
     memcpy(sampler->seed, &now_ns, sizeof sampler->seed);

@@ -63,9 +63,10 @@ static void sort_by_thing(struct portions *portions)
     struct portion *end = portions->items + portions->count;
 
     for (struct portion *portion = portions->items; portion < end; portion++)
-        portion->thing = portion->cause == CAUSE_LOCK || portion->cause == CAUSE_NETWORK
-                             ? portion->wait->object
-                             : "";
+        portion->thing =
+            portion->wait && (portion->cause == CAUSE_LOCK || portion->cause == CAUSE_NETWORK)
+                ? portion->wait->object
+                : "";
     qsort(portions->items, portions->count, sizeof *portions->items, compare_portions);
     for (struct run kind = {.end = portions->items}; next_run(&kind, end, compare_kinds);)
         for (struct run thing = {.end = kind.begin}; next_run(&thing, kind.end, compare_things);)

@@ -22,6 +22,12 @@ struct candidates {
     size_t count, capacity;
 };
 
+/* Whether it is for a lock that its threads wait for on a processor, and so has no waits. */
+static inline bool candidate_spins(const struct candidate *candidate)
+{
+    return candidate->cause == CAUSE_LOCK && !candidate->portions.items[0].wait;
+}
+
 /* By falling score. It reorders the portions. */
 struct candidates candidates_rank(struct portions *portions, double length_ns);
 void candidates_free(struct candidates *candidates);

@@ -16,6 +16,7 @@ struct description {
 
 /* Each fills `doing` and `detail`, and adds the lines after the first to the finding. */
 void describe_cpu(struct description *description);
+void describe_spinning(struct description *description);
 void describe_gc(struct description *description);
 void describe_paging(struct description *description);
 void describe_contention(struct description *description);

@@ -109,8 +109,8 @@ void describe_cpu(struct description *description)
     const struct candidate *candidate = description->candidate;
     struct sentences *lines = &description->finding->lines;
     struct thread_time sum = sum_members(candidate);
-    struct hot_path path =
-        phrase_running_path(description->times, candidate->members.items, candidate->members.count);
+    struct hot_path path = phrase_running_path(description->times, candidate->members.items,
+                                               candidate->members.count, false);
     double kernel_pct = 100 * ratio_of(sum.system, sum.cpu);
     const char *where = buffer_string(&path.text);
     bool names_kernel = strncmp(where, "the kernel", 10) == 0;
@@ -135,6 +135,21 @@ void describe_cpu(struct description *description)
     describe_saturation(description);
     if (description->columns)
         describe_counters(description);
+    buffer_free(&path.text);
+}
+
+void describe_spinning(struct description *description)
+{
+    const struct candidate *candidate = description->candidate;
+    struct hot_path path = phrase_running_path(description->times, candidate->members.items,
+                                               candidate->members.count, true);
+
+    buffer_text(&description->doing, "spinning for a lock");
+    buffer_text(&description->detail, "a spin lock");
+    if (path.text.length) {
+        sentences_add(&description->finding->lines, "in %s", buffer_string(&path.text));
+        buffer_format(&description->detail, " in %s", buffer_string(&path.text));
+    }
     buffer_free(&path.text);
 }
 
@@ -164,12 +179,14 @@ void describe_paging(struct description *description)
     struct sentences *lines = &description->finding->lines;
     struct hot_path path = phrase_wait_path(description->times, description->candidate);
     struct buffer *detail = &description->detail;
-    bool reads_disk = sum.major_faults > 0 || path.text.length > 0;
+    bool reads_disk = sum.major_faults > 0;
 
     buffer_text(&description->doing, "in page faults");
-    phrase_objects(detail, description->times, description->candidate);
+    /* The object is a guess from the mappings, and swapping makes it a poor one. */
+    if (sum.major_faults > 2 * host_number(description, HOST_SWAP_INS))
+        phrase_objects(detail, description->times, description->candidate);
     if (detail->length) {
-        buffer_format(&description->doing, ", on %s", buffer_string(detail));
+        buffer_format(&description->doing, ", probably on %s", buffer_string(detail));
         buffer_text(detail, "; ");
     }
     buffer_format(detail, "%.0f major and %.0f minor faults a second",
@@ -180,7 +197,7 @@ void describe_paging(struct description *description)
     if (reads_disk)
         sentences_add(lines, "%.0f faults a second have to read a disk.",
                       per_second(description, sum.major_faults));
-    else
+    else if (sum.minor_faults > 0)
         sentences_add(lines,
                       "There are %.0f a second, and none reads a disk: memory is touched for the "
                       "first time, or is given back and taken again.",

@@ -21,7 +21,7 @@ static void add_link(struct description *description, struct buffer *sentence)
 static void write_running(struct buffer *out, const struct thread_times *times,
                           const struct thread_time *const *threads, size_t count)
 {
-    struct hot_path path = phrase_running_path(times, threads, count);
+    struct hot_path path = phrase_running_path(times, threads, count, false);
 
     buffer_text(out, "running");
     if (path.text.length)
@@ -45,6 +45,8 @@ static void write_activity(struct buffer *out, const struct thread_times *times,
 
     if (activities[candidate->cause])
         buffer_text(out, activities[candidate->cause]);
+    else if (candidate_spins(candidate))
+        buffer_text(out, "spinning for a lock");
     else if (candidate->cause == CAUSE_CPU)
         write_running(out, times, candidate->members.items, candidate->members.count);
     else
@@ -138,30 +140,71 @@ static bool is_deadlocked(const struct thread_times *times, const struct thread_
     return false;
 }
 
-/* The portion with the holder's commonest activity; NULL unless that was seen most of the time. */
-static const struct portion *usual_holding(const struct description *description, double *pct)
-{
-    const struct portions *portions = &description->candidate->portions;
-    const struct portion *usual = NULL;
-    struct tally activities = {0};
+/* What the holders of a lock were seen to do, the commonest first. */
+struct holding {
+    struct tally activities;
+    const struct thread_time **threads; /* those that were seen to hold it */
+    size_t count;
+};
 
+static const struct wait *holder_wait_of(const struct thread_times *times,
+                                         const struct portion *portion)
+{
+    return thread_times_wait(times, portion->share->holder_wait);
+}
+
+/* The waiters count as holders if any of them was one: they take turns. */
+static void find_holders(struct holding *holding, const struct thread_times *times,
+                         const struct candidate *candidate)
+{
+    bool *marked = mem_alloc(times->count, sizeof *marked), take_turns = false;
+
+    for (size_t i = 0; i < candidate->portions.count; i++) {
+        const struct thread_time *holder =
+            thread_times_find(times, candidate->portions.items[i].share->holder);
+        if (holder)
+            marked[holder - times->items] = true;
+    }
+    for (size_t i = 0; i < candidate->members.count; i++)
+        take_turns |= marked[candidate->members.items[i] - times->items];
+    for (size_t i = 0; take_turns && i < candidate->members.count; i++)
+        marked[candidate->members.items[i] - times->items] = true;
+    holding->threads = mem_alloc(times->count, sizeof(struct thread_time *));
+    for (size_t i = 0; i < times->count; i++)
+        if (marked[i])
+            holding->threads[holding->count++] = &times->items[i];
+    free(marked);
+}
+
+/*
+ * On a busy machine pptop gets its turn when others do, and so sees too many threads running. The
+ * holders' own clocks limit that share.
+ */
+static struct holding holding_of(const struct thread_times *times,
+                                 const struct candidate *candidate)
+{
+    const struct portions *portions = &candidate->portions;
+    struct holding holding = {0};
+    double running = 0, blocked = 0, awake = 0;
+
+    find_holders(&holding, times, candidate);
+    for (size_t i = 0; i < holding.count; i++)
+        awake += holding.threads[i]->cpu + holding.threads[i]->queue;
+    for (const struct portion *at = portions->items; at < portions->items + portions->count; at++) {
+        running += at->share->holder_wait == WAIT_RUNNING ? at->ns : 0;
+        blocked += at->share->holder_wait > WAIT_RUNNING ? at->ns : 0;
+    }
+    double most = ratio_of(awake * (double)candidate->members.count, candidate->ns);
+    double kept =
+        most < 1 && blocked > 0 ? fmin(1, ratio_of(blocked * most, running * (1 - most))) : 1;
     for (const struct portion *at = portions->items; at < portions->items + portions->count; at++)
         if (at->share->holder_wait != WAIT_NONE)
-            tally_add(&activities,
-                      thread_times_wait(description->times, at->share->holder_wait)->doing, at->ns,
-                      1);
-    tally_sort(&activities);
-    for (const struct portion *at = portions->items;
-         activities.count > 0 && activities.ns > description->candidate->ns / 3 &&
-         at < portions->items + portions->count;
-         at++)
-        if (strcmp(thread_times_wait(description->times, at->share->holder_wait)->doing,
-                   activities.items[0].text) == 0 &&
-            (!usual || at->ns > usual->ns))
-            usual = at;
-    *pct = usual ? 100 * activities.items[0].ns / activities.ns : 0;
-    free(activities.items);
-    return usual;
+            tally_add(&holding.activities, holder_wait_of(times, at)->doing,
+                      at->ns * (at->share->holder_wait == WAIT_RUNNING ? kept : 1), 1);
+    tally_sort(&holding.activities);
+    if (running + blocked < candidate->ns / 3)
+        holding.activities.count = 0;
+    return holding;
 }
 
 /* All that is known without a holder: those that wait for a lock also take turns to hold it. */
@@ -202,37 +245,61 @@ static void write_holder_running(struct buffer *out, const struct thread_times *
         buffer_text(out, queue > held_ns / 2 ? "running, or waiting for a processor" : "running");
 }
 
+/* The longest portion in which the holder was doing that. */
+static const struct portion *portion_of(const struct description *description, const char *doing)
+{
+    const struct portions *portions = &description->candidate->portions;
+    const struct portion *longest = NULL;
+
+    for (const struct portion *at = portions->items; at < portions->items + portions->count; at++)
+        if (strcmp(holder_wait_of(description->times, at)->doing, doing) == 0 &&
+            (!longest || at->ns > longest->ns))
+            longest = at;
+    return longest;
+}
+
+static void write_holding(struct buffer *out, const struct description *description,
+                          const struct holding *holding, const struct tally_item *activity)
+{
+    const struct candidate *candidate = description->candidate;
+    const struct portion *portion = portion_of(description, activity->text);
+    const struct wait *wait = holder_wait_of(description->times, portion);
+
+    if (portion->share->holder_wait == WAIT_RUNNING) {
+        write_holder_running(out, description->times, holding->threads, holding->count,
+                             activity->ns / holding->activities.ns * candidate->ns /
+                                 (double)candidate->members.count);
+        return;
+    }
+    buffer_format(out, "%s%s%s", wait->doing, *wait->object ? " " : "", wait->object);
+    if (is_deadlocked(description->times, portion->thread))
+        buffer_text(out, ": a deadlock");
+    else if (*wait->call && wait->kind != WAIT_LOCK && !strstr(wait->doing, wait->call))
+        buffer_format(out, ", in %s", wait->call);
+}
+
 static void describe_holder(struct description *description, struct buffer *sentence)
 {
-    const struct thread_times *times = description->times;
-    const struct candidate *candidate = description->candidate;
-    double pct;
-    const struct portion *usual = usual_holding(description, &pct);
+    struct holding holding = holding_of(description->times, description->candidate);
+    const struct tally *activities = &holding.activities;
 
-    if (!usual) {
+    if (activities->count == 0) {
         describe_other_activity(description, sentence);
-        return;
+    } else {
+        buffer_text(sentence, "Its holder");
+        if (holding.count == 1)
+            buffer_format(sentence, ", %s (%d),", holding.threads[0]->evidence->info.name,
+                          holding.threads[0]->evidence->info.tid);
+        buffer_text(sentence,
+                    activities->items[0].ns > activities->ns / 2 ? " is mostly " : " is often ");
     }
-    const struct thread_time *holder = thread_times_find(times, usual->share->holder);
-    const struct wait *wait = thread_times_wait(times, usual->share->holder_wait);
-    bool takes_turns = false;
-    for (size_t i = 0; i < candidate->members.count; i++)
-        takes_turns |= candidate->members.items[i] == holder;
-    buffer_text(sentence, "Its holder");
-    if (holder && !takes_turns)
-        buffer_format(sentence, ", %s (%d),", holder->evidence->info.name, usual->share->holder);
-    buffer_text(sentence, pct > 50 ? " is mostly " : " is often ");
-    if (usual->share->holder_wait == WAIT_RUNNING) {
-        write_holder_running(sentence, times, takes_turns ? candidate->members.items : &holder,
-                             takes_turns ? candidate->members.count : holder != NULL,
-                             pct / 100 * candidate->ns / (double)candidate->members.count);
-        return;
+    for (size_t i = 0;
+         i < activities->count && (i == 0 || activities->items[i].ns > activities->ns / 5); i++) {
+        buffer_text(sentence, i ? "; also " : "");
+        write_holding(sentence, description, &holding, &activities->items[i]);
     }
-    buffer_format(sentence, "%s%s%s", wait->doing, *wait->object ? " " : "", wait->object);
-    if (is_deadlocked(times, usual->thread))
-        buffer_text(sentence, ": a deadlock");
-    else if (*wait->call && wait->kind != WAIT_LOCK && !strstr(wait->doing, wait->call))
-        buffer_format(sentence, ", in %s", wait->call);
+    free(holding.activities.items);
+    free(holding.threads);
 }
 
 /* Says how often, where the samples can have seen every wait, or that it never ended. */

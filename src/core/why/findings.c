@@ -43,7 +43,7 @@ static void identify(struct finding *finding, const struct candidate *candidate)
     }
     finding->tid = finding->threads == 1 ? first->tid : 0;
     /* Only running and the run queue are measured; the rest are estimates. */
-    finding->sampled = candidate->portions.items[0].wait != NULL ||
+    finding->sampled = candidate->portions.items[0].wait != NULL || candidate_spins(candidate) ||
                        (candidate->cause >= CAUSE_GC && candidate->cause <= CAUSE_STEAL &&
                         candidate->cause != CAUSE_CONTENTION);
 }
@@ -59,7 +59,7 @@ static void add_finding(struct findings *findings, struct description descriptio
                          .share_pct = fmin(100, 100 * ratio_of(candidate->ns, candidate->life_ns))};
     identify(finding, candidate);
     *LIST_PUSH(&finding->lines) = NULL;
-    describers[candidate->cause](&description);
+    (candidate_spins(candidate) ? describe_spinning : describers[candidate->cause])(&description);
     bool is_one = finding->threads == 1;
     if (candidate->cause == CAUSE_IDLE && !is_one)
         buffer_format(&first, "%zu threads", finding->threads);
@@ -114,6 +114,8 @@ static bool is_worth_adding(const struct candidate *candidate, const struct find
         alike += findings->items[i].cause == candidate->cause;
     /* Threads that do nothing, in a wait without a name, are no news beside a cause. */
     if (candidate->cause == CAUSE_UNKNOWN && first < CAUSE_IDLE && first != CAUSE_SLEEP &&
+        (candidate->score < SCORE_UNKNOWN || first == CAUSE_LOCK ||
+         !candidate->portions.items[0].wait) &&
         candidate->portions.items[0].credit_ns < SCORE_LISTED * candidate->portions.items[0].ns)
         return false;
     return alike < (candidate->cause == CAUSE_SLEEP ? 1 : 3) && candidate->cause != CAUSE_IDLE &&
@@ -225,12 +227,12 @@ static void add_limits(struct findings *findings, const struct evidence *evidenc
 }
 
 void findings_make(struct findings *findings, const struct evidence *evidence,
-                   const struct columns *columns)
+                   const struct wait_rules *rules, const struct columns *columns)
 {
     struct thread_times times;
 
     *findings = (struct findings){0};
-    thread_times_make(&times, evidence);
+    thread_times_make(&times, evidence, rules);
     struct portions portions = portions_make(&times);
     struct candidates candidates = candidates_rank(&portions, evidence->length_ns);
     count_threads(findings, &times, &portions);

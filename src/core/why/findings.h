@@ -7,6 +7,7 @@
 
 #include "core/why/evidence.h"
 #include "core/why/finding.h"
+#include "core/why/wait_rules.h"
 
 /* Events that the findings use beside task-clock, as a view lists them. Counting them is enough. */
 extern const char findings_columns[];
@@ -21,9 +22,12 @@ struct findings {
     struct sentences limits; /* what the evidence cannot tell */
 };
 
-/* `columns` gives the metrics that a CPU finding quotes; it may be NULL. */
+/*
+ * `rules` tell which functions collect garbage or spin. `columns` gives the metrics that a CPU
+ * finding quotes; it may be NULL.
+ */
 void findings_make(struct findings *findings, const struct evidence *evidence,
-                   const struct columns *columns);
+                   const struct wait_rules *rules, const struct columns *columns);
 void findings_free(struct findings *findings);
 
 #endif

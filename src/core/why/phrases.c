@@ -158,7 +158,8 @@ struct hot_path phrase_wait_path(const struct thread_times *times,
 }
 
 struct hot_path phrase_running_path(const struct thread_times *times,
-                                    const struct thread_time *const *threads, size_t count)
+                                    const struct thread_time *const *threads, size_t count,
+                                    bool spinning)
 {
     enum { SAMPLES_LEAST = 8 };
     const struct stack_samples *all = &times->evidence->stacks;
@@ -169,7 +170,8 @@ struct hot_path phrase_running_path(const struct thread_times *times,
     for (size_t i = 0; i < count; i++)
         wanted[threads[i] - times->items] = true;
     for (size_t i = 0; i < all->count; i++)
-        if (wanted[all->items[i].task] && !times->collects[all->items[i].stack]) {
+        if (wanted[all->items[i].task] &&
+            times->roles[all->items[i].stack] == (spinning ? ROLE_SPINS : 0)) {
             stack_samples_add(&samples, &all->items[i]);
             taken += all->items[i].count;
         }

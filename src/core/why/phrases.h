@@ -34,10 +34,13 @@ void phrase_wait(struct buffer *out, const struct thread_times *times,
 /* Where the program made the candidate's waits. The caller frees `text`. */
 struct hot_path phrase_wait_path(const struct thread_times *times,
                                  const struct candidate *candidate);
-/* Where the threads ran, but for collecting; empty with too few samples. The caller frees `text`.
+/*
+ * Where the threads spun for a lock, or else ran but for that and for collecting. Empty with too
+ * few samples. The caller frees `text`.
  */
 struct hot_path phrase_running_path(const struct thread_times *times,
-                                    const struct thread_time *const *threads, size_t count);
+                                    const struct thread_time *const *threads, size_t count,
+                                    bool spinning);
 /* The length of the innermost frame in the text of a hot path. */
 size_t phrase_first_frame(const char *path);
 /* What goes before the item at `index` in a list of `count`: "", ", " or " and ". */

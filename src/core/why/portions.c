@@ -1,6 +1,7 @@
 #include "core/why/portions.h"
 
 #include "core/memory.h"
+#include "core/why/turns.h"
 
 #include <math.h>
 
@@ -18,7 +19,6 @@
 #define SCORE_ASIDE 0.1
 #define SCORE_MOTIONLESS 0.16
 #define SCORE_SLEEP 0.17
-#define SCORE_UNKNOWN 0.18
 #define SCORE_STUCK 0.2
 
 /* Work for this share of its life makes a thread a worker; below a tenth of it, it does none. */
@@ -27,6 +27,7 @@
 struct divider {
     const struct thread_times *times;
     struct portions portions;
+    struct turns turns;
     double steal_share, quota_share; /* of CPU time, and of time in the run queue */
     double queue_weight;
     bool has_saturated, mostly_unknown;
@@ -62,11 +63,16 @@ static bool is_named_as_timer(const char *name)
     return false;
 }
 
-/* A thread that only sleeps, in a process whose other threads wait for work. */
+/*
+ * A thread that only sleeps, in a process whose other threads wait for work, or in which another
+ * does far more between its sleeps.
+ */
 static bool is_timer(const struct thread_time *thread)
 {
     enum { WAKEUPS_A_SECOND = 3 };
 
+    if (does_no_work(thread) && 4 * thread->cpu < thread->process->sleeper_cpu)
+        return true;
     return does_no_work(thread) && thread->process->awaits_work &&
            (thread->process->serves || is_named_as_timer(thread->evidence->info.name) ||
             (double)thread->arrivals < 1 + WAKEUPS_A_SECOND * thread->life / 1e9);
@@ -80,7 +86,7 @@ static double faulting_ns(const struct thread_time *thread)
         thread->minor_faults * MINOR_FAULT_MOST_NS + thread->major_faults * MAJOR_FAULT_MOST_NS;
 
     return most >= thread->system && thread->system > 0.5 * thread->cpu
-               ? fmin(thread->system, thread->cpu - thread->collecting)
+               ? fmin(thread->system, thread->cpu - thread->collecting - thread->spinning)
                : 0;
 }
 
@@ -102,7 +108,8 @@ static double awake_score(const struct thread_time *thread)
 static void divide_running(struct divider *divider, const struct thread_time *thread)
 {
     double kept = 1 - divider->steal_share, faulting = faulting_ns(thread);
-    double computing = thread->cpu - thread->collecting - faulting, collecting = thread->collecting;
+    double computing = thread->cpu - thread->collecting - thread->spinning - faulting;
+    double collecting = thread->collecting;
 
     /* A busy collector's faults are its own: it gives memory back, and takes it again. */
     if (thread->major_faults == 0 && collecting > computing / 2) {
@@ -117,6 +124,7 @@ static void divide_running(struct divider *divider, const struct thread_time *th
     if (thread->unsampled > 0)
         weight *= 1 - ratio_of(thread->unsampled, thread->life);
     add(divider, thread, CAUSE_CPU, computing * kept, weight)->least_score = awake_score(thread);
+    add(divider, thread, CAUSE_LOCK, thread->spinning * kept, WEIGHT_LOCK);
     add(divider, thread, CAUSE_GC, collecting * kept, WEIGHT_GC);
     add(divider, thread, CAUSE_PAGING, faulting * kept, 1);
     add(divider, thread, CAUSE_STEAL, thread->cpu * divider->steal_share, WEIGHT_WITHHELD);
@@ -129,7 +137,8 @@ static void divide_queue(struct divider *divider, const struct thread_time *thre
     double throttled = thread->queue * divider->quota_share;
     /* Waits for a lock or a disk, and collections, wake threads: mending those mends this too. */
     double waiting = thread->waited[WAIT_LOCK] + thread->waited[WAIT_DISK];
-    double own = 1 - 0.75 * ratio_of(waiting + thread->collecting, waiting + thread->cpu);
+    double own =
+        1 - 0.75 * ratio_of(waiting + thread->collecting + thread->spinning, waiting + thread->cpu);
 
     if (!divider->times->evidence->host.numbers[HOST_SPAN_NS]) {
         add(divider, thread, CAUSE_UNKNOWN, thread->queue, weight)->is_queued = true;
@@ -156,14 +165,6 @@ static void make_weak(struct portion *portion, double weight, double least_score
     portion->least_score = least_score;
 }
 
-/* The threads of a server take turns to hold a lock while they wait for a request. */
-static bool is_turn_to_accept(const struct thread_times *times, const struct wait_share *share)
-{
-    const struct wait *holder = thread_times_wait(times, share->holder_wait);
-
-    return holder->kind == WAIT_IDLE && wait_is_for_requests(holder);
-}
-
 /* A wait for a child, a thread, a pipe or the network. */
 static void judge_wait_for_peer(const struct thread_times *times, struct portion *portion)
 {
@@ -188,6 +189,13 @@ static void judge_wait_for_peer(const struct thread_times *times, struct portion
         portion->credit_ns *= WEIGHT_LOCK;
 }
 
+/* It comes back to a futex between other waits, as a lock's waiter does. */
+static bool takes_turns(const struct portion *portion)
+{
+    return strstr(portion->wait->call, "futex") && portion->share->arrivals > 3 &&
+           portion->thread->arrivals > portion->share->arrivals;
+}
+
 static void judge_wait(const struct divider *divider, struct portion *portion)
 {
     const struct thread_time *thread = portion->thread;
@@ -195,7 +203,7 @@ static void judge_wait(const struct divider *divider, struct portion *portion)
     switch (portion->wait->kind) {
     case WAIT_LOCK:
         portion->credit_ns *= WEIGHT_LOCK;
-        if (is_turn_to_accept(divider->times, portion->share))
+        if (turns_are_for_work(&divider->turns, portion->share))
             portion->cause = CAUSE_IDLE;
         break;
     case WAIT_NETWORK:
@@ -211,9 +219,9 @@ static void judge_wait(const struct divider *divider, struct portion *portion)
     case WAIT_OTHER:
         if (does_no_work(thread))
             make_weak(portion, 0,
-                      !divider->mostly_unknown ? SCORE_ASIDE
-                      : thread->arrivals <= 1  ? SCORE_MOTIONLESS
-                                               : SCORE_UNKNOWN);
+                      !divider->mostly_unknown && !takes_turns(portion) ? SCORE_ASIDE
+                      : thread->arrivals <= 1                           ? SCORE_MOTIONLESS
+                                                                        : SCORE_UNKNOWN);
         else
             portion->credit_ns *= worker_weight(thread);
         break;
@@ -283,7 +291,7 @@ static void weigh_host(struct divider *divider)
 struct portions portions_make(const struct thread_times *times)
 {
     const struct wait_shares *waits = &times->evidence->waits;
-    struct divider divider = {.times = times};
+    struct divider divider = {.times = times, .turns = turns_find(times)};
     double idle = 0, other = 0;
 
     weigh_host(&divider);
@@ -300,6 +308,7 @@ struct portions portions_make(const struct thread_times *times)
     divider.mostly_unknown = other > idle / 2;
     for (size_t i = 0; i < waits->count; i++)
         divide_wait(&divider, &waits->items[i]);
+    turns_free(&divider.turns);
     size_t kept = 0;
     for (size_t i = 0; i < divider.portions.count; i++)
         if (divider.portions.items[i].ns > 0)

@@ -8,6 +8,7 @@
 /* Scores are in threads: 1 is one thread for all of the time watched. */
 #define SCORE_LISTED 0.05
 #define SCORE_LEADING 0.15 /* below this a program is at rest */
+#define SCORE_UNKNOWN 0.18 /* of threads that come and go in a wait without a name */
 
 struct portion {
     enum cause cause;

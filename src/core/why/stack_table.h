@@ -115,4 +115,12 @@ static inline const struct function *stack_function(const struct stack_table *ta
     return &table->functions.items[stack_frame(table, stack)->function];
 }
 
+static inline bool stack_has_function(const struct stack_table *table, uint32_t stack,
+                                      uint32_t function)
+{
+    while (stack != STACK_NONE && stack_frame(table, stack)->function != function)
+        stack = stack_caller(table, stack);
+    return stack != STACK_NONE;
+}
+
 #endif

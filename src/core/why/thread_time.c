@@ -2,7 +2,6 @@
 
 #include "core/memory.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,34 +9,6 @@
 #define WAKEUP_NS 60e3
 /* A process that works for this share of its life has a cause of its own. */
 #define BUSY_SHARE 0.15
-
-/* Collectors that run on the program's own threads. */
-static const char *const collector_functions[] = {
-    "runtime.gcBgMarkWorker*",
-    "runtime.gcAssistAlloc*",
-    "runtime.gcDrain*",
-    "runtime.bgsweep",
-    "runtime.gcStart*",
-    "runtime.scanobject",
-    "v8::internal::Heap::CollectGarbage*",
-    "v8::internal::*Scaveng*",
-    "v8::internal::*Marking*",
-    "v8::internal::MarkCompact*",
-    "v8::internal::Sweeper*",
-    "gc_collect_main",
-    "gc_collect_with_callback",
-    "_PyGC_Collect*",
-    "GC_try_to_collect_inner",
-    "GC_mark_from",
-    "garbage_collect*",
-    "collect_garbage",
-    "gc_start",
-    "luaC_step",
-    "zend_gc_collect_cycles",
-    "?KS::gc_heap::garbage_collect",
-    "caml_major_collection_slice",
-    "caml_empty_minor_heap*",
-};
 
 double ratio_of(double part, double whole)
 {
@@ -120,38 +91,45 @@ static void add_wait(struct thread_times *times, const struct wait_share *share)
     }
 }
 
-/* For each stack of the table, whether a collector's function is in it. */
-static bool *find_collecting_stacks(const struct stack_table *table)
+/* For each stack of the table, the role of its outermost function that collects or spins. */
+static uint8_t *find_roles(const struct stack_table *table, const struct wait_rules *rules)
 {
-    bool *functions = mem_alloc(table->functions.count, sizeof *functions);
-    bool *stacks = mem_alloc(table->stacks.count, sizeof *stacks);
+    uint8_t *functions = mem_alloc(table->functions.count, sizeof *functions);
+    uint8_t *stacks = mem_alloc(table->stacks.count, sizeof *stacks);
 
     for (size_t i = 0; i < table->functions.count; i++)
-        for (size_t at = 0; at < COUNT_OF(collector_functions) && !functions[i]; at++)
-            functions[i] = !fnmatch(collector_functions[at], table->functions.items[i].name, 0);
-    for (uint32_t i = STACKS_RESERVED; i < table->stacks.count; i++)
-        stacks[i] = functions[stack_frame(table, i)->function] || stacks[stack_caller(table, i)];
+        for (enum frame_role role = ROLE_COLLECTS; role < FRAME_ROLES; role++)
+            if (wait_rules_has_role(rules, &table->functions.items[i], role))
+                functions[i] = (uint8_t)role;
+    for (uint32_t i = STACKS_RESERVED; i < table->stacks.count; i++) {
+        uint8_t outer = stacks[stack_caller(table, i)];
+        stacks[i] = outer ? outer : functions[stack_frame(table, i)->function];
+    }
     free(functions);
     return stacks;
 }
 
-static void add_collecting(struct thread_times *times)
+static void add_roles(struct thread_times *times, const struct wait_rules *rules)
 {
     const struct evidence *evidence = times->evidence;
     const struct stack_samples *samples = &evidence->stacks;
-
     double marked = ratio_of(amount_or_zero(evidence, &evidence->marked, "task-clock"), times->cpu);
 
-    times->collects = samples->count ? find_collecting_stacks(samples->table) : NULL;
-    for (size_t i = 0; i < samples->count; i++)
-        if (times->collects[samples->items[i].stack])
-            times->items[samples->items[i].task].collecting += (double)samples->items[i].weight;
+    times->roles = samples->count ? find_roles(samples->table, rules) : NULL;
+    for (size_t i = 0; i < samples->count; i++) {
+        const struct stack_sample *sample = &samples->items[i];
+        if (times->roles[sample->stack] == ROLE_COLLECTS)
+            times->items[sample->task].collecting += (double)sample->weight;
+        else if (times->roles[sample->stack] == ROLE_SPINS)
+            times->items[sample->task].spinning += (double)sample->weight;
+    }
     for (size_t i = 0; i < times->count; i++) {
         struct thread_time *thread = &times->items[i];
         thread->collecting =
             thread->evidence->info.flags & TASK_COLLECTOR
                 ? thread->cpu
                 : fmin(thread->cpu, fmax(thread->collecting, marked * thread->cpu));
+        thread->spinning = fmin(thread->spinning, thread->cpu - thread->collecting);
     }
 }
 
@@ -168,6 +146,8 @@ static void finish_thread(struct thread_time *thread)
     process->threads++;
     process->life = fmax(process->life, thread->life);
     process->cpu += thread->cpu;
+    if (waited[WAIT_SLEEP] > thread->life / 2)
+        process->sleeper_cpu = fmax(process->sleeper_cpu, thread->cpu);
     process->working += thread->cpu + fmin(thread->queue, 4 * thread->cpu) + waiting;
 }
 
@@ -222,7 +202,8 @@ struct process_time thread_times_peer(const struct thread_times *times,
     return (struct process_time){0};
 }
 
-void thread_times_make(struct thread_times *times, const struct evidence *evidence)
+void thread_times_make(struct thread_times *times, const struct evidence *evidence,
+                       const struct wait_rules *rules)
 {
     enum { CHAIN_MAX = 16 };
     size_t count = evidence->threads.count;
@@ -234,7 +215,7 @@ void thread_times_make(struct thread_times *times, const struct evidence *eviden
         add_thread(times, &evidence->threads.items[i]);
     for (size_t i = 0; i < evidence->waits.count; i++)
         add_wait(times, &evidence->waits.items[i]);
-    add_collecting(times);
+    add_roles(times, rules);
     for (size_t i = 0; i < count; i++)
         finish_thread(&times->items[i]);
     for (size_t i = 0; i < times->process_count; i++) {
@@ -250,7 +231,7 @@ void thread_times_free(struct thread_times *times)
 {
     free(times->items);
     free(times->processes);
-    free(times->collects);
+    free(times->roles);
     key_map_free(&times->by_tid);
     key_map_free(&times->by_pid);
 }

@@ -3,15 +3,17 @@
 #define PPTOP_CORE_WHY_THREAD_TIME_H
 
 #include "core/why/evidence.h"
+#include "core/why/wait_rules.h"
 
 struct process_time {
     int pid, ppid;
     size_t threads;
     double life, cpu;
-    double working;    /* running, ready to run, or waiting for a lock, a disk or the network */
-    bool awaits_work;  /* it has an idle wait */
-    bool serves;       /* such a wait is for a connection, or in an event loop */
-    bool has_children; /* that are followed */
+    double sleeper_cpu; /* the most of any thread that mostly sleeps */
+    double working;     /* running, ready to run, or waiting for a lock, a disk or the network */
+    bool awaits_work;   /* it has an idle wait */
+    bool serves;        /* such a wait is for a connection, or in an event loop */
+    bool has_children;  /* that are followed */
     bool has_busy_child, has_active_child;
     /* Both pass from a process to one that only waits for it. */
     bool is_busy, is_at_rest;
@@ -21,7 +23,7 @@ struct thread_time {
     const struct thread_evidence *evidence;
     struct process_time *process;
     double life, cpu, queue;
-    double system, collecting; /* parts of `cpu` */
+    double system, collecting, spinning; /* parts of `cpu` */
     double waited[WAIT_KINDS];
     double unsampled;  /* the rest of its life, if its waits were not sampled */
     double work_share; /* of its life: what it does beyond waking up and going back to sleep */
@@ -39,10 +41,11 @@ struct thread_times {
     size_t process_count;
     struct key_map by_tid, by_pid;
     double cpu, queue;
-    bool *collects; /* by stack: whether a collector's function is in it; NULL without samples */
+    uint8_t *roles; /* by stack: ROLE_COLLECTS, ROLE_SPINS or 0; NULL without samples */
 };
 
-void thread_times_make(struct thread_times *times, const struct evidence *evidence);
+void thread_times_make(struct thread_times *times, const struct evidence *evidence,
+                       const struct wait_rules *rules);
 void thread_times_free(struct thread_times *times);
 /* NULL if it is not followed. */
 struct thread_time *thread_times_find(const struct thread_times *times, int tid);

@@ -15,15 +15,18 @@ enum wait_verdict { VERDICT_QUEUE, VERDICT_LOCK, VERDICT_EITHER, VERDICTS };
 /* Start from all zeroes. */
 struct wait_group {
     size_t members, waiting;
+    bool is_likely_queue; /* so that it takes more evidence to be a lock */
     /* Numbers of rounds of samples, in which the older ones count for less. */
-    double rounds, all_waiting, one_outside, returns, fed_returns;
+    double rounds, all_waiting, one_outside, wakes, fed_wakes;
+    bool was_fed;
 };
 
 /*
- * One round of samples, `ns` after the one before. `returned`: a member ran and is waiting here
- * again. `fed`: a thread of the process that is no member ran too, or a member waits for a timer.
+ * One round of samples, `ns` after the one before. `woke`: a member that was waiting has
+ * run. `fed`: a thread of the process that is no member ran too, or there is another reason to
+ * doubt that members woke each other.
  */
-void wait_group_sample(struct wait_group *group, uint64_t ns, bool returned, bool fed);
+void wait_group_sample(struct wait_group *group, uint64_t ns, bool woke, bool fed);
 enum wait_verdict wait_group_verdict(const struct wait_group *group);
 
 #endif

@@ -14,6 +14,7 @@ enum { OWNER_OFFSET_MAX = 256 };
 static const char *const fact_keys[] = {"call",      "wchan",  "state",   "object",   "name",
                                         "operation", "value",  "timeout", "repeated", "thread",
                                         "frames",    "within", NULL};
+static const char *const role_keys[] = {"frames", "collects", "spins", NULL};
 static const char *const grouping_names[] = {"none", "address", "name", NULL};
 
 static struct wait_rule *find_or_add(struct wait_rules *rules, const char *name, bool is_runtime,
@@ -29,7 +30,8 @@ static struct wait_rule *find_or_add(struct wait_rules *rules, const char *name,
     (void)LIST_PUSH(rules);
     struct wait_rule *rule = &rules->items[rules->in_this_file++];
     memmove(rule + 1, rule, (rules->count - rules->in_this_file) * sizeof *rule);
-    *rule = (struct wait_rule){.kind = WAIT_KINDS, .owner_offset = -1, .is_runtime = is_runtime};
+    *rule = (struct wait_rule){
+        .kind = WAIT_KINDS, .owner_offset = -1, .unsure = WAIT_OTHER, .is_runtime = is_runtime};
     text_copy(rule->name, sizeof rule->name, name);
     text_clean(rule->name);
     return rule;
@@ -115,6 +117,8 @@ bool wait_rules_set(struct wait_rules *rules, const char *name, const char *key,
         return set_choice(&rule->cause, wait_cause_names, key, text, error);
     if (strcasecmp(key, "group") == 0)
         return set_choice(&rule->grouping, grouping_names, key, text, error);
+    if (strcasecmp(key, "unsure") == 0)
+        return set_choice(&rule->unsure, wait_kind_names, key, text, error);
     if (strcasecmp(key, "owner") == 0)
         return set_owner(rule, text, error);
     if (strcasecmp(key, "doing") == 0)
@@ -125,7 +129,7 @@ bool wait_rules_set(struct wait_rules *rules, const char *name, const char *key,
         return error_set(error, ERROR_USAGE,
                          "a wait has no key '%s'; its conditions are call, wchan, state, object, "
                          "name, operation, value, timeout, repeated, thread, frames and within, "
-                         "and its results kind, cause, doing, owner, group and contended",
+                         "and its results kind, cause, doing, owner, group, contended and unsure",
                          key);
     return true;
 }
@@ -133,10 +137,13 @@ bool wait_rules_set(struct wait_rules *rules, const char *name, const char *key,
 bool wait_rules_set_runtime(struct wait_rules *rules, const char *name, const char *key,
                             const char *text, struct error *error)
 {
-    if (strcasecmp(key, "frames") != 0)
-        return error_set(error, ERROR_USAGE, "a runtime has no key '%s'; it has frames", key);
+    int role = index_of(role_keys, key);
+
+    if (role < 0)
+        return error_set(error, ERROR_USAGE,
+                         "a runtime has no key '%s'; it has frames, collects and spins", key);
     struct wait_rule *rule = find_or_add(rules, name, true, error);
-    return rule && set_patterns(&rule->patterns[FACT_FRAMES], text);
+    return rule && set_patterns(&rule->patterns[role], text);
 }
 
 bool wait_rules_end_file(struct wait_rules *rules, struct error *error)
@@ -175,10 +182,8 @@ static bool matches(const char *patterns, const char *text)
     return false;
 }
 
-static bool matches_frame(const char *patterns, const struct stack_table *stacks, uint32_t stack)
+static bool matches_function(const char *patterns, const struct function *function)
 {
-    const struct function *function = stack_function(stacks, stack);
-
     return matches(patterns, function->name) || matches(patterns, function->module);
 }
 
@@ -188,7 +193,7 @@ static bool holds(const char *patterns, enum wait_fact fact, const struct stack_
     if (!patterns || fact < FACT_TEXTS)
         return !patterns || matches(patterns, facts->texts[fact]);
     for (uint32_t stack = facts->stack; stack != STACK_NONE; stack = stack_caller(stacks, stack))
-        if (matches_frame(patterns, stacks, stack))
+        if (matches_function(patterns, stack_function(stacks, stack)))
             return true;
     return false;
 }
@@ -211,14 +216,21 @@ const struct wait_rule *wait_rules_match(const struct wait_rules *rules,
     return &unmatched;
 }
 
-static bool is_runtime(const struct wait_rules *rules, const struct stack_table *stacks,
-                       uint32_t stack)
+bool wait_rules_has_role(const struct wait_rules *rules, const struct function *function,
+                         enum frame_role role)
 {
     for (size_t i = 0; i < rules->count; i++)
         if (rules->items[i].is_runtime &&
-            matches_frame(rules->items[i].patterns[FACT_FRAMES], stacks, stack))
+            matches_function(rules->items[i].patterns[role], function))
             return true;
-    return stacks->stacks.items[stack].frame < STACKS_RESERVED;
+    return false;
+}
+
+static bool is_runtime(const struct wait_rules *rules, const struct stack_table *stacks,
+                       uint32_t stack)
+{
+    return stacks->stacks.items[stack].frame < STACKS_RESERVED ||
+           wait_rules_has_role(rules, stack_function(stacks, stack), ROLE_RUNTIME);
 }
 
 uint32_t wait_rules_program_stack(const struct wait_rules *rules, const struct stack_table *stacks,

@@ -32,6 +32,9 @@ struct wait_facts {
 /* Which threads are compared, to tell a lock from a queue where the call does not. */
 enum wait_grouping { GROUP_NONE, GROUP_BY_ADDRESS, GROUP_BY_NAME };
 
+/* The keys of a [runtime NAME] section: what a function that matches one of them is for. */
+enum frame_role { ROLE_RUNTIME, ROLE_COLLECTS, ROLE_SPINS, FRAME_ROLES };
+
 enum { WAIT_RULE_NAME_MAX = 64, WAIT_RULES_MAX = 1000 };
 
 struct wait_rule {
@@ -43,8 +46,10 @@ struct wait_rule {
     bool names_object;
     int owner_offset; /* of the holder's tid from the futex word, in bytes; -1 if there is none */
     enum wait_grouping grouping;
-    char *contended; /* `doing` for a group that turns out to share a lock */
-    bool is_runtime; /* a [runtime NAME] section: it has only frames, and matches no wait */
+    char *contended;       /* `doing` for a group that turns out to share a lock */
+    enum wait_kind unsure; /* the kind for a group that may be on a lock or on a queue */
+    bool is_runtime; /* a [runtime NAME] section: its patterns are by frame_role, and match no wait
+                      */
 };
 
 /* Start from all zeroes. In the order in which they are tried: a later file's come first. */
@@ -67,6 +72,8 @@ void wait_rules_free(struct wait_rules *rules);
 const struct wait_rule *wait_rules_match(const struct wait_rules *rules,
                                          const struct stack_table *stacks,
                                          const struct wait_facts *facts);
+bool wait_rules_has_role(const struct wait_rules *rules, const struct function *function,
+                         enum frame_role role);
 /* The stack from its innermost frame that is no runtime's; all of it if there is none. */
 uint32_t wait_rules_program_stack(const struct wait_rules *rules, const struct stack_table *stacks,
                                   uint32_t stack);
