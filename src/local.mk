@@ -1,12 +1,15 @@
 libprogram_a_SOURCES += \
 	src/cli/bench/baseline.c src/cli/bench/baseline.h \
 	src/cli/bench/benchmark.c src/cli/bench/benchmark.h \
+	src/cli/bench/compare_options.c src/cli/bench/compare_options.h \
 	src/cli/bench/interval_lines.c src/cli/bench/interval_lines.h \
 	src/cli/bench/multipass.c src/cli/bench/multipass.h \
+	src/cli/bench/parameter_grid.c src/cli/bench/parameter_grid.h \
 	src/cli/bench/perf_options.c src/cli/bench/perf_options.h \
 	src/cli/bench/progress.c src/cli/bench/progress.h \
 	src/cli/bench/rounds.c src/cli/bench/rounds.h \
 	src/cli/bench/run_streams.c src/cli/bench/run_streams.h \
+	src/cli/bench/run_warnings.c src/cli/bench/run_warnings.h \
 	src/cli/bench/simulated_run.c src/cli/bench/simulated_run.h \
 	src/cli/bench/window.c src/cli/bench/window.h \
 	src/cli/bench/words.c src/cli/bench/words.h \
@@ -120,6 +123,7 @@ libprogram_a_SOURCES += \
 	src/collect/waits/wait_reader.c src/collect/waits/wait_reader.h \
 	src/collect/waits/wait_sampler.c src/collect/waits/wait_sampler.h \
 	src/collect/waits/waits.c src/collect/waits/waits.h \
+	src/core/bench/comparison.c src/core/bench/comparison.h \
 	src/core/bench/cutoff.c src/core/bench/cutoff.h \
 	src/core/bench/function_costs.c src/core/bench/function_costs.h \
 	src/core/bench/growth.c src/core/bench/growth.h \
@@ -190,7 +194,9 @@ libprogram_a_SOURCES += \
 	src/core/why/wait_tally.c src/core/why/wait_tally.h \
 	src/io/bench/bench_cells.c src/io/bench/bench_cells.h \
 	src/io/bench/compare_report.c src/io/bench/compare_report.h \
+	src/io/bench/conclusion_text.c src/io/bench/conclusion_text.h \
 	src/io/bench/fit_report.c src/io/bench/fit_report.h \
+	src/io/bench/hyperfine_export.c src/io/bench/hyperfine_export.h \
 	src/io/bench/parts_text.c \
 	src/io/bench/perf_lines.c src/io/bench/perf_lines.h \
 	src/io/bench/perf_ratios.c src/io/bench/perf_ratios.h \

@@ -118,21 +118,51 @@ double statistics_margin(const struct summary *summary)
     return n > 1 ? statistics_student(0.95, n - 1) * summary->stddev / sqrt(n) : NAN;
 }
 
-double statistics_difference_margin(const struct summary *a, const struct summary *b)
+/* Sets the square of each mean's share of the difference's margin. */
+static void welch_parts(const struct summary *a, const struct summary *b, double confidence,
+                        double *a_part, double *b_part)
 {
     double a_n = (double)a->n, b_n = (double)b->n;
-
-    if (a->n == 0 || b->n == 0)
-        return NAN;
-    if (a->n == 1 || b->n == 1)
-        return statistics_margin(a->n == 1 ? b : a) * sqrt(a_n + b_n);
-    double a_part = a->stddev * a->stddev / a_n, b_part = b->stddev * b->stddev / b_n;
-    double variance = a_part + b_part;
-    if (variance == 0)
-        return 0;
+    double a_variance = pow(a->n == 1 ? b->stddev : a->stddev, 2) / a_n;
+    double b_variance = pow(b->n == 1 ? a->stddev : b->stddev, 2) / b_n;
+    double variance = a_variance + b_variance;
     double freedom =
-        variance * variance / (a_part * a_part / (a_n - 1) + b_part * b_part / (b_n - 1));
-    return statistics_student(0.95, freedom) * sqrt(variance);
+        a->n == 1 || b->n == 1
+            ? a_n + b_n - 2
+            : variance * variance /
+                  (a_variance * a_variance / (a_n - 1) + b_variance * b_variance / (b_n - 1));
+    double t = variance > 0 ? statistics_student(confidence, freedom) : variance;
+
+    *a_part = t * t * a_variance;
+    *b_part = t * t * b_variance;
+}
+
+double statistics_difference_margin_at(const struct summary *a, const struct summary *b,
+                                       double confidence)
+{
+    double a_part, b_part;
+
+    welch_parts(a, b, confidence, &a_part, &b_part);
+    return sqrt(a_part + b_part);
+}
+
+double statistics_difference_margin(const struct summary *a, const struct summary *b)
+{
+    return statistics_difference_margin_at(a, b, 0.95);
+}
+
+/* The bounds are the ratios r at which b - r a just differs from 0 by Welch's test. */
+struct ratio statistics_ratio(const struct summary *a, const struct summary *b, double confidence)
+{
+    double a_part, b_part, product = a->mean * b->mean;
+
+    welch_parts(a, b, confidence, &a_part, &b_part);
+    if (isnan(a_part))
+        return (struct ratio){b->mean / a->mean, NAN, NAN};
+    double a_rest = a->mean * a->mean - a_part, b_rest = b->mean * b->mean - b_part;
+    double far = product + sqrt(fmax(a_part * b_rest + b_part * a->mean * a->mean, 0));
+    return (struct ratio){b->mean / a->mean, b_rest > 0 ? b_rest / far : 0,
+                          a_rest > 0 ? far / a_rest : INFINITY};
 }
 
 /*

@@ -40,6 +40,15 @@ double statistics_margin(const struct summary *summary);
  * other does.
  */
 double statistics_difference_margin(const struct summary *a, const struct summary *b);
+double statistics_difference_margin_at(const struct summary *a, const struct summary *b,
+                                       double confidence);
+
+/* The mean of `b` over that of `a`, both positive, and Fieller's interval: `high` may be infinite.
+ */
+struct ratio {
+    double value, low, high;
+} statistics_ratio(const struct summary *a, const struct summary *b, double confidence);
+
 /* How many lie so far from the median that something else must have happened to them. */
 size_t statistics_outliers(const double *sorted, size_t count);
 

@@ -1,4 +1,5 @@
 UNIT_TESTS = \
+	tests/unit/comparison \
 	tests/unit/core \
 	tests/unit/dead_counters \
 	tests/unit/encoding \

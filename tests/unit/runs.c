@@ -14,20 +14,12 @@
     statistics_summary((double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double))
 #define EIGHT 12.1, 11.8, 12.6, 13.9, 11.2, 12.4, 12.0, 15.3
 
-static double normal(uint64_t *seed)
-{
-    double u = (test_random(seed, 1 << 30) + 0.5) / (1 << 30);
-    double v = (double)test_random(seed, 1 << 30) / (1 << 30);
-
-    return sqrt(-2 * log(u)) * cos(2 * M_PI * v);
-}
-
 static struct summary noisy(uint64_t *seed, size_t count, double mean, double share, bool skewed)
 {
     double numbers[32];
 
     for (size_t i = 0; i < count; i++)
-        numbers[i] = mean * (1 + share * (skewed ? exp(normal(seed)) : normal(seed)));
+        numbers[i] = mean * (1 + share * (skewed ? exp(test_normal(seed)) : test_normal(seed)));
     return statistics_summary(numbers, count);
 }
 

@@ -33,4 +33,13 @@ static inline uint32_t test_random(uint64_t *seed, uint32_t bound)
     return (uint32_t)(*seed >> 33) % bound;
 }
 
+/* From the standard normal distribution. */
+static inline double test_normal(uint64_t *seed)
+{
+    double u = (test_random(seed, 1 << 30) + 0.5) / (1 << 30);
+    double v = (double)test_random(seed, 1 << 30) / (1 << 30);
+
+    return sqrt(-2 * log(u)) * cos(2 * M_PI * v);
+}
+
 #endif

@@ -1,70 +1,71 @@
 /* pptop compare: commands or recordings, each against the first. */
+#include "cli/bench/compare_options.h"
 #include "cli/bench/rounds.h"
+#include "cli/bench/run_warnings.h"
 #include "cli/commands/commands.h"
 #include "cli/messages.h"
 #include "core/bench/cutoff.h"
-#include "core/text.h"
+#include "core/memory.h"
 #include "io/bench/compare_report.h"
+#include "io/bench/conclusion_text.h"
 #include "io/bench/results_builder.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { CONTENDERS_MAX = 26 };
+/* With fewer runs, two samples of one command too often lie apart by chance. */
+enum { FIRST_LOOK_LEAST = 5 };
 
 struct compare {
     struct benchmark bench;
-    char **operands;
-    size_t count;
+    struct compare_options options;
+    struct comparison comparison;
+    struct words operands; /* with the parameters' values */
     char *names[CONTENDERS_MAX];
+    struct contender contenders[CONTENDERS_MAX];
     struct trial trials[CONTENDERS_MAX];
     struct trial *commands[CONTENDERS_MAX]; /* those that are no recordings */
-    size_t command_count;
+    size_t count, command_count;
 };
 
-static const struct usage usage = {
-    .command = "pptop compare",
-    .before = "Usage: pptop compare [options] 'CMD A' 'CMD B'...\n"
-              "       pptop compare [options] A.pptop B.pptop...\n"
-              "\n"
-              "Runs the commands in shuffled turns, by default 10 times after a warm-up, and sets\n"
-              "each against the first. A measure is the same unless the whole 95% interval of its\n"
-              "change lies beyond 1%. A recording may take the place of any command.\n",
-    .after = "Examples:\n"
-             "  pptop compare 'gzip -1 -c big.tar' 'gzip -6 -c big.tar'\n"
-             "  pptop compare -r 30 -e instructions,page-faults ./old ./new\n"
-             "  pptop compare -o change.csv before.pptop after.pptop\n",
-};
-
-static bool parse(struct compare *compare, int argc, char **argv, struct error *error)
+static struct parameters parameters_of(const struct compare *compare, size_t index)
 {
-    struct benchmark *bench = &compare->bench;
-    const struct option_group groups[] = {
-        {"Runs", run_options, bench},
-        {"The commands' output", show_output_options, bench},
-        {"How to follow them", follow_options, &bench->session.target},
-        {"Measures", column_options, &bench->selection},
-        {"Counting", backend_options, &bench->selection},
-        {"The report", report_output_options, &bench->session.outputs},
-        {NULL, label_options, bench},
-        {0},
-    };
-    int first = options_parse(argc, argv, &usage, groups);
+    return parameter_grid_at(&compare->options.grid, index / compare->options.operand_count);
+}
 
-    if (argc - first < 2 || argc - first > CONTENDERS_MAX)
-        return error_set(error, ERROR_USAGE,
-                         "give from 2 to %d commands, each in quotes, or recordings; see 'pptop "
-                         "compare --help'",
-                         CONTENDERS_MAX);
-    compare->operands = argv + first;
-    compare->count = (size_t)(argc - first);
-    for (size_t i = 0; i < compare->count; i++) {
-        provenance_set(&compare->names[i], compare->operands[i]);
-        if (!compare->operands[i][strspn(compare->operands[i], " \t")])
-            return error_set(error, ERROR_USAGE, "command %zu is empty", i + 1);
+/* The -n of a contender, or NULL. With parameters, the names may repeat as the commands do. */
+static const char *given_name(const struct compare_options *options, size_t index)
+{
+    const struct option_list *names = &options->names;
+
+    if (options->grid.size > 1 && names->count > 0)
+        index %= names->count;
+    return index < names->count ? names->items[index] : NULL;
+}
+
+static bool list_contenders(struct compare *compare, struct error *error)
+{
+    const struct compare_options *options = &compare->options;
+    struct buffer text = {0};
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < options->count; i++, compare->count++) {
+        const struct parameters parameters = parameters_of(compare, i);
+        const char *operand = options->operands[i % options->operand_count];
+        const char *name = given_name(options, i);
+        words_add(&compare->operands, words_substitute(&text, operand, &parameters));
+        ok = text.data[strspn(text.data, " \t\n")] ||
+             error_set(error, ERROR_USAGE, "command %zu is empty", i + 1);
+        provenance_set(&compare->names[i],
+                       words_substitute(&text, name ? name : operand, &parameters));
+        compare->contenders[i] =
+            (struct contender){.name = compare->names[i], .results = &compare->trials[i].results};
     }
-    return true;
+    buffer_free(&text);
+    compare->comparison =
+        (struct comparison){.items = compare->contenders, .count = compare->count};
+    return ok;
 }
 
 static bool is_recording(const char *operand)
@@ -80,46 +81,108 @@ static bool is_recording(const char *operand)
            access(operand, X_OK) != 0;
 }
 
+static bool load_recordings(struct compare *compare, struct error *error)
+{
+    struct benchmark *bench = &compare->bench;
+
+    for (size_t i = 0; i < compare->count; i++) {
+        const char *operand = compare->operands.items[i];
+        if (!is_recording(operand))
+            compare->commands[compare->command_count++] = &compare->trials[i];
+        else if (!benchmark_spare_from_output(bench, operand, error) ||
+                 !results_builder_load(&compare->trials[i].results, operand,
+                                       bench->session.target.follow.per_thread,
+                                       &bench->selection.notices, error))
+            return false;
+    }
+    return true;
+}
+
+static const char *command_of(const struct compare *compare, const struct trial *trial)
+{
+    return compare->operands.items[trial - compare->trials];
+}
+
+static bool split_commands(struct compare *compare, struct error *error)
+{
+    struct benchmark *bench = &compare->bench;
+    bool by_shell = false;
+
+    /* All use the shell or none does; otherwise its cost would look like a difference. */
+    for (size_t i = 0; i < compare->command_count; i++)
+        by_shell |= words_need_shell(command_of(compare, compare->commands[i]));
+    for (size_t i = 0; i < compare->command_count; i++) {
+        struct words *program = &compare->commands[i]->program;
+        const char *command = command_of(compare, compare->commands[i]);
+        if (bench->shell)
+            words_for_shell(program, bench->shell, command);
+        else if (!compare->options.no_shell)
+            words_split(program, command, by_shell);
+        else if (!words_split_plain(program, command))
+            return error_set(error, ERROR_USAGE, "a quote in %.200s is open; close it", command);
+        bench->session.target.program = program->items;
+    }
+    return true;
+}
+
+static void init_trials(struct compare *compare)
+{
+    for (size_t i = 0; i < compare->command_count; i++) {
+        struct trial *trial = compare->commands[i];
+        const struct parameters parameters =
+            parameters_of(compare, (size_t)(trial - compare->trials));
+        benchmark_init_trial(&compare->bench, trial, command_of(compare, trial), i, &parameters);
+        for (size_t p = 0; p < parameters.count; p++)
+            provenance_add_param(&trial->results.about, parameters.items[p].name,
+                                 parameters.items[p].value);
+    }
+}
+
+static bool is_settled(void *context, struct trial *const *trials, size_t count)
+{
+    struct compare *compare = context;
+
+    for (size_t i = 0; i < compare->count; i++)
+        compare->contenders[i].is_running = false;
+    for (size_t i = 0; i < count; i++)
+        compare->contenders[trials[i] - compare->trials].is_running = true;
+    return comparison_is_settled(&compare->comparison, trials[0]->results.runs);
+}
+
+static void set_runs(struct compare *compare)
+{
+    struct benchmark *bench = &compare->bench;
+    uint64_t least = bench->selection.backend == BACKEND_SIM ? 0 : FIRST_LOOK_LEAST;
+
+    compare_options_set_runs(&compare->options, bench, compare->command_count);
+    bench->stop_rule.is_settled = is_settled;
+    bench->stop_rule.context = compare;
+    if (bench->stop_rule.max_runs)
+        compare->comparison.first_look = bench->runs > least ? bench->runs : least;
+}
+
 static bool start(struct compare *compare, struct error *error)
 {
     struct benchmark *bench = &compare->bench;
     const struct selection *selection = &bench->selection;
-    bool by_shell = false;
 
-    for (size_t i = 0; i < compare->count; i++) {
-        const char *operand = compare->operands[i];
-        if (!is_recording(operand)) {
-            compare->commands[compare->command_count++] = &compare->trials[i];
-            by_shell |= words_need_shell(operand);
-        } else if (!results_builder_load(&compare->trials[i].results, operand,
-                                         bench->session.target.follow.per_thread,
-                                         &bench->selection.notices, error)) {
-            return false;
-        }
-    }
-    for (size_t i = 0; i < compare->command_count; i++) {
-        struct trial *trial = compare->commands[i];
-        /* All use the shell or none does; otherwise its cost would look like a difference. */
-        words_split(&trial->program, compare->operands[trial - compare->trials], by_shell);
-        bench->session.target.program = trial->program.items;
-    }
+    if (!list_contenders(compare, error) || !load_recordings(compare, error) ||
+        !split_commands(compare, error))
+        return false;
+    set_runs(compare);
     if (compare->command_count > 0 ? !benchmark_plan(bench, compare->command_count, error)
                                    : !outputs_open(&bench->session.outputs, error))
         return false;
     for (size_t i = 0; i < compare->count; i++)
-        if (is_recording(compare->operands[i]) &&
-            !outputs_spare(&bench->session.outputs, compare->operands[i], error))
+        if (!compare->trials[i].program.items &&
+            !outputs_spare(&bench->session.outputs, compare->operands.items[i], error))
             return false;
     if (compare->command_count == 0 &&
         (selection->events.count > 0 || selection->metric_options.count > 0 ||
          selection->view_name))
         notices_add(&bench->selection.notices, "-e, -M and --view have no effect here: a recording "
                                                "keeps the measures it was made with");
-    for (size_t i = 0; i < compare->command_count; i++) {
-        struct trial *trial = compare->commands[i];
-        const char *command = compare->operands[trial - compare->trials];
-        benchmark_init_trial(bench, trial, command, i, &(struct parameters){0});
-    }
+    init_trials(compare);
     for (size_t i = 1; i < compare->count; i++)
         if (!benchmark_check_comparable(&compare->trials[0].results, &compare->trials[i].results,
                                         compare->names[i], error))
@@ -154,7 +217,7 @@ static bool check_results(struct compare *compare)
         if (results->runs == 0)
             return false;
         benchmark_check_alike(bench, results, reference, compare->names[i]);
-        if (i > 0 && results->runs == 1 && reference->runs == 1)
+        if (i > 0 && results->runs == 1 && reference->runs == 1 && !results->is_simulated)
             notices_add(&bench->selection.notices,
                         "single runs give no interval and no verdict; use -r 5 or more");
     }
@@ -164,22 +227,37 @@ static bool check_results(struct compare *compare)
 static void write_report(void *context, struct report *report)
 {
     const struct compare *compare = context;
-    struct contender contenders[CONTENDERS_MAX];
 
-    for (size_t i = 0; i < compare->count; i++)
-        contenders[i] = (struct contender){compare->names[i], &compare->trials[i].results};
     report->notices = &compare->bench.selection.notices;
-    compare_report(report, contenders, compare->count);
+    if (!hyperfine_export(report, &compare->comparison, compare->options.unit))
+        compare_report(report, &compare->comparison);
+}
+
+static int run_commands(struct compare *compare)
+{
+    struct notices *notices = &compare->bench.selection.notices;
+    struct machine_watch watch;
+
+    /* Neither load nor a cold start changes a simulation's counts. */
+    if (compare->trials[0].results.is_simulated)
+        return rounds_run(&compare->bench, compare->commands, compare->command_count);
+    machine_watch_start(&watch);
+    int status = rounds_run(&compare->bench, compare->commands, compare->command_count);
+    machine_watch_end(&watch, notices);
+    for (size_t i = 0; i < compare->count; i++)
+        if (compare->trials[i].program.items)
+            warn_of_slow_first_run(&compare->trials[i], compare->names[i], notices);
+    return status;
 }
 
 static int run(struct compare *compare)
 {
-    struct benchmark *bench = &compare->bench;
-    int status =
-        compare->command_count ? rounds_run(bench, compare->commands, compare->command_count) : 0;
+    int status = compare->command_count ? run_commands(compare) : 0;
 
     mark_cut_off(compare);
-    return benchmark_finish(bench, status, check_results(compare) ? write_report : NULL, compare);
+    comparison_count_rows(&compare->comparison);
+    return benchmark_finish(&compare->bench, status, check_results(compare) ? write_report : NULL,
+                            compare);
 }
 
 int command_compare(int argc, char **argv)
@@ -187,14 +265,16 @@ int command_compare(int argc, char **argv)
     static struct compare compare;
     struct error error;
 
-    benchmark_init(&compare.bench, 10, 1);
-    int status = parse(&compare, argc, argv, &error) && start(&compare, &error)
-                     ? run(&compare)
-                     : print_error(&error);
+    benchmark_init(&compare.bench, 0, 1);
+    bool ready = compare_options_parse(&compare.options, &compare.bench, argc, argv, &error) &&
+                 start(&compare, &error);
+    int status = ready ? run(&compare) : print_error(&error);
     for (size_t i = 0; i < compare.count; i++) {
         trial_free(&compare.trials[i]);
         free(compare.names[i]);
     }
+    words_free(&compare.operands);
+    parameter_grid_free(&compare.options.grid);
     benchmark_free(&compare.bench);
     return status;
 }

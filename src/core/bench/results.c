@@ -336,8 +336,13 @@ static void each_series(struct results *results, void (*visit)(struct run_series
                 visit(&lists[list]->items[s]->series[i]);
 }
 
-void results_keep_run(struct results *results, const struct columns *columns)
+void results_keep_run(struct results *results, const struct columns *columns, int status)
 {
+    const struct value *time =
+        &results_total(results)->series[results_find_measure(results, MEASURE_REAL_TIME)].pending;
+
+    *LIST_PUSH(&results->log) = (struct logged_run){value_known(time) ? time->amount : NAN, status,
+                                                    results->cutoff.is_pending};
     for (size_t i = 0; results->passes.count > 0 && i < results->subjects.count; i++)
         derive_across_passes(results, columns, results->subjects.items[i]);
     each_series(results, keep_pending);
@@ -382,6 +387,7 @@ void results_free(struct results *results)
     tdestroy(results->index, free_subject);
     free(results->subjects.items);
     free(results->passes.items);
+    free(results->log.items);
     for (size_t i = 0; i < results->measures.count; i++) {
         struct measure *measure = &results->measures.items[i];
         free(measure->name);

@@ -77,6 +77,12 @@ struct subject_list {
     size_t count, capacity;
 };
 
+struct logged_run {
+    double real_ns; /* NAN if it is not known */
+    int status;
+    bool is_cut_off;
+};
+
 /* Start with results_init. */
 struct results {
     struct provenance about;
@@ -88,6 +94,10 @@ struct results {
     struct subject_list passes;   /* what each pass of several had of the anchors */
     void *index;
     size_t runs, tables;
+    struct {
+        struct logged_run *items;
+        size_t count, capacity;
+    } log;             /* the runs in their order, which the series lose */
     bool is_simulated; /* it has no times, and has `functions` */
     struct function_costs functions;
     struct {
@@ -116,7 +126,7 @@ void results_take_total(struct results *results, const char *measure, double amo
 void results_take_model(struct results *results, const struct columns *columns,
                         const struct model *model, const struct interval *last, bool per_thread,
                         size_t pass);
-void results_keep_run(struct results *results, const struct columns *columns);
+void results_keep_run(struct results *results, const struct columns *columns, int status);
 /* Makes the summaries, after the last run. */
 void results_finish(struct results *results);
 

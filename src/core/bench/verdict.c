@@ -8,10 +8,11 @@ static double percent_of(double difference, double reference)
     return difference == 0 ? 0 : 100 * difference / fabs(reference);
 }
 
-struct change change_between(const struct summary *reference, const struct summary *other)
+static struct change change_at(const struct summary *reference, const struct summary *other,
+                               double confidence)
 {
     double difference = other->mean - reference->mean;
-    double margin = statistics_difference_margin(reference, other);
+    double margin = statistics_difference_margin_at(reference, other, confidence);
     struct change change = {.pct = percent_of(difference, reference->mean),
                             .low_pct = percent_of(difference - margin, reference->mean),
                             .high_pct = percent_of(difference + margin, reference->mean)};
@@ -21,6 +22,11 @@ struct change change_between(const struct summary *reference, const struct summa
                          : change.high_pct < -1 ? VERDICT_LOWER
                                                 : VERDICT_SAME;
     return change;
+}
+
+struct change change_between(const struct summary *reference, const struct summary *other)
+{
+    return change_at(reference, other, 0.95);
 }
 
 /* Whether a time limit left one side, or both in unlike ways, with only a part of the work. */
@@ -35,17 +41,23 @@ static bool bounds_difference(const struct run_series *lower, const struct run_s
     return !lower->cutoff_window && !higher->samples.unbounded;
 }
 
-struct change change_of_series(const struct run_series *reference, const struct run_series *other)
+struct change change_of_series_at(const struct run_series *reference,
+                                  const struct run_series *other, double confidence)
 {
     if (!reference || !other)
         return (struct change){.pct = NAN, .low_pct = NAN, .high_pct = NAN};
-    struct change change = change_between(&reference->summary, &other->summary);
+    struct change change = change_at(&reference->summary, &other->summary, confidence);
     change.state = series_worse_state(reference, other);
     if (is_cut_off(reference, other) &&
         !(change.verdict == VERDICT_HIGHER && bounds_difference(reference, other)) &&
         !(change.verdict == VERDICT_LOWER && bounds_difference(other, reference)))
         change.verdict = VERDICT_UNKNOWN;
     return change;
+}
+
+struct change change_of_series(const struct run_series *reference, const struct run_series *other)
+{
+    return change_of_series_at(reference, other, 0.95);
 }
 
 const char *verdict_name(enum verdict verdict)

@@ -10,13 +10,16 @@ enum verdict { VERDICT_UNKNOWN, VERDICT_SAME, VERDICT_HIGHER, VERDICT_LOWER };
 struct change {
     double pct;
     double low_pct, high_pct; /* the 95% interval */
-    enum verdict verdict;     /* the same, unless the whole interval lies beyond 1% */
+    enum verdict verdict;     /* SAME unless the whole interval lies beyond 1%; that is no proof */
     enum value_state state;   /* the worse of the two sides' */
 };
 
 struct change change_between(const struct summary *reference, const struct summary *other);
 /* Either may be NULL. */
 struct change change_of_series(const struct run_series *reference, const struct run_series *other);
+/* The same with another confidence than 0.95. */
+struct change change_of_series_at(const struct run_series *reference,
+                                  const struct run_series *other, double confidence);
 /* "" if it is not known. */
 const char *verdict_name(enum verdict verdict);
 

@@ -2,13 +2,9 @@
 #ifndef PPTOP_IO_BENCH_COMPARE_REPORT_H
 #define PPTOP_IO_BENCH_COMPARE_REPORT_H
 
-#include "io/bench/bench_cells.h"
+#include "core/bench/comparison.h"
+#include "io/report/report.h"
 
-struct contender {
-    const char *name; /* the command or file as typed, and clean */
-    const struct results *results;
-};
-
-void compare_report(struct report *report, const struct contender *contenders, size_t count);
+void compare_report(struct report *report, const struct comparison *comparison);
 
 #endif

@@ -18,12 +18,12 @@ void results_builder_close(struct results_builder *builder)
     model_free(&builder->model);
 }
 
-static void end_pass(struct results_builder *builder, uint64_t pass, uint64_t passes)
+static void end_pass(struct results_builder *builder, uint64_t pass, uint64_t passes, int status)
 {
     results_take_model(builder->results, builder->columns, &builder->model, builder->last,
                        builder->per_thread, passes > 1 ? pass : 0);
     if (pass >= passes)
-        results_keep_run(builder->results, builder->columns);
+        results_keep_run(builder->results, builder->columns, status);
     results_builder_close(builder);
 }
 
@@ -31,6 +31,7 @@ void results_builder_frame(struct results_builder *builder, const struct frame *
                            uint64_t pass, const struct recorded_measure *measures, size_t count)
 {
     uint64_t passes = 0;
+    int64_t status = 0;
 
     if (!builder->last)
         model_init(&builder->model, builder->columns->schema);
@@ -42,12 +43,12 @@ void results_builder_frame(struct results_builder *builder, const struct frame *
         if (strcmp(measures[i].name, MEASURE_PASSES) == 0)
             passes = (uint64_t)measures[i].value;
         else if (strcmp(measures[i].name, MEASURE_STATUS) == 0)
-            builder->status = measures[i].value;
+            builder->status = status = measures[i].value;
         else
             results_take_total(builder->results, measures[i].name, (double)measures[i].value);
     }
     if (passes > 0)
-        end_pass(builder, pass, passes);
+        end_pass(builder, pass, passes, (int)status);
 }
 
 void results_builder_record_provenance(struct recorder *recorder, const struct provenance *about)
@@ -90,7 +91,7 @@ static bool read_runs(struct reader *reader, struct results_builder *builder, st
                               reader->measures.count);
     }
     if (result == READER_END && builder->last && reader->at.run == 0)
-        end_pass(builder, 1, 1);
+        end_pass(builder, 1, 1, 0);
     results_builder_close(builder);
     read_provenance(&builder->results->about, reader);
     results_finish(builder->results);
