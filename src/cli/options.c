@@ -73,6 +73,36 @@ static void build(struct parser *parser, const struct usage *usage,
     parser->longs[parser->count] = (struct option){"help", 0, NULL, 'h'};
 }
 
+/* A new option must not make an abbreviation of one of these ambiguous. */
+static const char first_options[] =
+    " active alloc backend baseline batch by config count events fail-above format from gate help "
+    "ignore-failure improved-above interval label metric mouse multipass no-children no-preload "
+    "output param per-thread pid prepare record region runs show-output sizes summary tid timeout "
+    "to units verbose view warmup warn-above working ";
+
+static bool is_first_option(const char *name)
+{
+    char word[64];
+
+    snprintf(word, sizeof word, " %s ", name);
+    return strstr(first_options, word);
+}
+
+/* Like getopt_long, but an ambiguous abbreviation is tried again among the first options alone. */
+static int next_option(const struct parser *parser, int argc, char **argv)
+{
+    struct option first[OPTIONS_MAX + 2] = {0};
+    int code = getopt_long(argc, argv, parser->letters, parser->longs, NULL);
+
+    if (code != '?' || optopt)
+        return code;
+    for (size_t i = 0, count = 0; i <= parser->count; i++)
+        if (is_first_option(parser->longs[i].name))
+            first[count++] = parser->longs[i];
+    optind--;
+    return getopt_long(argc, argv, parser->letters, first, NULL);
+}
+
 static bool reject(const struct parser *parser, const struct usage *usage, const char *word,
                    struct error *error)
 {
@@ -157,7 +187,7 @@ int options_parse(int argc, char **argv, const struct usage *usage,
     struct error error;
 
     build(&parser, usage, groups);
-    for (int code; (code = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1;) {
+    for (int code; (code = next_option(&parser, argc, argv)) != -1;) {
         if (code == 'h')
             exit(print_help(usage, groups));
         if (!take(&parser, usage, code, argv, &error))

@@ -22,6 +22,15 @@ class Streams(Case):
         done = self.pptop("--format", "csv", "-e", "task-clock", "--", "true")
         self.assertEqual(parse_csv(done.err)[-1]["kind"], "total")
 
+    def test_a_new_option_leaves_the_abbreviations_of_old_ones_alone(self):
+        short = ["--ev=page-faults", "--metr", "two=2", "--form", "csv"]
+        done = self.pptop("stat", *short, "--", "true")
+        self.assertLessEqual({"page-faults", "two"}, {r["measure"] for r in parse_csv(done.err)})
+        self.assertIn(
+            "B  2 runs of true", self.pptop("compare", "true", "--ru", "2", "--s", "true").out
+        )
+        self.assertIn("unknown option --re", self.pptop("stat", "--re", "true", status=2).err)
+
     def test_a_pipe_implies_batch(self):
         target = self.target("name=parked say=ready wait")
         done = self.pptop("-I", "10", "-n", "2", "-p", target.pid)
