@@ -21,18 +21,26 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 
 noinst_LIBRARIES = libprogram.a
-nodist_libprogram_a_SOURCES = builtin_ini.c
+nodist_libprogram_a_SOURCES = builtin_ini.c report_files.c
 libprogram_a_SOURCES =
 
 # The definitions that are built in, in the order in which they are read.
 BUILTIN_INI = data/builtin.ini data/waits.ini data/topdown.ini data/processors.ini
+# Turns the lines of a file into C strings.
+AS_STRINGS = sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 builtin_ini.c: $(BUILTIN_INI) Makefile
 	$(AM_V_GEN){ echo 'const char *const builtin_ini[][2] = {'; \
 	    for file in $(BUILTIN_INI); do \
-	        echo "{\"$$file\","; sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(srcdir)/$$file; echo '},'; \
+	        echo "{\"$$file\","; $(AS_STRINGS) $(srcdir)/$$file; echo '},'; \
 	    done; echo '{0}};'; } >$@
 
-CLEANFILES = builtin_ini.c
+# The style and the script of HTML reports.
+report_files.c: data/report.css data/report.js Makefile
+	$(AM_V_GEN)for kind in css js; do \
+	    echo "const char report_$${kind}[] ="; $(AS_STRINGS) $(srcdir)/data/report.$$kind; echo ';'; \
+	done >$@
+
+CLEANFILES = builtin_ini.c report_files.c
 EXTRA_DIST = LICENSE .clang-format .clang-tidy ruff.toml bench data docs examples packaging scripts
 
 include backends/local.mk

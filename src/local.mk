@@ -166,6 +166,7 @@ libprogram_a_SOURCES += \
 	src/core/rows/starved_events.c src/core/rows/starved_events.h \
 	src/core/rows/table.c src/core/rows/table.h \
 	src/core/rows/thread_group.c src/core/rows/thread_group.h \
+	src/core/rows/timeline.c src/core/rows/timeline.h \
 	src/core/series.c src/core/series.h \
 	src/core/statistics.c src/core/statistics.h \
 	src/core/text.c src/core/text.h \
@@ -207,9 +208,13 @@ libprogram_a_SOURCES += \
 	src/io/export/exit_summary.c src/io/export/exit_summary.h \
 	src/io/export/export.c src/io/export/export.h \
 	src/io/export/interval_report.c src/io/export/interval_report.h \
+	src/io/export/overview.c src/io/export/overview.h \
 	src/io/export/prometheus.c src/io/export/prometheus.h \
 	src/io/export/summary_report.c src/io/export/summary_report.h \
+	src/io/export/trace.c src/io/export/trace.h \
 	src/io/findings_report.c src/io/findings_report.h \
+	src/io/html/bench_charts.c src/io/html/bench_charts.h \
+	src/io/html/run_charts.c src/io/html/run_charts.h \
 	src/io/output_name.c src/io/output_name.h \
 	src/io/profile/folded.c src/io/profile/folded.h \
 	src/io/profile/profile_report.c src/io/profile/profile_report.h \
@@ -233,6 +238,7 @@ libprogram_a_SOURCES += \
 	src/io/report/csv.c \
 	src/io/report/document.c src/io/report/document.h \
 	src/io/report/format.c src/io/report/format.h \
+	src/io/report/html.c src/io/report/html.h \
 	src/io/report/json.c \
 	src/io/report/markdown.c \
 	src/io/report/perf_formats.c \

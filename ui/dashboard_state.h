@@ -40,9 +40,10 @@ struct dashboard_state {
         size_t count, capacity;
     } tabs;
 
-    char ended[128];   /* why nothing more is measured; or empty */
-    bool program_runs; /* a launched one */
-    char message[512]; /* takes the place of the footer until the next key */
+    char ended[128];      /* why nothing more is measured; or empty */
+    char time_of_day[32]; /* at the end of the interval shown; empty if it is not known */
+    bool program_runs;    /* a launched one */
+    char message[512];    /* takes the place of the footer until the next key */
     bool message_is_error;
     char stacks_refused[1024]; /* why stacks cannot be sampled, and the remedy; or empty */
     struct history history;

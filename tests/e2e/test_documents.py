@@ -1,8 +1,12 @@
-"""Reports to hand to someone: Markdown, HTML, traces, and the time of day in exports."""
+"""Reports to hand to someone: Markdown, traces, and the time of day in exports."""
 
+import json
+import os
 import re
+import time
+from datetime import datetime
 
-from harness import ROOT, Case
+from harness import ROOT, Case, of_kind, parse_csv, workload
 
 DATA = ROOT / "tests/data/reports"
 
@@ -29,3 +33,63 @@ class Markdown(Case):
         title = (self.folder / "out.md").read_text().splitlines()[0]
         self.assertIn(r"\`a\`\|\[b\](c)", title)
         self.assertIn(r"\_d_e", title)
+
+    def test_a_live_run_has_findings_first_and_the_machine_last(self):
+        self.pptop("-b", "-I", 100, "-o", "out.md", "--", *workload("sleep=300"))
+        text = (self.folder / "out.md").read_text()
+        self.assertRegex(text, r"^### .* watched for .*\n\n#### 1\. sleep\n")
+        self.assertIn(f"- Kernel: {os.uname().release}\n", text.replace("\\", ""))
+
+
+class Timestamps(Case):
+    def test_an_export_and_its_replay_agree_with_the_clock(self):
+        before = time.time()
+        rows = self.launch("sleep=250", "-I", 100, "--record", "run.pptop")
+        after = time.time()
+        self.assertEqual(list(rows[0])[-1], "timestamp")
+        starts = [
+            datetime.fromisoformat(r["timestamp"]).timestamp() - float(r["time"]) for r in rows
+        ]
+        self.assertGreater(min(starts), before - 0.002)
+        self.assertLess(max(starts) + float(rows[-1]["time"]), after + 0.002)
+        replayed = self.pptop("replay", "--format", "json", "run.pptop").out.splitlines()
+        self.assertEqual(
+            [json.loads(line)["timestamp"] for line in replayed], [r["timestamp"] for r in rows]
+        )
+
+    def replay_with(self, key, text):
+        lines = (DATA / "server.pptop").read_text().splitlines(keepends=True)
+        lines.insert(2, f"fact,,,{key},,,,,,,,,,{text}\n")
+        out = self.pptop("replay", "--format", "csv", "-", feed="".join(lines)).out
+        return [row["timestamp"] for row in of_kind(parse_csv(out), "total")]
+
+    def test_a_replay_is_as_precise_as_its_recording(self):
+        precise = self.replay_with("time_zero", "2026-12-31T23:59:58.750Z")
+        self.assertEqual(precise[::2], ["2026-12-31T23:59:59.750Z", "2027-01-01T00:00:01.250Z"])
+        self.assertEqual(
+            self.replay_with("started", "2026-12-31T23:59:58Z")[0], "2026-12-31T23:59:59Z"
+        )
+        self.assertEqual(self.replay_with("time_zero", "31.12.2026 23:59"), ["", "", ""])
+
+    def test_the_runs_of_a_benchmark_have_none(self):
+        self.pptop("stat", "-r", 2, "--record", "runs.pptop", "--", "true")
+        rows = parse_csv(self.pptop("replay", "--format", "csv", "runs.pptop").out)
+        self.assertEqual({row["timestamp"] for row in rows}, {""})
+
+
+class Trace(Case):
+    def test_it_has_lives_counters_and_regions(self):
+        text = self.pptop("replay", "--format", "trace", DATA / "server.pptop").out
+        events = json.loads(text)["traceEvents"]
+        lives = {e["name"]: e["dur"] for e in events if e["ph"] == "X"}
+        self.assertEqual((lives["brief"], lives["server"], len(lives)), (220000, 2500000, 7))
+        rows = parse_csv(self.pptop("replay", "--format", "csv", DATA / "server.pptop").out)
+        cpu = [e["args"]["value"] for e in events if e["name"] == "total: cpu_pct"]
+        self.assertEqual(cpu, [float(row["cpu_pct"]) for row in of_kind(rows, "total")])
+        self.assertIn("region parse: calls_per_s", {e["name"] for e in events})
+        brief = [e["args"]["value"] for e in events if e["name"] == "brief 74: cpu_pct"]
+        self.assertEqual((len(brief), brief[-1]), (2, 0))
+
+    def test_only_intervals_have_one(self):
+        done = self.pptop("stat", "--format", "trace", "--", "true", status=2)
+        self.assertIn("no trace form", done.err)

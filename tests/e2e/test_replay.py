@@ -14,16 +14,16 @@ SAMPLE = ROOT / "tests/data/version1.rec"
 # Worked out by hand: half of the first interval is counted, and none of the second.
 EXPECTED = """\
 time,interval,kind,pid,tid,name,cycles,cycles_per_s,cycles_running_pct,\
-branches,branches_per_s,branches_running_pct,cpu_pct,cpi,flags
-1,1,thread,70,70,"main, é",0,0,100,,,,0,,
-1,1,thread,70,71,worker-1,2000,2000,50,,,,50,2,
-1,1,total,,,total,2000,2000,50,,,,50,2,
-2,1,thread,70,70,"main, é",0,0,100,,,,0,,
-2,1,thread,70,71,worker-1,,,0,,,,25,,exited
-2,1,total,,,total,,,0,,,,25,,
-3,1,thread,70,70,"main, é",0,0,100,,,,0,,
-3,1,thread,70,72,"'=1+1",300,300,100,,,,10,0.5,
-3,1,total,,,total,300,300,100,,,,10,0.5,
+branches,branches_per_s,branches_running_pct,cpu_pct,cpi,flags,timestamp
+1,1,thread,70,70,"main, é",0,0,100,,,,0,,,
+1,1,thread,70,71,worker-1,2000,2000,50,,,,50,2,,
+1,1,total,,,total,2000,2000,50,,,,50,2,,
+2,1,thread,70,70,"main, é",0,0,100,,,,0,,,
+2,1,thread,70,71,worker-1,,,0,,,,25,,exited,
+2,1,total,,,total,,,0,,,,25,,,
+3,1,thread,70,70,"main, é",0,0,100,,,,0,,,
+3,1,thread,70,72,"'=1+1",300,300,100,,,,10,0.5,,
+3,1,total,,,total,300,300,100,,,,10,0.5,,
 """
 BUSY = (
     r"threads=3 [ name=w-% touch=900 naps=300 ] threads=1 [ 'name==a,\x22\xff\x0a\x20' spin=40 ] "

@@ -14,6 +14,7 @@ UNIT_TESTS = \
 	tests/unit/runs \
 	tests/unit/stacks \
 	tests/unit/targets \
+	tests/unit/timeline \
 	tests/unit/waits
 
 if HAVE_CMOCKA

@@ -79,9 +79,9 @@ TEST(an_event_that_comes_later_changes_no_running_export)
     export_growing(&csv, &counters);
     assert_string_equal(buffer_string(&csv.out),
                         "time,interval,kind,pid,tid,name,task-clock,task-clock_per_s,"
-                        "task-clock_running_pct,flags\n"
-                        "1,1,region,,,r,500000000,500000000,100,\n1,1,total,,,total,0,0,100,\n"
-                        "2,1,region,,,r,500000000,500000000,100,\n2,1,total,,,total,0,0,100,\n");
+                        "task-clock_running_pct,flags,timestamp\n"
+                        "1,1,region,,,r,500000000,500000000,100,,\n1,1,total,,,total,0,0,100,,\n"
+                        "2,1,region,,,r,500000000,500000000,100,,\n2,1,total,,,total,0,0,100,,\n");
     assert_contains(buffer_string(&counters),
                     "pptop_cpu_seconds_total{kind=\"region\",name=\"r\"} 1\n");
     assert_null(strstr(counters.data, "pptop_calls_total"));

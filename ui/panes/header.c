@@ -71,6 +71,9 @@ static void draw_title(const struct dashboard_state *dash, struct pen pen)
     widget_clock(interval ? interval->end_ns : 0, every_ns < NS_PER_S, clock);
     snprintf(text, sizeof text, " %s ", clock);
     pen_at_end(&pen, STYLE_BOLD, text);
+    snprintf(text, sizeof text, " %s ·", dash->time_of_day);
+    if (*dash->time_of_day && pen_room(&pen) > 60)
+        pen_at_end(&pen, STYLE_PLAIN, text);
     if (*dash->ended || dash->settings.paused) {
         snprintf(text, sizeof text, " %s ", dash->settings.paused ? "PAUSED" : dash->ended);
         pen_at_end(&pen, STYLE_BADGE, text);

@@ -41,7 +41,7 @@ static bool take_format(void *field, const char *value, struct error *error)
     const struct format **format = field;
 
     return format_parse(value, format, error) &&
-           (!(*format)->of_counters || error_set(error, ERROR_USAGE, "use text, csv or json"));
+           (!(*format)->of_intervals || error_set(error, ERROR_USAGE, "use text, csv or json"));
 }
 
 #define FIELD(name) offsetof(struct listing, name)

@@ -176,6 +176,7 @@ int command_profile(int argc, char **argv)
     /* No other counter is opened, so that the processor's are free for the sampled event. */
     profiler.selection.events = (struct option_list){{"task-clock"}, 1};
     profiler.session.selection = &profiler.selection;
+    profiler.session.outputs.profile = &profiler.profiles.all;
     profiler.session.interval_ns = NS_PER_S;
     profiler.session.stacks.wanted = profiler.session.outputs.of_stacks = true;
     int status = parse(&profiler, argc, argv, &error) ? run(&profiler) : print_error(&error);

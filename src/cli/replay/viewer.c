@@ -16,6 +16,7 @@ enum {
 struct viewer {
     struct replay_input *input;
     struct player *player;
+    struct wall_clock clock;
     struct loop loop;
     struct dashboard *dashboard;
     struct playback playback;
@@ -72,6 +73,7 @@ static bool advance(struct viewer *viewer, uint64_t shown_ns)
                          "%s has changed since it was opened; open it again",
                          viewer->player->reader.name);
     }
+    viewer->clock = recorded_clock(&viewer->player->reader);
     if (interval->end_ns >= shown_ns)
         dashboard_add(viewer->dashboard, interval);
     else
@@ -196,6 +198,7 @@ bool viewer_run(struct replay_input *input, const struct outputs *outputs, uint6
         .active_only = outputs->active,
         .mouse = mouse,
         .is_flat = strcmp(reader_fact(&player->reader, "command"), "attached to " TARGET_ALL) == 0,
+        .clock = &viewer.clock,
         .saves_cmdline = outputs->cmdline,
         .playback = &viewer.playback,
     };

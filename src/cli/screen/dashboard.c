@@ -20,6 +20,7 @@
 struct dashboard {
     struct dashboard_host host;
     struct playback *playback;
+    const struct wall_clock *clock;
     struct terminal terminal;
     struct capture capture;
     struct dashboard_state dash;
@@ -80,6 +81,8 @@ static void draw(void *context)
     if (!canvas)
         return;
     dashboard->drawn_ns = clock_now();
+    const struct interval *shown = dash_interval(dash);
+    wall_clock_local(dashboard->clock, shown ? shown->end_ns : 0, dash->time_of_day);
     if (!dashboard->playback && dash->history.count > 0)
         measure_self(dashboard, dashboard->drawn_ns);
     if (!dash->message_is_error && dashboard->drawn_ns > dashboard->input_ns + MESSAGE_NS)
@@ -184,7 +187,7 @@ static void run_command(struct dashboard *dashboard, struct command command)
         tabs_toggle(&dashboard->tabs);
         break;
     case ACTION_SNAPSHOT:
-        snapshot_save(dash);
+        snapshot_save(dash, dashboard->clock);
         break;
     case ACTION_INTERVAL:
         change_interval(dashboard, command.argument);
@@ -277,6 +280,7 @@ static void set_up_state(struct dashboard *dashboard, const struct dashboard_req
     dash->settings.by = request->by;
     dash->settings.is_flat = request->is_flat;
     dash->samples_unasked = request->samples_unasked;
+    dashboard->clock = request->clock;
     dash->saves_cmdline = request->saves_cmdline;
     dash->settings.active_only = request->active_only;
     dashboard->tabs = (struct tabs){dash, &dashboard->host, request->selection, NULL};

@@ -5,6 +5,7 @@
 #include "cli/screen/dashboard_host.h"
 #include "cli/session/loop.h"
 #include "core/rows/table.h"
+#include "io/wall_clock.h"
 #include "ui/playback.h"
 
 /* Whatever it points to must outlive the dashboard. */
@@ -14,8 +15,9 @@ struct dashboard_request {
     /* Gives the catalog, the notices and the first tab: `columns`, and `view` if there is one. */
     const struct selection *selection;
     const struct model *model;
-    const char *title;  /* NULL for the name and pid of the first process */
-    const char *source; /* the backend's name, or the recording's */
+    const char *title;              /* NULL for the name and pid of the first process */
+    const char *source;             /* the backend's name, or the recording's */
+    const struct wall_clock *clock; /* may be NULL */
     uint64_t interval_ns;
     enum row_kind by;
     bool active_only, mouse;

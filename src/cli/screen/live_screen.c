@@ -265,6 +265,7 @@ bool live_screen_open(struct live_screen *screen, struct session *session, bool 
         .title = process_query_is_given(&session->target.query) ? buffer_string(&title) : NULL,
         .samples_unasked = !session->target.query.all && !has_outputs(session),
         .is_flat = session->target.query.all,
+        .clock = &session->outputs.facts.clock,
         .saves_cmdline = session->outputs.cmdline,
     };
 

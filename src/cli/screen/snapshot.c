@@ -25,7 +25,7 @@ static bool create(struct sink *sink, struct error *error)
     }
 }
 
-void snapshot_save(struct dashboard_state *dash)
+void snapshot_save(struct dashboard_state *dash, const struct wall_clock *clock)
 {
     struct sink sink = {0};
     struct report report = {.format = &format_csv};
@@ -36,8 +36,8 @@ void snapshot_save(struct dashboard_state *dash)
         return;
     }
     struct table table = table_view_as_table(&dash->table);
-    struct interval_report rows = {.columns = dash_columns(dash),
-                                   .with_cmdline = dash->saves_cmdline};
+    struct interval_report rows = {
+        .columns = dash_columns(dash), .with_cmdline = dash->saves_cmdline, .clock = clock};
     interval_report_add(&rows, &report, &table);
     interval_report_free(&rows);
     if (create(&sink, &error) && sink_write(&sink, &report.out, &error))

@@ -1,6 +1,7 @@
 #include "cli/session/outputs.h"
 
 #include "cli/messages.h"
+#include "collect/clock.h"
 #include "collect/waits/waits.h"
 #include "core/memory.h"
 #include "io/output_name.h"
@@ -39,7 +40,7 @@ const struct option_spec report_output_options[] = {
     {'o', "output", "FILE", take_path, FIELD(paths),
      "write the report there; - is standard output; repeatable"},
     {0, "format", "NAME", take_format, FIELD(format),
-     "text, csv or json; default: by the ending of FILE"},
+     "text, csv, json, md or html; default: by the ending of FILE"},
     {0},
 };
 
@@ -48,7 +49,7 @@ const struct option_spec interval_output_options[] = {
     {'o', "output", "FILE", take_path, FIELD(paths),
      "write each interval there; - is standard output; repeatable"},
     {0, "format", "NAME", take_format, FIELD(format),
-     "text, csv, json or prometheus; default: by the ending of FILE"},
+     "text, csv, json, md, html, trace or prometheus; default: by FILE"},
     {0, "by", "KIND", take_by, 0, "a row for each thread, pool, process, program or cgroup"},
     {0, "active", NULL, option_flag, FIELD(active), "leave out rows that did not run"},
     {0, "summary", NULL, option_flag, FIELD(summary),
@@ -103,20 +104,35 @@ static bool open_sink(struct outputs *outputs, struct sink *sink, const char *pa
     return ok;
 }
 
+/* Among several names, --format is for those whose ending names no format. */
+static const struct format *format_of(const struct outputs *outputs, const char *path)
+{
+    const struct format *by_name = format_for(NULL, path);
+
+    return outputs->paths.count > 1 && by_name != &format_text ? by_name
+                                                               : format_for(outputs->format, path);
+}
+
+bool outputs_have_document(const struct outputs *outputs)
+{
+    for (size_t i = 0; i == 0 || i < outputs->paths.count; i++)
+        if (format_of(outputs, outputs->paths.items[i])->is_document)
+            return true;
+    return false;
+}
+
 /* `path` is NULL for the stream. */
 static bool open_exporter(struct outputs *outputs, const char *path, struct error *error)
 {
     struct exporter *exporter = &outputs->items[outputs->count++];
-    const struct format *by_name = format_for(NULL, path);
 
-    /* Among several names, --format is for those whose ending names no format. */
-    exporter->format = outputs->paths.count > 1 && by_name != &format_text
-                           ? by_name
-                           : format_for(outputs->format, path);
-    if (exporter->format->of_counters && !outputs->intervals)
+    exporter->format = format_of(outputs, path);
+    if (exporter->format->of_intervals && !outputs->intervals)
         return error_set(error, ERROR_USAGE,
-                         "%s: a report has no Prometheus form; choose text, csv or json",
-                         outputs->format == exporter->format ? "--format" : path);
+                         "%s: a report has no %s form; choose text, csv or json, or convert a "
+                         "recording with 'pptop replay'",
+                         outputs->format == exporter->format ? "--format" : path,
+                         exporter->format == &format_trace ? "trace" : "Prometheus");
     if (exporter->format->of_stacks && !outputs->of_stacks)
         return error_set(error, ERROR_USAGE,
                          "%s: only 'pptop profile' writes folded stacks; choose text, csv or json",
@@ -129,7 +145,8 @@ static bool open_exporter(struct outputs *outputs, const char *path, struct erro
         sink_open_stream(&exporter->sink, outputs->stream);
     else if (!open_sink(outputs, &exporter->sink, path, error))
         return false;
-    exporter->sink.keeps_old |= outputs->summary || !outputs->intervals;
+    exporter->sink.keeps_old |=
+        outputs->summary || !outputs->intervals || exporter->format->is_document;
     return true;
 }
 
@@ -197,6 +214,23 @@ void outputs_begin_recording(struct outputs *outputs, const struct columns *colu
     recorder_columns(recorder, columns);
 }
 
+void outputs_read_clock(struct outputs *outputs, uint64_t elapsed_ns)
+{
+    /* A smaller difference is a delay between the two readings, not a change of the clock. */
+    enum { LEAST_CHANGE_MS = 50 };
+    struct wall_clock *clock = &outputs->facts.clock;
+    char text[WALL_TEXT_MAX];
+    uint64_t now_ns = 0;
+
+    clock_read(CLOCK_REALTIME, &now_ns);
+    int64_t zero_ms = (int64_t)(now_ns - elapsed_ns) / (int64_t)NS_PER_MS;
+    if (llabs(zero_ms - clock->zero_ms) < LEAST_CHANGE_MS)
+        return;
+    clock->zero_ms = zero_ms;
+    if (outputs->recorder.sink.name && wall_clock_utc(clock, 0, text))
+        recorder_fact(&outputs->recorder, FACT_TIME_ZERO, text);
+}
+
 static bool begin_recording(void *recorder, struct error *error)
 {
     return recorder_write_header(recorder, error);
@@ -218,6 +252,13 @@ static bool export_tick(void *exporter, const struct tick *tick, struct error *e
     return export_interval(exporter, tick->model, tick->interval, error);
 }
 
+static bool observe_tick(void *exporter, const struct tick *tick, struct error *error)
+{
+    (void)error;
+    export_observe(exporter, tick->model, tick->interval);
+    return true;
+}
+
 static bool end_export(void *exporter, struct error *error)
 {
     return export_finish(exporter, error) &&
@@ -225,22 +266,33 @@ static bool end_export(void *exporter, struct error *error)
 }
 
 void outputs_listen(struct outputs *outputs, const struct columns *columns,
-                    struct listeners *listeners)
+                    const struct notices *notices, struct listeners *listeners)
 {
     if (outputs->recorder.sink.name)
         *LIST_PUSH(listeners) = (struct listener){.context = &outputs->recorder,
                                                   .begin = begin_recording,
                                                   .take = record_tick,
                                                   .end = end_recording};
-    for (size_t i = 0; outputs->intervals && i < outputs->count; i++) {
+    for (size_t i = 0; i < outputs->count; i++) {
         struct exporter *exporter = &outputs->items[i];
         const struct sink *sink = &exporter->sink;
+        if (exporter->format->is_document) {
+            exporter->overview = overview_new(exporter->format, columns, outputs->profile);
+            exporter->report.facts = &outputs->facts;
+            exporter->report.notices = notices;
+        }
+        if (!outputs->intervals) {
+            if (exporter->format == &format_html)
+                *LIST_PUSH(listeners) = (struct listener){exporter, .take = observe_tick};
+            continue;
+        }
+        exporter->facts = &outputs->facts;
         exporter->columns = columns;
         exporter->options =
             (struct table_options){.by = outputs->by, .active_only = outputs->active};
         exporter->with_cmdline = outputs->cmdline;
-        exporter->at_end = outputs->summary;
-        if (exporter->format->of_counters) {
+        exporter->at_end = outputs->summary || exporter->format->is_document;
+        if (exporter->format == &format_prometheus) {
             /* A stream cannot be replaced, and a series may appear only once in it. */
             exporter->at_end |= !sink_is_file(sink) || outputs->keeps_old;
             exporter->options.by = outputs->by_given ? outputs->by : ROW_POOL;
@@ -261,8 +313,10 @@ bool outputs_report(struct outputs *outputs, report_writer *write, void *context
 
     for (size_t i = 0; i < outputs->count; i++) {
         struct sink *sink = &outputs->items[i].sink;
-        struct report report = {.is_file = sink->owned, .format = outputs->items[i].format};
+        struct report report = {
+            .is_file = sink->owned, .format = outputs->items[i].format, .facts = &outputs->facts};
         write(context, &report);
+        overview_charts(outputs->items[i].overview, &report);
         report_end(&report);
         bool written = sink_write(sink, &report.out, &cause) &&
                        (outputs->is_short || sink_commit(sink, &cause));
@@ -346,4 +400,5 @@ void outputs_close(struct outputs *outputs)
         export_close(&outputs->items[i]);
     free(outputs->items);
     recorder_close(&outputs->recorder);
+    run_facts_free(&outputs->facts);
 }

@@ -27,13 +27,15 @@ struct outputs {
     bool intervals; /* -o gets each interval or their summary; else one report from the command */
     bool of_stacks; /* that report is a profile */
     bool of_perf;   /* it can be written as `perf stat` would */
+    const struct profile *profile; /* the samples that an HTML report draws; NULL for all */
     bool keeps_old; /* also an export or a recording replaces an old file only once it is whole */
     bool is_short;  /* may be set later: the command did not finish, so it replaces no file */
 
     struct exporter *items; /* one for each -o, or for the stream; then the extras */
     size_t count;
     struct recorder recorder;
-    struct loop *loop; /* set while slow readers must not be waited for */
+    struct run_facts facts; /* the session fills them in */
+    struct loop *loop;      /* set while slow readers must not be waited for */
     struct loop_handler writable;
 };
 
@@ -46,6 +48,8 @@ extern const struct option_spec report_output_options[], interval_output_options
 
 /* Whether the options ask for output on the stream that a screen would use. */
 bool outputs_exclude_screen(const struct outputs *outputs);
+/* Whether they ask for Markdown or HTML. */
+bool outputs_have_document(const struct outputs *outputs);
 bool outputs_open(struct outputs *outputs, struct error *error);
 /* Fails if an output would overwrite that file, which may be NULL, or "-" for standard input. */
 bool outputs_spare(struct outputs *outputs, const char *input, struct error *error);
@@ -54,9 +58,11 @@ bool outputs_spare_program(struct outputs *outputs, char *const *program, struct
 /* Starts the recording, if there is one. `columns` must stay. */
 void outputs_begin_recording(struct outputs *outputs, const struct columns *columns,
                              const struct origin *origin);
-/* Adds a listener for the recording, and with `intervals` one for each -o. */
+/* Takes the time of day, `elapsed_ns` into the run, and records it if it is new. */
+void outputs_read_clock(struct outputs *outputs, uint64_t elapsed_ns);
+/* Adds a listener for the recording, for each document, and with `intervals` for each -o. */
 void outputs_listen(struct outputs *outputs, const struct columns *columns,
-                    struct listeners *listeners);
+                    const struct notices *notices, struct listeners *listeners);
 
 /* Builds a command's report; set `report->notices` first for a JSON document. */
 typedef void report_writer(void *context, struct report *report);

@@ -68,6 +68,8 @@ static struct frame *take_reading(struct session *session, bool ends_interval)
 {
     struct frame *frame = monitor_tick(session->monitor), early = {0};
 
+    if (!session->is_benchmark)
+        outputs_read_clock(&session->outputs, thread_table_now(monitor_threads(session->monitor)));
     if (session->pause)
         pause_apply(session->pause, frame);
     if (session->screen)
@@ -356,6 +358,7 @@ static void play(struct session *session)
         }
         interval_free(session->latest);
         session->latest = interval;
+        session->outputs.facts.clock = recorded_clock(&player->reader);
         goes_on = notify(session, STAGE_TAKE,
                          &(struct tick){&player->reader.frame, &player->model, interval, false});
     }

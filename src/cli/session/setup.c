@@ -12,6 +12,10 @@ static bool want_unseen(struct session *session, struct error *error)
     const struct target *target = &session->target;
     struct schema *schema = &session->selection->schema;
 
+    /* Sampling the waits of every process would cost too much. */
+    if (session->outputs.intervals && outputs_have_document(&session->outputs) &&
+        !target->query.all && !overview_want(schema, error))
+        return false;
     return (!target->program || target->follow.no_preload || regions_want(schema, error)) &&
            ((!target->program && !session->is_benchmark) || exit_summary_want(schema, error));
 }
@@ -55,9 +59,12 @@ bool session_open(struct session *session, struct error *error)
         !outputs_spare_program(outputs, target->program, error))
         return false;
     if (!session->is_benchmark)
-        outputs_listen(outputs, selection->columns, &session->listeners);
-    if (target->recording)
+        outputs_listen(outputs, selection->columns, &selection->notices, &session->listeners);
+    outputs->facts.schema = &selection->schema;
+    if (target->recording) {
+        run_facts_of_recording(&outputs->facts, &session->input->player.reader);
         return true;
+    }
     session->stacks.sampler.no_children = target->follow.no_children;
     session->unwinder = unwinder_new(&session->stacks.unwinder, &selection->notices);
     session->waits.context = (struct wait_context){
@@ -79,6 +86,11 @@ bool session_open(struct session *session, struct error *error)
                                   .has_stacks = session->stacks.wanted,
                                   .interval_ns = session->is_benchmark ? 0 : session->interval_ns};
     outputs_begin_recording(outputs, selection->columns, &origin);
+    /* A benchmark's report names its commands itself. */
+    if (outputs_have_document(outputs))
+        run_facts_of_origin(&outputs->facts, session->is_benchmark
+                                                 ? &(struct origin){.backend = origin.backend}
+                                                 : &origin);
     buffer_free(&attached);
     session->model = &session->live_model;
     model_init(session->model, &selection->schema);

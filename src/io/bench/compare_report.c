@@ -2,6 +2,10 @@
 
 #include "io/bench/conclusion_text.h"
 #include "io/bench/stat_report.h"
+#include "io/html/bench_charts.h"
+#include "io/report/format.h"
+
+#include <stdio.h>
 
 static bool says_something(const struct run_series *series)
 {
@@ -87,6 +91,18 @@ static void compare_text(struct report *report, const struct comparison *compari
     }
 }
 
+static void put_charts(struct report *report, const struct comparison *comparison)
+{
+    struct chart_side sides[comparison->count];
+
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct results *results = comparison->items[i].results;
+        sides[i] = (struct chart_side){.results = results, .subject = results_total(results)};
+        snprintf(sides[i].name, sizeof sides[i].name, "%s", contender_letters(i).text);
+    }
+    chart_runs(report, sides, comparison->count);
+}
+
 static void put_rows(struct report *report, const struct comparison *comparison, size_t index,
                      const struct subject *subject)
 {
@@ -129,6 +145,8 @@ void compare_report(struct report *report, const struct comparison *comparison)
 {
     if (report->format->for_people) {
         compare_text(report, comparison);
+        if (report->format == &format_html)
+            put_charts(report, comparison);
         return;
     }
     report_nest(report, CELL_LIST, "commands");

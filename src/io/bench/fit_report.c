@@ -1,5 +1,8 @@
 #include "io/bench/fit_report.h"
 
+#include "io/html/bench_charts.h"
+#include "io/report/format.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -114,7 +117,7 @@ static void fit_text(struct report *report, const struct scaling *scaling)
     for (size_t position = 0; scaling_next(scaling, &position, &curve);)
         if (curve.fitted && curve.subject == results_total(largest) &&
             plotted[curve.measure - largest->measures.items])
-            put_plot(report, &curve);
+            (report->format == &format_html ? chart_curve : put_plot)(report, &curve);
 }
 
 void fit_report(struct report *report, const struct scaling *scaling)

@@ -1,5 +1,8 @@
 #include "io/bench/stat_report.h"
 
+#include "io/html/bench_charts.h"
+#include "io/report/format.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -97,6 +100,18 @@ static void put_facts(struct report *report, const struct stat_report *stat)
     }
 }
 
+static void put_charts(struct report *report, const struct stat_report *stat)
+{
+    const struct subject *focus = stat->focus;
+    const struct results *before = stat->gate ? stat->gate->baseline : NULL;
+    const struct chart_side sides[] = {
+        {"baseline", before,
+         before ? results_find_subject(before, focus->kind, focus->name) : NULL},
+        {"now", stat->results, focus}};
+
+    chart_runs(report, before ? sides : sides + 1, before ? 2 : 1);
+}
+
 void stat_report(struct report *report, const struct stat_report *stat)
 {
     const struct results *results = stat->results;
@@ -106,6 +121,8 @@ void stat_report(struct report *report, const struct stat_report *stat)
 
     if (report->format->for_people) {
         stat_text(report, stat);
+        if (report->format == &format_html)
+            put_charts(report, stat);
         return;
     }
     for (size_t i = 0; i < results->subjects.count; i++)

@@ -16,15 +16,22 @@ bool export_interval(struct exporter *exporter, const struct model *model,
     const struct format *format = exporter->format;
     struct table_options options = exporter->options;
 
-    exporter->at_end |= format->is_document;
     options.with_parts = true;
-    options.active_only &= !exporter->at_end && !format->of_counters;
-    options.with_idle_unattributed = exporter->at_end && !format->of_counters;
+    options.active_only &= !exporter->at_end && !format->of_intervals;
+    options.with_idle_unattributed = exporter->at_end && !format->of_intervals;
     table_build(&exporter->table, model, interval, options);
     exporter->report.format = format;
     exporter->stats.columns = exporter->intervals.columns = exporter->columns;
     exporter->stats.with_cmdline = exporter->intervals.with_cmdline = exporter->with_cmdline;
-    if (format->of_counters) {
+    exporter->intervals.clock = exporter->facts ? &exporter->facts->clock : NULL;
+    if (exporter->overview)
+        overview_add(exporter->overview, model, &exporter->table);
+    if (format == &format_trace) {
+        exporter->trace.columns = exporter->columns;
+        trace_add(&exporter->trace, &exporter->report.out, &exporter->table);
+        return sink_write(&exporter->sink, &exporter->report.out, error);
+    }
+    if (format == &format_prometheus) {
         prometheus_add(&exporter->stats, &exporter->table);
         return exporter->at_end || write_counters(exporter, error);
     }
@@ -41,13 +48,26 @@ bool export_interval(struct exporter *exporter, const struct model *model,
     return sink_write(&exporter->sink, &exporter->report.out, error);
 }
 
+void export_observe(struct exporter *exporter, const struct model *model,
+                    const struct interval *interval)
+{
+    table_build(&exporter->table, model, interval, exporter->options);
+    overview_add(exporter->overview, model, &exporter->table);
+}
+
 bool export_finish(struct exporter *exporter, struct error *error)
 {
     if (exporter->table.count == 0)
         return true;
-    if (exporter->format->of_counters)
+    if (exporter->format == &format_prometheus)
         return !exporter->at_end || write_counters(exporter, error);
-    if (exporter->at_end) {
+    if (exporter->overview) {
+        overview_findings(exporter->overview, &exporter->report);
+        overview_charts(exporter->overview, &exporter->report);
+    }
+    if (exporter->format == &format_trace) {
+        trace_finish(&exporter->trace, &exporter->report.out);
+    } else if (exporter->at_end) {
         row_stats_finish(&exporter->stats, exporter->options.active_only);
         summary_report(&exporter->report, &exporter->stats);
     }
@@ -63,4 +83,6 @@ void export_close(struct exporter *exporter)
     interval_report_free(&exporter->intervals);
     report_free(&exporter->report);
     row_stats_free(&exporter->stats);
+    overview_free(exporter->overview);
+    trace_free(&exporter->trace);
 }

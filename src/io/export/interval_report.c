@@ -214,13 +214,22 @@ static void put_identity(const struct builder *builder, const struct row *row)
     report_remember(report, &known->cells);
 }
 
+static void put_timestamp(const struct builder *builder)
+{
+    char text[WALL_TEXT_MAX];
+    bool is_known =
+        wall_clock_utc(builder->intervals->clock, builder->table->interval->end_ns, text);
+
+    report_text(builder->report, "timestamp", is_known ? text : NULL);
+}
+
 /* Most rows are idle, and start and end alike, so those cells are formatted once. */
 static void put_rows(const struct builder *builder)
 {
     struct report *report = builder->report;
     const struct table *table = builder->table;
     bool for_people = report->format->for_people;
-    struct cell_cache start = {0}, idle_end = {0};
+    struct cell_cache start = {0}, idle_end = {0}, end = {0};
     const struct row *idle = NULL;
 
     for (const struct row *row = table->items; row < table->items + table->count; row++) {
@@ -253,10 +262,15 @@ static void put_rows(const struct builder *builder)
             report_positive(report, "processes", row->processes);
         if (builder->intervals->with_cmdline)
             report_text(report, report_name(report, "cmdline", "COMMAND"), row_cmdline(row));
+        if (!for_people && !report_repeat(report, &end)) {
+            put_timestamp(builder);
+            report_remember(report, &end);
+        }
     }
     report_end_row(report);
     buffer_free(&start.bytes);
     buffer_free(&idle_end.bytes);
+    buffer_free(&end.bytes);
 }
 
 void interval_report_add(struct interval_report *intervals, struct report *report,

@@ -4,12 +4,14 @@
 
 #include "core/rows/table.h"
 #include "io/report/report.h"
+#include "io/wall_clock.h"
 
-/* What one export keeps between intervals. Start from all zeroes, and set the first two. */
+/* What one export keeps between intervals. Start from all zeroes, and set the first three. */
 struct interval_report {
     const struct columns *columns;
     bool with_cmdline;
-    size_t event_count; /* of the first table: events that come later get no column */
+    const struct wall_clock *clock; /* or NULL */
+    size_t event_count;             /* of the first table: events that come later get no column */
     /* By place in the table, which most rows keep: their tid and name, already formatted. */
     struct row_identity *items;
     size_t count, capacity;

@@ -2,10 +2,11 @@
 
 #include "core/memory.h"
 #include "io/export/interval_report.h"
+#include "io/report/format.h"
 
 #include <stdlib.h>
 
-enum { STATISTICS = 6, STDDEV = 5, DETAILED_LINES = 10 };
+enum { STATISTICS = 6, STDDEV = 5, DETAILED_LINES = 10, MARKDOWN_LINES = 25 };
 
 static const char *const statistic_names[STATISTICS] = {"min", "median", "mean",
                                                         "p95", "max",    "stddev"};
@@ -111,6 +112,7 @@ static void put_samples(struct report *report, const struct columns *columns,
 static void put_text(struct report *report, const struct row_stats *stats)
 {
     bool times_differ = false;
+    size_t left_out = 0;
 
     report_line(report, LINE_TITLE,
                 "Totals of %llu interval%s:", (unsigned long long)stats->intervals,
@@ -118,6 +120,12 @@ static void put_text(struct report *report, const struct row_stats *stats)
     report_table(report, 0);
     for (const struct row_stats_line *line = stats->items; line < stats->items + stats->count;
          line++) {
+        /* A ticket has room for little text. */
+        if (report->format == &format_markdown && line >= stats->items + MARKDOWN_LINES &&
+            row_kinds[line->row.kind].groups_threads) {
+            left_out++;
+            continue;
+        }
         report_row(report);
         report_positive(report, "PID", line->row.pid);
         report_positive(report, "TID", line->row.tid);
@@ -126,6 +134,9 @@ static void put_text(struct report *report, const struct row_stats *stats)
         put_totals(report, stats->columns, line);
         put_last_cells(report, stats, line);
     }
+    if (left_out > 0)
+        report_line(report, LINE_SENTENCE, "The total includes %zu less busy row%s.", left_out,
+                    plural(left_out));
     report_empty_line(report);
     report_line(report, LINE_TITLE, "Samples, one for each interval%s:",
                 stats->count > DETAILED_LINES + 1 ? ", of the busiest (CSV and JSON have all)"

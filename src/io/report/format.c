@@ -4,12 +4,13 @@
 
 #include <strings.h>
 
-const struct format format_prometheus = {.names = {"prometheus", "prom"}, .of_counters = true};
+const struct format format_prometheus = {.names = {"prometheus", "prom"}, .of_intervals = true};
+const struct format format_trace = {.names = {"trace"}, .of_intervals = true};
 static const struct format format_folded = {.names = {"folded"}, .of_stacks = true};
 
 static const struct format *const formats[] = {
-    &format_text,     &format_csv,       &format_json,   &format_markdown,
-    &format_perf_csv, &format_perf_json, &format_folded, &format_prometheus};
+    &format_text,  &format_csv,      &format_json,      &format_markdown, &format_html,
+    &format_trace, &format_perf_csv, &format_perf_json, &format_folded,   &format_prometheus};
 
 static const struct format *find(const char *word)
 {

@@ -5,7 +5,7 @@
 #include "io/report/report.h"
 
 extern const struct format format_text, format_csv, format_json, format_prometheus, format_perf_csv,
-    format_perf_json, format_markdown;
+    format_perf_json, format_markdown, format_html, format_trace;
 
 bool format_parse(const char *name, const struct format **format, struct error *error);
 /* `format`, or if that is NULL the one that the ending of `path` names; else text. */

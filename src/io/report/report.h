@@ -72,7 +72,7 @@ struct format {
     bool for_people;      /* rounded amounts, headings and sentences, in place of exact numbers */
     bool nested;          /* has objects and lists, and takes cells before the table as facts */
     bool is_document;     /* is written whole at the end, with the facts and the notices */
-    bool of_counters;     /* only for running totals of intervals; takes no report */
+    bool of_intervals;    /* only for an export of intervals, which writes it; takes no report */
     bool of_stacks;       /* only for a profile, which writes it; takes no report */
     bool of_perf;         /* only for stat, which gives it the lines of `perf stat` */
     void (*line)(struct report *report, enum line_kind kind, const char *text);
