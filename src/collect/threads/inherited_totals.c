@@ -28,7 +28,7 @@ bool totals_open(struct totals *totals, const struct backend_chain *chain,
                   accounts_wanted(chain->schema) | ACCOUNT_BIT(ACCOUNT_CPU_TIME));
     if (plan)
         totals->inherited = plan->backend->open(plan, pid, pid, flags, error);
-    if (totals->inherited && !threads_followed)
+    if (plan && totals->inherited && !threads_followed)
         totals->spawns = plan->backend->spawns->open(pid);
     return !plan || totals->inherited;
 }
