@@ -84,7 +84,8 @@ bool totals_poll(struct totals *totals, const char *collectors, uint64_t elapsed
 
 bool totals_spawned(const struct totals *totals, uint64_t *count)
 {
-    return totals->spawns && backend_of(totals)->spawns->read(totals->spawns, count);
+    return totals->inherited && totals->spawns &&
+           backend_of(totals)->spawns->read(totals->spawns, count);
 }
 
 static void add_usage(struct accounts *accounts, struct accounts *before,
