@@ -1,6 +1,6 @@
 """Compares real commands with themselves, and prints how often `pptop compare` finds a difference.
 
-Usage: bench/verdicts.py [COMPARISONS]    of each kind; by default 100, in about ten minutes
+Usage: bench/verdicts.py [COMPARISONS]    of each kind; by default 50, in about five minutes
 """
 
 import csv
@@ -15,6 +15,7 @@ CASES = [
     (SHORT, "seq 20000 | gzip", 4),
     (["-r", "10"], "seq 100000", 2),
     (["-r", "3"], "seq 100000", 2),
+    (["-r", "20", "--setup", "true"], "seq 100000", 2),
     (["-r", "3"], "seq 20000 | gzip", 4),
 ]
 
@@ -27,7 +28,7 @@ def differs(options: list[str], commands: list[str]) -> bool:
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 100
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 50
     rows = []
     for options, command, copies in CASES:
         found = sum(differs(options, [command] * copies) for _ in range(count))

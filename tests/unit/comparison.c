@@ -157,6 +157,32 @@ TEST(a_difference_is_found_early_and_its_interval_holds_it)
     assert_in_range(outcomes.covering, REPEATS * 95 / 100, REPEATS);
 }
 
+TEST(drift_between_commands_that_take_no_turns_is_allowed_for)
+{
+    for (int shift = 1; shift <= 10; shift += 9) {
+        struct results results[2];
+        struct contender contenders[] = {{"", .results = &results[0]},
+                                         {"", .results = &results[1]}};
+        struct comparison comparison = {contenders, 2, .is_serial = true};
+        /* Each has a deviation of 100, and the second lies `shift` deviations higher. */
+        for (int c = 0; c < 2; c++) {
+            results_init(&results[c], columns);
+            for (int run = 0; run < 200; run++) {
+                results_take_total(&results[c], MEASURE_REAL_TIME,
+                                   1000 + run % 2 * 200 + c * shift * 100);
+                results_keep_run(&results[c], columns, 0);
+            }
+        }
+        struct conclusion conclusion = comparison_conclude(&comparison, 1);
+        assert_int_equal(conclusion.assessment.is_conclusive, shift == 10);
+        assert_true(shift == 10 || isinf(conclusion.runs_needed));
+        comparison.is_serial = false;
+        assert_true(comparison_conclude(&comparison, 1).assessment.is_conclusive);
+        results_free(&results[0]);
+        results_free(&results[1]);
+    }
+}
+
 TEST(same_needs_evidence)
 {
     assert_int_equal(simulate((struct experiment){NORMAL, 0.005, 1, 2, 0}).same, REPEATS);
@@ -182,6 +208,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_command_seldom_differs_from_itself),
         cmocka_unit_test(a_difference_is_found_early_and_its_interval_holds_it),
+        cmocka_unit_test(drift_between_commands_that_take_no_turns_is_allowed_for),
         cmocka_unit_test(same_needs_evidence),
         cmocka_unit_test(the_ratios_interval_is_fiellers),
     };

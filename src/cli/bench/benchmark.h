@@ -73,6 +73,12 @@ void trial_free(struct trial *trial);
 /* Fails if the runs' output would overwrite that file, which may be NULL. */
 bool benchmark_spare_from_output(const struct benchmark *bench, const char *path,
                                  struct error *error);
+/* One command's setup may undo another's, as when each builds the program. */
+static inline bool benchmark_takes_turns(const struct benchmark *bench)
+{
+    return bench->hooks[HOOK_SETUP].count == 0 && bench->hooks[HOOK_CLEANUP].count == 0;
+}
+
 /* Whether a signal cut the runs short. For -p without --timeout, it is how a run ends. */
 bool benchmark_was_interrupted(const struct benchmark *bench);
 /* Prints the notices that are new, unless they would get into the report. */

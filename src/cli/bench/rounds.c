@@ -221,18 +221,12 @@ static void run_series(struct rounds *rounds, struct trial **order, size_t count
 static void run_trials(struct rounds *rounds, struct trial *const *trials, size_t count)
 {
     const struct benchmark *bench = rounds->bench;
-    /* One command's setup may undo another's, as when each builds the program. */
-    size_t together =
-        bench->hooks[HOOK_SETUP].count || bench->hooks[HOOK_CLEANUP].count ? 1 : count;
+    size_t together = benchmark_takes_turns(bench) ? count : 1;
     struct trial **order = mem_alloc(count, sizeof(struct trial *));
 
     memcpy(order, trials, count * sizeof(struct trial *));
     for (size_t first = 0; first < count && !rounds->stopped; first += together)
         run_series(rounds, order + first, together, bench->stop_rule.budget_ns / count * together);
-    if (together < count)
-        notices_add(rounds->notices,
-                    "with --setup or --cleanup the commands do not take turns, so a change in the "
-                    "machine's speed would look like a difference between them");
     free(order);
 }
 

@@ -157,6 +157,7 @@ static void set_runs(struct compare *compare)
     compare_options_set_runs(&compare->options, bench, compare->command_count);
     bench->stop_rule.is_settled = is_settled;
     bench->stop_rule.context = compare;
+    compare->comparison.is_serial = compare->command_count > 1 && !benchmark_takes_turns(bench);
     if (bench->stop_rule.max_runs)
         compare->comparison.first_look = bench->runs > least ? bench->runs : least;
 }
@@ -241,6 +242,9 @@ static int run_commands(struct compare *compare)
     /* Neither load nor a cold start changes a simulation's counts. */
     if (compare->trials[0].results.is_simulated)
         return rounds_run(&compare->bench, compare->commands, compare->command_count);
+    if (compare->comparison.is_serial)
+        notices_add(notices, "with --setup or --cleanup the commands take no turns, so the "
+                             "intervals are widened to allow for drift in the machine's speed");
     machine_watch_start(&watch);
     int status = rounds_run(&compare->bench, compare->commands, compare->command_count);
     machine_watch_end(&watch, notices);

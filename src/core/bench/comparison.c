@@ -62,6 +62,16 @@ static void allow_for_steps(struct summary *a, struct summary *b, const struct m
     b->stddev = fmax(b->stddev, step / 2);
 }
 
+/*
+ * Drift between commands that take no turns does not average out. Half of the runs' variance is
+ * taken to be such drift.
+ */
+static struct summary with_drift(const struct comparison *comparison, struct summary summary)
+{
+    summary.stddev *= comparison->is_serial ? sqrt(1 + (double)summary.n / 2) : 1;
+    return summary;
+}
+
 struct assessment comparison_assess(const struct comparison *comparison, size_t index,
                                     const struct subject *subject, const struct measure *measure)
 {
@@ -85,10 +95,12 @@ struct assessment comparison_assess(const struct comparison *comparison, size_t 
         before.summary.stddev = after.summary.stddev = 0;
     }
     found.change = change_of_series(&before, &after);
+    before.summary = with_drift(comparison, before.summary);
+    after.summary = with_drift(comparison, after.summary);
     if (!contender->results->is_simulated)
         allow_for_steps(&before.summary, &after.summary, measure);
     struct change wider = change_of_series_at(&before, &after, found.confidence);
-    if (comparison->first_look)
+    if (comparison->first_look || comparison->is_serial)
         found.change = wider;
     found.is_conclusive =
         found.change.verdict == VERDICT_SAME
@@ -116,9 +128,10 @@ void comparison_count_rows(struct comparison *comparison)
 }
 
 /* The runs of each that would be conclusive, if the means and deviations stayed as they are. */
-static double runs_needed(struct summary a, struct summary b, double pct, double confidence)
+static double runs_needed(const struct comparison *comparison, struct summary a, struct summary b,
+                          double pct, double confidence)
 {
-    enum { RUNS_MOST = 10000000 };
+    enum { RUNS_MOST = 1000000 };
     double allowed = fabs(a.mean) / 100 * fmax(fabs(pct) - 1, SAME_WITHIN_PCT - fabs(pct));
     size_t runs = (a.n < b.n ? a.n : b.n) + 1;
 
@@ -128,10 +141,11 @@ static double runs_needed(struct summary a, struct summary b, double pct, double
         return NAN;
     for (; runs < RUNS_MOST; runs += 1 + runs / 16) {
         a.n = b.n = runs;
-        if (statistics_difference_margin_at(&a, &b, confidence) <= allowed)
-            break;
+        const struct summary sides[] = {with_drift(comparison, a), with_drift(comparison, b)};
+        if (statistics_difference_margin_at(&sides[0], &sides[1], confidence) <= allowed)
+            return (double)runs;
     }
-    return (double)runs;
+    return INFINITY;
 }
 
 struct conclusion comparison_conclude(const struct comparison *comparison, size_t index)
@@ -145,9 +159,11 @@ struct conclusion comparison_conclude(const struct comparison *comparison, size_
         comparison, index, results_total(comparison->items[0].results), conclusion.measure);
     const struct summary before = summarised(found->before).summary;
     const struct summary after = summarised(found->after).summary;
-    conclusion.ratio = statistics_ratio(&before, &after, found->confidence);
+    const struct summary sides[] = {with_drift(comparison, before), with_drift(comparison, after)};
+    conclusion.ratio = statistics_ratio(&sides[0], &sides[1], found->confidence);
     if (!found->is_conclusive && index > 0)
-        conclusion.runs_needed = runs_needed(before, after, found->change.pct, found->confidence);
+        conclusion.runs_needed =
+            runs_needed(comparison, before, after, found->change.pct, found->confidence);
     return conclusion;
 }
 

@@ -22,6 +22,7 @@ struct comparison {
     struct contender *items;
     size_t count;
     uint64_t first_look; /* the runs after which it may stop early; 0 for a fixed number */
+    bool is_serial;      /* the commands ran one after another, not in turns */
     size_t rows;         /* from comparison_count_rows */
 };
 
@@ -36,7 +37,7 @@ void comparison_count_rows(struct comparison *comparison);
 /* One subject's measure, for the first contender and another. */
 struct assessment {
     const struct run_series *before, *after; /* either may be NULL */
-    /* After a fixed number of runs, by the row's own 95% interval; else by the wider one. */
+    /* After a fixed number of turns, by the row's own 95% interval; else by the wider one. */
     struct change change;
     bool is_conclusive; /* the verdict is proven */
     double confidence;  /* of the wider interval, which a difference needs to be conclusive */
@@ -51,7 +52,9 @@ struct conclusion {
     const struct measure *measure; /* NULL if the two have none in common */
     struct assessment assessment;
     struct ratio ratio; /* of `after` to `before` */
-    double runs_needed; /* of each, if it is not conclusive; NAN if the noise is not known */
+    /* Of each, if it is not conclusive: NAN if the noise is not known, infinite if none would do.
+     */
+    double runs_needed;
 };
 
 /* For index 0, only `measure` and the series mean anything. */

@@ -112,6 +112,9 @@ static void put_unclear(struct report *report, const struct pair *pair)
     if (isnan(runs))
         report_line(report, LINE_SENTENCE,
                     "  Single runs do not show the noise; try 10 runs of each.");
+    else if (isinf(runs))
+        report_line(report, LINE_SENTENCE, "  More runs would not tell; try a quieter machine%s.",
+                    pair->comparison->is_serial ? ", or --prepare in the place of --setup" : "");
     else
         report_line(report, LINE_SENTENCE, "  It would take about %.0f runs of each to tell.",
                     ceil(runs / step) * step);
@@ -137,21 +140,24 @@ static bool moved_alike(const struct pair *pair, const struct assessment *other,
 /* How much of a difference in real time is one in CPU time. */
 static void put_cpu_share(struct report *report, const struct pair *pair)
 {
-    const struct assessment *time = &pair->conclusion.assessment,
-                            cpu = assess_total(pair, MEASURE_CPU);
-    double difference = series_mean(time->after) - series_mean(time->before);
-    double per_pct = series_mean(cpu.before) / 100 / difference;
-    double share = cpu.change.pct * per_pct;
-    bool is_slower = difference > 0;
+    const struct assessment *time = &pair->conclusion.assessment;
+    const struct assessment cpu = assess_total(pair, MEASURE_CPU);
+    bool is_slower = time->change.verdict == VERDICT_HIGHER;
+    double scale = series_mean(cpu.before) / series_mean(time->before);
+    double share = scale * cpu.change.pct / time->change.pct;
+    double share_at_most = scale * (is_slower ? cpu.change.high_pct / time->change.low_pct
+                                              : cpu.change.low_pct / time->change.high_pct);
 
-    if (moved_alike(pair, &cpu, false) && share >= 0.5)
-        report_line(report, LINE_SENTENCE, "  CPU time explains %s: task-clock %s.",
-                    share >= 0.9 ? "it" : "most of it", amount_change(cpu.change.pct).text);
-    else if (cpu.change.state != VALUE_PARTIAL &&
-             (is_slower ? cpu.change.high_pct : cpu.change.low_pct) * per_pct < 0.5)
+    if (cpu.change.state != VALUE_PARTIAL && share_at_most < 0.25)
         report_line(report, LINE_SENTENCE,
                     "  CPU time explains little of it: %s waits longer, or does less in parallel.",
                     is_slower ? pair->name.text : pair->first.text);
+    else if (moved_alike(pair, &cpu, false))
+        report_line(report, LINE_SENTENCE, "  CPU time explains %s: task-clock %s.",
+                    share >= 0.9   ? "it"
+                    : share >= 0.5 ? "most of it"
+                                   : "a part of it",
+                    amount_change(cpu.change.pct).text);
 }
 
 /* The counters that moved with it by at least a quarter as much, in the order of the table. */
