@@ -3,7 +3,8 @@
 Usage: bench/stacks.py [--memory MINUTES]
 
 It takes about two minutes, of which memory is watched for half a minute. With --memory it measures
-only that, for as long as asked. Everything runs as an ordinary user.
+only that, for as long as asked. pptop runs as an ordinary user. perf needs root, since version
+6.1 does not attach otherwise.
 """
 
 import argparse
@@ -18,7 +19,8 @@ from pathlib import Path
 
 from common import BUILD, PPTOP, print_table, read_line, running
 
-NOBODY = 65534
+NOBODY = 65534 if os.geteuid() == 0 else None
+AS_USER = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"] if NOBODY else []
 PERF = ["perf", "record", "-N", "-e", "task-clock:u", "--call-graph", "dwarf"]
 PROFILE = ["./pptop", "profile"]
 QUIET = subprocess.DEVNULL
@@ -33,13 +35,15 @@ def cpu_seconds(process: "subprocess.Popen[bytes]") -> float:
 
 
 def start(command: list[str]) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(command, stdout=QUIET, stderr=QUIET)
+    """Without setpriv, whose CPU time would count as the command's."""
+    user = None if command[0] == "perf" else NOBODY
+    return subprocess.Popen(command, stdout=QUIET, stderr=QUIET, user=user, group=user)
 
 
 def cost_of_watching(command: list[str], recording: Path) -> float:
     """The profiler's CPU time. The target runs once the profiler has begun its recording."""
     recording.unlink(missing_ok=True)
-    with running(["./stacks", "cue", str(TARGET_MS), "0"]) as target:
+    with running([*AS_USER, "./stacks", "cue", str(TARGET_MS), "0"]) as target:
         read_line(target)
         profiler = start([*command, str(recording), "-F", str(HZ), "-p", str(target.pid)])
         while not recording.exists() or not recording.stat().st_size:
@@ -72,7 +76,7 @@ def accuracy_and_cost() -> list[list[str]]:
 
 def slowdown() -> list[str]:
     """The median rise in CPU time for a fixed amount of work, over short runs that take turns."""
-    commands = [[], [*PROFILE, "--"], [*PERF, "-F", "199", "--"]]
+    commands = [[], [*AS_USER, *PROFILE, "--"], [*PERF, "-o", "perf.data", "-F", "199", "--"]]
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(SLOWDOWN_ROUNDS):
         for command, own in zip(commands, times, strict=True):
@@ -94,7 +98,7 @@ def memory(minutes: float) -> list[list[str]]:
         "threads=989 [ park ] threads=10 [ repeat=0 [ spin=6 sleep=1000 ] ] say=ready "
         "repeat=0 [ serial=1 [ spin=12 ] sleep=500 ]"
     )
-    with running(["./workload", *script.split()]) as target:
+    with running([*AS_USER, "./workload", *script.split()]) as target:
         read_line(target)
         profiler = start([*PROFILE, "-o", "long.json", "-p", str(target.pid)])
         sizes = []
@@ -116,6 +120,7 @@ def main() -> None:
     parser.add_argument("--memory", type=float, metavar="MINUTES")
     minutes = parser.parse_args().memory
     with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
         os.chdir(folder)
         os.environ["HOME"] = folder
         for program in (
@@ -125,11 +130,6 @@ def main() -> None:
         ):
             shutil.copy(program, folder)
         shutil.copytree(BUILD / ".libs", ".libs", symlinks=True, ignore_dangling_symlinks=True)
-        if os.geteuid() == 0:
-            os.chown(folder, NOBODY, NOBODY)
-            os.setgroups([])
-            os.setresgid(NOBODY, NOBODY, 0)
-            os.setresuid(NOBODY, NOBODY, 0)
         rows = memory(minutes) if minutes else [*accuracy_and_cost(), slowdown(), *memory(0.5)]
     print_table(["", "pptop profile", "perf"], [[*row, ""][:3] for row in rows])
 

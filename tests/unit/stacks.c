@@ -1,9 +1,12 @@
 /* Stack tables, profiles, and the accounting of time that has no samples. */
+#include "collect/stacks/perf_map.h"
 #include "collect/stacks/unsampled.h"
 #include "core/why/profile.h"
 #include "testing.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static uint32_t frame_of(struct stack_table *table, const char *name, const char *file,
                          bool inlined)
@@ -105,6 +108,24 @@ static void a_loss_counts_once(void **state)
     assert_int_equal(unsampled_take_lost(&account), 1);
 }
 
+static void a_map_says_when_it_is_full(void **state)
+{
+    enum { NAME_SIZE = 1000 };
+    struct perf_map map = {0};
+    char line[STACK_TEXT_MAX];
+    unsigned last = 0;
+
+    (void)state;
+    while (!map.is_full && last < PERF_MAP_BYTES_MAX / NAME_SIZE) {
+        snprintf(line, sizeof line, "%x 1 %0*d\n", ++last, NAME_SIZE, 0);
+        perf_map_feed(&map, line, strlen(line));
+    }
+    assert_true(map.is_full);
+    assert_non_null(perf_map_find(&map, last - 1));
+    assert_null(perf_map_find(&map, last));
+    perf_map_free(&map);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +133,7 @@ int main(void)
         cmocka_unit_test(a_full_table_keeps_each_innermost_frame),
         cmocka_unit_test(time_without_samples_is_shown_once),
         cmocka_unit_test(a_loss_counts_once),
+        cmocka_unit_test(a_map_says_when_it_is_full),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,6 +61,7 @@ KEEP void one_quarter(long count)
 KEEP void split(void)
 {
     for (long end = used_ms() + milliseconds; used_ms() < end;) {
+        /* NOLINTNEXTLINE(bugprone-signal-handler): the only signal is one that it raises itself. */
         long count = TURN / 2 + random() % TURN;
         three_quarters(count);
         one_quarter(count);

@@ -149,6 +149,11 @@ static void read_file(struct jit_names *names)
             notices_add(names->notices, "compiled code has no names: %s %s", names->path, problem);
         else
             read_new(names, fd, status.st_size);
+        if (names->map.is_full)
+            notices_add(names->notices,
+                        "some compiled code has no names: those of %s take more than 64 MiB; have "
+                        "the runtime write less",
+                        names->path);
         names->expected |= !problem;
     }
     if (fd >= 0)

@@ -45,7 +45,9 @@ static void take_line(struct perf_map *map, char *line)
         tdelete(old, &map->entries, compare_ranges);
         map->bytes -= cost_of(old->name);
     }
-    if (!*name || map->bytes + cost_of(name) > PERF_MAP_BYTES_MAX)
+    bool fits = map->bytes + cost_of(name) <= PERF_MAP_BYTES_MAX;
+    map->is_full |= !fits;
+    if (!*name || !fits)
         return;
     struct perf_map_entry *entry = mem_alloc(1, sizeof *entry + strlen(name) + 1);
     entry->range = range;

@@ -18,6 +18,7 @@ struct perf_map_entry {
 struct perf_map {
     void *entries;
     size_t bytes;
+    bool is_full;              /* a name has been passed over */
     char line[STACK_TEXT_MAX]; /* the start of one that has not ended yet */
     size_t length;
 };

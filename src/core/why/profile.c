@@ -146,7 +146,7 @@ static struct function_shares tally_up(const struct profile *profile, enum relat
     free(tally.functions);
     free(tally.frames);
     qsort_r(tally.shares.items, tally.shares.count, sizeof *tally.shares.items,
-                relation == EVERY_FUNCTION ? by_self : by_total, (void *)table);
+            relation == EVERY_FUNCTION ? by_self : by_total, (void *)table);
     return tally.shares;
 }
 
