@@ -92,7 +92,9 @@ class Sampling(ProfileCase):
         self.assertEqual(self.report["event"], "page-faults")
 
     def test_events_after_the_last_sample_are_not_dropped(self):
-        stacks = self.profile(workload("touch=2500"), "-e", "page-faults", "-c", "1000")
+        # The child outlives the program, and keeps its events open.
+        program = workload("touch=2500 forks=1 [ sleep=300 ]")
+        stacks = self.profile(program, "-e", "page-faults", "-c", "1000")
         self.assertTrue(count_with(stacks, "[not sampled]"))
         self.assertTrue(2500 < stacks.total() < 2500 + STARTUP_FAULTS_MAX, stacks)
 

@@ -146,6 +146,8 @@ static void finish_program(struct session *session)
     struct outcome *outcome = &session->outcome;
     struct rusage usage;
 
+    if (session->monitor)
+        sampler_finish(session->sampler);
     struct frame *frame = session->monitor ? take_reading(session, true) : NULL;
     int status = launch_reap(&session->launch, &usage);
     /* A Ctrl-C that ended the program must be known before its run is judged. */
