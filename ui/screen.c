@@ -93,6 +93,10 @@ bool screen_open(struct display *display, FILE *terminal, bool mouse, struct err
     const char *name = getenv("TERM"), *no_colour = getenv("NO_COLOR");
 
     display->screen = newterm(NULL, terminal, terminal);
+    if (!display->screen && name && *name) {
+        display->screen = newterm(FALLBACK_TERMINAL, terminal, terminal);
+        display->unknown_terminal = name;
+    }
     if (!display->screen || !tigetstr("cup")) {
         screen_close(display);
         return error_set(error, ERROR_USAGE,

@@ -8,11 +8,15 @@
 
 #include <stdio.h>
 
+#define FALLBACK_TERMINAL "xterm"
+
 /* Start from all zeroes. Paint on `canvas`, and then show it. */
 struct display {
     struct canvas canvas, shown;
     void *screen;
     bool colour, mouse;
+    const char
+        *unknown_terminal;   /* a TERM that terminfo lacks, drawn as FALLBACK_TERMINAL; or NULL */
     char restore_bytes[128]; /* restore the terminal without curses */
 };
 

@@ -127,6 +127,13 @@ class Attached(ScreenCase):
         self.assertIn("use -b", self.ends(2))
         self.assertFalse((self.folder / "ran").exists())
 
+    def test_an_unknown_terminal_is_drawn_as_a_common_one(self):
+        self.open("-p", self.target(THREADS).pid, before=["env", "TERM=xterm-new-one"])
+        self.see("which terminfo lacks; drawing as xterm")
+        self.see("busy")
+        self.keys("q")
+        self.ends()
+
     def test_a_bad_pid(self):
         self.open("-p", "2147483000")
         self.assertIn("2147483000", self.ends(2))

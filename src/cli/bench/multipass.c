@@ -93,10 +93,11 @@ struct pass *multipass_plan(struct selection *selection, size_t *count)
     *count = (size_t)passes_assign(schema, fits, &selection->chain, pass_of);
     struct pass *passes = mem_alloc(*count, sizeof *passes);
     for (int pass = 0; pass < (int)*count; pass++) {
-        bool chosen[schema->count];
+        bool *chosen = mem_alloc(schema->count, sizeof *chosen);
         for (size_t i = 0; i < schema->count; i++)
             chosen[i] = pass_of[i] == pass || pass_of[i] == PASS_EVERY;
         plan_pass(&passes[pass], &selection->chain, chosen);
+        free(chosen);
         if (takes_turns(&passes[pass].schema))
             notices_add(&selection->notices,
                         "too few counters are free for an event beside cycles and instructions, "

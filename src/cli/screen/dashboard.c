@@ -308,6 +308,9 @@ struct dashboard *dashboard_open(const struct dashboard_request *request, struct
         dashboard_close(dashboard);
         return NULL;
     }
+    if (terminal->display.unknown_terminal)
+        dash_say(&dashboard->dash, true, "TERM is '%.30s', which terminfo lacks; drawing as %s",
+                 terminal->display.unknown_terminal, FALLBACK_TERMINAL);
     dashboard->capture.on_output = on_output;
     dashboard->capture.context = dashboard;
     terminal_guard_start(&terminal->backup, launches ? dashboard->capture.master : -1);
