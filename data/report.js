@@ -48,7 +48,7 @@ function scale(numbers, margin) {
   const room = high > low ? (high - low) * margin : Math.abs(high) / 100 || 1;
   low -= room;
   high += room;
-  const rough = (high - low) / (innerWidth < 600 ? 3 : 7), power = 10 ** Math.floor(Math.log10(rough));
+  const rough = (high - low) / (innerWidth < 600 ? 5 : 8), power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const ticks = [];
   for (let i = Math.ceil(low / step); i * step <= high && ticks.length < 12; i++) ticks.push(i * step);
@@ -113,7 +113,7 @@ function timeline({ edges, totals, lanes, marks, zeroMs }) {
     const text = total.texts[total.values.indexOf(top)] ?? "";
     return row(total, picture(total, top, 30, (i) => total.texts[i]), text);
   });
-  const top = lanes.reduce((most, lane) => Math.max(most, ...lane.values), 100);
+  const top = lanes.reduce((most, lane) => Math.max(most, ...lane.values), 10);
   const laneRow = (lane) =>
     row(lane, picture(lane, top, 20, (i) =>
       edges[i + 1] <= lane.from || edges[i] >= lane.to ? "-"
@@ -122,8 +122,8 @@ function timeline({ edges, totals, lanes, marks, zeroMs }) {
   return [
     heading("Totals, each from 0 to its peak", "peak"),
     html("div", { class: "total" }, totalRows),
-    axis(x, when),
     heading(`CPU%, from 0 to ${top}`, "CPU time"),
+    axis(x, when),
     ...longList(lanes, laneRow),
   ];
 }

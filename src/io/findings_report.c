@@ -52,10 +52,11 @@ static void write_sections(struct report *report, const struct findings *finding
 {
     for (size_t rank = 0; rank < findings->count; rank++) {
         const struct finding *finding = &findings->items[rank];
-        report->states |= finding->sampled ? 1U << VALUE_SAMPLED : 0;
         report_line(report, LINE_SUBTITLE, "%zu. %s", rank + 1, cause_names[finding->cause]);
-        for (size_t i = 0; i < finding->lines.count; i++)
+        for (size_t i = 0; i < finding->lines.count; i++) {
             report_line(report, LINE_ITEM, "%s", finding->lines.items[i]);
+            report->states |= strstr(finding->lines.items[i], "≈") ? 1U << VALUE_SAMPLED : 0;
+        }
     }
 }
 

@@ -90,6 +90,11 @@ class Html(Case):
                 self.assertEqual(split["threads"][0]["values"][0], 47.5)
                 self.assertEqual(flame["calls"][:4], [0, 0, 950_000_000, 0])
 
+    def test_a_summary_of_recordings_has_no_charts_or_facts_of_just_one(self):
+        page = self.report("replay", "--summary", DATA / "version2.rec", DATA / "version1.rec")
+        self.assertIn("version1.rec</td>", page)
+        self.assertEqual((charts(page), "Host: " in page), ([], False))
+
     def test_stat_shows_each_run(self):
         page = self.report("stat", "-r", 3, "--", *workload("spin=1"))
         self.assertEqual({len(chart["rows"][0]["runs"]) for chart in charts(page)}, {3})

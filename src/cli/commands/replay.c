@@ -144,6 +144,7 @@ static int summarize_recordings(struct replay *replay)
                      : print_error(&error);
         session_close(&session);
     }
+    outputs_forget_run(outputs);
     if (status == 0)
         status = outputs_report(outputs, write_summary, &totals, &error) ? 0 : print_error(&error);
     row_stats_free(&totals);

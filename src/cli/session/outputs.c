@@ -305,6 +305,16 @@ void outputs_listen(struct outputs *outputs, const struct columns *columns,
     }
 }
 
+void outputs_forget_run(struct outputs *outputs)
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        overview_free(outputs->items[i].overview);
+        outputs->items[i].overview = NULL;
+    }
+    run_facts_free(&outputs->facts);
+    outputs->facts = (struct run_facts){0};
+}
+
 bool outputs_report(struct outputs *outputs, report_writer *write, void *context,
                     struct error *error)
 {

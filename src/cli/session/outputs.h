@@ -64,6 +64,9 @@ void outputs_read_clock(struct outputs *outputs, uint64_t elapsed_ns);
 void outputs_listen(struct outputs *outputs, const struct columns *columns,
                     const struct notices *notices, struct listeners *listeners);
 
+/* For a report of several recordings: documents get no charts or facts of the one played. */
+void outputs_forget_run(struct outputs *outputs);
+
 /* Builds a command's report; set `report->notices` first for a JSON document. */
 typedef void report_writer(void *context, struct report *report);
 /* Writes the report to every -o, even if one fails. A reader that has gone is no failure. */

@@ -66,6 +66,8 @@ static void compare_text(struct report *report, const struct comparison *compari
     const struct results *first = comparison->items[0].results;
     bool looks_clear = false;
 
+    if (report->format->is_document && comparison->count > 1)
+        report_line(report, LINE_TITLE, "A comparison of %zu commands", comparison->count);
     conclusion_text(report, comparison);
     if (comparison->count == 1) {
         stat_text(report, &(struct stat_report){.results = first, .focus = results_total(first)});
@@ -73,13 +75,17 @@ static void compare_text(struct report *report, const struct comparison *compari
     }
     report_empty_line(report);
     for (size_t i = 0; i < comparison->count; i++) {
-        const char *command = comparison->items[i].results->about.command;
+        const struct provenance *about = &comparison->items[i].results->about;
         struct buffer start = {0};
-        buffer_format(&start, "%s  ", contender_letters(i).text);
-        if (!command || strcmp(comparison->items[i].name, command) != 0)
+        buffer_format(&start, "%s%s ", contender_letters(i).text,
+                      report->format->is_document ? ":" : " ");
+        if (!about->command || strcmp(comparison->items[i].name, about->command) != 0)
             buffer_format(&start, "%s: ", comparison->items[i].name);
         report_runs(report, buffer_string(&start), "", comparison->items[i].results);
         buffer_free(&start);
+        /* A recording may be from another machine than the one that the document ends with. */
+        if (report->format->is_document && about->processor)
+            report_line(report, LINE_SENTENCE, "Processor: %s", about->processor);
     }
     for (size_t i = 1; i < comparison->count; i++)
         looks_clear |= put_table(report, comparison, i);
