@@ -313,20 +313,13 @@ static uint64_t find_rule(const struct module *module, uint64_t address,
     return 0;
 }
 
-static const char *without_folder(const char *path)
-{
-    const char *slash = path ? strrchr(path, '/') : NULL;
-
-    return slash ? slash + 1 : path;
-}
-
 uint32_t module_unnamed_frame(struct stack_table *table, const char *path, uint64_t address)
 {
+    const char *file = basename(path);
     char name[STACK_TEXT_MAX];
 
-    snprintf(name, sizeof name, "%.900s+0x%" PRIx64, without_folder(path), address);
-    return stack_table_frame(
-        table, &(struct frame_name){.function = name, .module = without_folder(path)});
+    snprintf(name, sizeof name, "%.900s+0x%" PRIx64, file, address);
+    return stack_table_frame(table, &(struct frame_name){.function = name, .module = file});
 }
 
 static uint32_t intern_frame(const struct module *module, struct frame_name frame, uint64_t address)
@@ -337,7 +330,7 @@ static uint32_t intern_frame(const struct module *module, struct frame_name fram
         return module_unnamed_frame(module->modules->table, module->path, address);
     demangle(frame.function, name);
     frame.function = name;
-    frame.module = without_folder(module->path);
+    frame.module = basename(module->path);
     return stack_table_frame(module->modules->table, &frame);
 }
 

@@ -18,7 +18,7 @@ static bool join(struct work *work, int a, int b)
     for (size_t i = 0; i < work->schema->count; i++)
         if (work->group_of[i] == a || work->group_of[i] == b)
             members[count++] = (int)i;
-    if (!work->grouping->fits(work->grouping->context, members, count))
+    if (count == 0 || !work->grouping->fits(work->grouping->context, members, count))
         return false;
     for (size_t i = 0; i < count; i++)
         work->group_of[members[i]] = members[0];
