@@ -16,8 +16,23 @@ static void clear_details(struct frame *frame)
         free(frame->details.items[--frame->details.count].text);
 }
 
+/* The first frame has every thread, and later ones often have only a few. */
+static void release_spare_room(struct frame *frame)
+{
+    enum { ENTRIES_KEPT = 256, SPARE_FACTOR = 8 };
+
+    if (frame->capacity <= ENTRIES_KEPT || frame->capacity < SPARE_FACTOR * frame->count)
+        return;
+    free(frame->items);
+    free(frame->readings);
+    frame->items = NULL;
+    frame->readings = NULL;
+    frame->capacity = frame->readings_capacity = 0;
+}
+
 void frame_reset(struct frame *frame, size_t event_count)
 {
+    release_spare_room(frame);
     clear_details(frame);
     frame->marked = false;
     frame->event_count = event_count;
