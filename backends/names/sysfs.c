@@ -98,12 +98,18 @@ bool sysfs_next_pmu(struct entries *entries, struct pmu *pmu)
 
 size_t sysfs_cores(struct pmu cores[CORES_MAX])
 {
-    struct entries entries = entries_open("%s", sysfs_pmu_folder);
-    size_t count = 0;
+    static struct pmu found[CORES_MAX];
+    static size_t count;
+    static bool is_listed;
 
-    for (struct pmu pmu; sysfs_next_pmu(&entries, &pmu);)
-        if (pmu.kind == PMU_CORE && count < CORES_MAX)
-            cores[count++] = pmu;
+    if (!is_listed) {
+        struct entries entries = entries_open("%s", sysfs_pmu_folder);
+        for (struct pmu pmu; sysfs_next_pmu(&entries, &pmu);)
+            if (pmu.kind == PMU_CORE && count < CORES_MAX)
+                found[count++] = pmu;
+    }
+    is_listed = true;
+    memcpy(cores, found, count * sizeof *found);
     return count;
 }
 

@@ -19,6 +19,7 @@ enum { CONFIG_SIZE_MAX = 1 << 20, VALUE_MAX = 8192, LINE_SPARE = 4 };
 
 /* The name and the text of each file of BUILTIN_INI in Makefile.am, and then NULL. */
 extern const char *const builtin_ini[][2];
+static const char WAITS_FILE[] = "data/waits.ini";
 
 static bool set_metric(struct catalog *catalog, const char *name, const char *key,
                        const char *value, struct error *error)
@@ -39,12 +40,14 @@ static bool set_view(struct catalog *catalog, const char *name, const char *key,
 static bool set_wait(struct catalog *catalog, const char *name, const char *key, const char *value,
                      struct error *error)
 {
+    config_load_waits(catalog);
     return wait_rules_set(&catalog->waits, name, key, value, error);
 }
 
 static bool set_runtime(struct catalog *catalog, const char *name, const char *key,
                         const char *value, struct error *error)
 {
+    config_load_waits(catalog);
     return wait_rules_set_runtime(&catalog->waits, name, key, value, error);
 }
 
@@ -71,13 +74,17 @@ static const struct {
     {"processor", set_processor},
 };
 
+struct section {
+    char kind[16], name[64]; /* the kind is empty unless the heading is two words */
+};
+
 struct reader {
     struct catalog *catalog;
     struct error *error;
     const char *next; /* the text that inih has not yet read */
     int line, failed_line;
-    size_t indent;    /* of the current line */
-    char section[96]; /* inih would cut a long name short */
+    size_t indent;          /* of the current line */
+    struct section section; /* inih would cut a long name short */
     /* The latest key. It is defined once no more lines can continue its value. */
     struct {
         int line; /* 0 if there is none */
@@ -87,18 +94,16 @@ struct reader {
     } entry;
 };
 
-static bool define(struct catalog *catalog, const char *section, const char *key, const char *value,
-                   struct error *error)
+static bool define(struct catalog *catalog, const struct section *section, const char *key,
+                   const char *value, struct error *error)
 {
-    char kind[16], name[64], more;
-    bool is_named = sscanf(section, "%15s %63s %c", kind, name, &more) == 2;
     struct buffer kinds = {0};
 
     if (strlen(value) > VALUE_MAX)
         return error_set(error, ERROR_USAGE, "a value is limited to %d bytes", VALUE_MAX);
-    for (size_t i = 0; is_named && i < COUNT_OF(sections); i++)
-        if (strcasecmp(kind, sections[i].kind) == 0)
-            return sections[i].set(catalog, name, key, value, error);
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (strcasecmp(section->kind, sections[i].kind) == 0)
+            return sections[i].set(catalog, section->name, key, value, error);
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         buffer_format(&kinds, "%s[%s NAME]", i ? ", " : "", sections[i].kind);
     error_set(error, ERROR_USAGE, "'%s' must follow one of %s", key, buffer_string(&kinds));
@@ -122,7 +127,7 @@ static void end_entry(struct reader *reader)
     char *value = unquote(reader->entry.key, text_trim(buffer_string(&reader->entry.value)));
 
     if (reader->entry.line && !reader->failed_line &&
-        !define(reader->catalog, reader->section, reader->entry.key, value, reader->error))
+        !define(reader->catalog, &reader->section, reader->entry.key, value, reader->error))
         reader->failed_line = reader->entry.line;
     reader->entry.line = 0;
     reader->entry.value.length = 0;
@@ -143,6 +148,7 @@ static const char *pass_line(struct reader *reader)
 static void begin_section(struct reader *reader, const char *start, size_t length)
 {
     char *text = mem_resize(NULL, length + 1, 1);
+    struct section *section = &reader->section;
     bool applies = true;
     int name_end = 0, list = 0;
 
@@ -156,7 +162,8 @@ static void begin_section(struct reader *reader, const char *start, size_t lengt
     if (list)
         text[name_end] = '\0';
     reader->catalog->in_processor_section = list > 0;
-    text_copy(reader->section, sizeof reader->section, text);
+    if (!applies || sscanf(text, "%15s %63s %c", section->kind, section->name, &(char){0}) != 2)
+        *section->kind = '\0';
     while (closing && !applies && *reader->next && reader->next[strspn(reader->next, " \t")] != '[')
         pass_line(reader);
     free(text);
@@ -190,8 +197,11 @@ static char *read_line(char *line, int size, void *context)
     }
     if (*start == '[' && !reader->failed_line)
         begin_section(reader, start + 1, (size_t)length - 1);
-    snprintf(line, (size_t)size, "%s%.*s", reader->entry.line ? " " : "", length, start);
-    return reader->failed_line ? NULL : line;
+    if (reader->failed_line)
+        return NULL;
+    *line = ' ';
+    *(char *)mempcpy(line + (reader->entry.line != 0), start, (size_t)length) = '\0';
+    return line;
 }
 
 /* Called for a key's first line, and again for each line that continues its value. */
@@ -260,17 +270,37 @@ static bool load_file(struct catalog *catalog, const char *path, bool optional, 
     return ok;
 }
 
+/* Through a catalog of their own, as the caller's may be in the middle of a file. */
+void config_load_waits(struct catalog *catalog)
+{
+    struct catalog rules_only = {0};
+    struct error ignored;
+
+    if (!catalog->defers_waits)
+        return;
+    for (size_t i = 0; builtin_ini[i][0]; i++)
+        if (strcmp(builtin_ini[i][0], WAITS_FILE) == 0)
+            config_parse(&rules_only, builtin_ini[i][1], WAITS_FILE, &ignored);
+    catalog->waits = rules_only.waits;
+    catalog->defers_waits = false;
+}
+
+static bool is_needed(const struct catalog *catalog, const char *file)
+{
+    if (strcmp(file, "data/processors.ini") == 0)
+        return *catalog->processors.processor.id;
+    return !catalog->defers_waits || strcmp(file, WAITS_FILE) != 0;
+}
+
 bool config_load(struct catalog *catalog, const char *path, struct error *error)
 {
     const char *folder = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
     char usual[PATH_MAX];
 
-    for (size_t i = 0; builtin_ini[i][0]; i++) {
-        bool is_moot = !*catalog->processors.processor.id &&
-                       strcmp(builtin_ini[i][0], "data/processors.ini") == 0;
-        if (!is_moot && !config_parse(catalog, builtin_ini[i][1], builtin_ini[i][0], error))
+    for (size_t i = 0; builtin_ini[i][0]; i++)
+        if (is_needed(catalog, builtin_ini[i][0]) &&
+            !config_parse(catalog, builtin_ini[i][1], builtin_ini[i][0], error))
             return false;
-    }
     if (path)
         return load_file(catalog, path, false, error);
     if (folder && *folder)

@@ -9,6 +9,8 @@
  * $XDG_CONFIG_HOME/pptop/pptop.ini, which need not exist.
  */
 bool config_load(struct catalog *catalog, const char *path, struct error *error);
+/* Loads the built-in wait rules, if they were deferred. A user's own rule does so too. */
+void config_load_waits(struct catalog *catalog);
 /* `origin` names the text in errors. */
 bool config_parse(struct catalog *catalog, const char *text, const char *origin,
                   struct error *error);

@@ -117,6 +117,15 @@ class Waits(Case):
         rows = self.sample(self.scene("spin 0"), "--config", config, intervals=1)
         self.assertEqual(blocked(rows, "pool")["network"], 1)
 
+    def test_stat_takes_a_change_to_a_built_in_rule(self):
+        config = self.folder / "rules.ini"
+        config.write_text("[wait sleep]\nkind = disk\n")
+        options = ["--format", "csv", "-o", self.export, "-e", "disk-wait,child-wait"]
+        self.pptop("stat", *options, "--config", config, "--", "sh", "-c", "sleep 0.3; :")
+        means = {row["measure"]: float(row["mean"]) for row in self.rows() if row["mean"]}
+        self.assertGreater(means["disk-wait"], 0.2e9)
+        self.assertGreater(means["child-wait"], 0.2e9)
+
     def test_stat_counts_waits_and_sizes(self):
         command = "sleep 0.3; :"
         options = ["--format", "csv", "-o", self.export, "-e", "sleep-wait,child-wait,rss"]

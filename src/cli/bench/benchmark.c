@@ -4,6 +4,7 @@
 #include "cli/messages.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/config.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -146,10 +147,14 @@ bool benchmark_plan(struct benchmark *bench, size_t commands, struct error *erro
     struct selection *selection = &bench->selection;
     bool is_simulated = selection->backend == BACKEND_SIM;
 
+    selection->catalog.defers_waits = true;
     if (!check_hooks(bench, commands, error) ||
         (is_simulated && !prepare_simulation(bench, error)) || !session_load(session, error) ||
         (bench->multipass && !multipass_add_anchors(selection, error)))
         return false;
+    for (size_t i = 0; i < selection->schema.count; i++)
+        if (event_is_of(&selection->schema.events[i], GENERIC_WAIT))
+            config_load_waits(&selection->catalog);
     bench->pass_count = 1;
     if (bench->multipass) {
         bench->passes = multipass_plan(selection, &bench->pass_count);

@@ -61,6 +61,7 @@ struct catalog {
         size_t count, capacity;
     } collectors;
     struct wait_rules waits;
+    bool defers_waits; /* set before loading: the built-in rules are left to config_load_waits */
 };
 
 /* In any letter case; NULL if there is none. Valid until the next definition. */

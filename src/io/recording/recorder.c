@@ -174,7 +174,7 @@ static void put_metrics(struct buffer *out, const struct columns *columns)
 {
     const struct catalog *catalog = columns->catalog;
     struct metric_use use = {catalog, {0}};
-    struct catalog built_in = {0};
+    struct catalog built_in = {.defers_waits = true};
     struct error ignored;
 
     for (size_t i = 0; i < columns->count; i++) {
