@@ -13,7 +13,7 @@ from ticks import cpu_ms
 
 WAITS = [PPTOP, "-b", "--view", "waits", "--format", "csv"]
 SHARES = {"task-clock": 30, "sleep-wait": 50, "lock-wait": 20}
-RUNS, ROUNDS = 3, 9
+RUNS, ROUNDS = 2, 5
 
 
 def shares_of(period_us: int) -> list[float]:

@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from common import BUILD, print_table
+from common import BUILD
 
 AS_USER = "setpriv --reuid=65534 --regid=65534 --clear-groups" if os.geteuid() == 0 else ""
 # A high priority for a new session, so that other work on the machine does not become the cause.
@@ -49,7 +49,8 @@ class Scene(contextlib.ExitStack):
         process.wait()
 
     def run(self, line: str) -> None:
-        subprocess.run(f"{AS_USER} {line} >>log 2>&1", shell=True, check=True)
+        if subprocess.run(f"{AS_USER} {line} >>log 2>&1", shell=True, check=False).returncode:
+            raise RuntimeError(f"{line} failed: {Path('log').read_text()}")
 
     def serve(self, line: str, port: int) -> int:
         pid = self.start(line)
@@ -205,7 +206,10 @@ def main() -> None:
     words = [word for word in sys.argv[1:] if word != "-v"] or [""]
     with staged():
         rows = [judge(*case) for case in CASES if any(word in case[0] for word in words)]
-    print_table(["Program", "Cause", "Found", "First sentence"], rows)
+    print("| Program | Cause | Found | First sentence |\n| --- | --- | --- | --- |")
+    for row in rows:
+        print("|", " | ".join(row), "|")
+    print(f"\nThe first cause was right in {sum(row[1] == row[2] for row in rows)} of {len(rows)}.")
 
 
 main()

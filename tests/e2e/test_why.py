@@ -13,7 +13,9 @@ from pathlib import Path
 from harness import AS_USER, IS_ROOT, ONE_PROCESSOR, PPTOP, ROOT, Case, parse_csv, workload
 
 # Other tests may be running, and would rightly be found as the cause.
-FAVOURED = (["nice", "-n", "-15"] if IS_ROOT else []) + AS_USER
+# Sessions share the processors equally, whatever their threads' priorities, unless one is raised.
+RAISE = '{ echo -15 >/proc/self/autogroup; } 2>/dev/null; exec nice -n -15 "$@"'
+FAVOURED = (["setsid", "sh", "-c", RAISE, "sh"] if IS_ROOT else []) + AS_USER
 OF_THE_MACHINE = ("contention", "steal", "quota")
 
 # The scene of tests/workloads/slow.c: the cause, the threads, and what its detail must hold.

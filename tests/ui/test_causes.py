@@ -61,8 +61,17 @@ class Causes(ScreenCase):
         self.quit_with_the_export_undisturbed()
 
     def test_the_line_names_a_wait_without_a_key(self):
-        self.open("-I", "100", "-p", self.target(NAPPING).pid, size=(80, 24))
-        self.see("why  sleep  napper")
+        self.open(
+            "-e",
+            "task-clock",
+            "-I",
+            "100",
+            "-p",
+            self.target(NAPPING, AS_USER).pid,
+            size=(80, 24),
+            before=AS_USER,
+        )
+        self.see("why  sleep  napper", without=["minor-faults"])
         self.quit()
 
     def test_a_replay_has_its_recordings_stacks_and_findings(self):

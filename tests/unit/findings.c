@@ -363,6 +363,22 @@ TEST(a_worker_that_sleeps_is_a_cause_also_in_a_server)
     expect("sleep", "retrier spends ≈96% of its time sleeping");
 }
 
+TEST(handlers_that_sleep_are_no_timers_however_little_they_compute)
+{
+    add((struct plan){"main", .wait = &for_client});
+    add((struct plan){"handler", 10, .wait = &for_work, .also = &sleeping, .also_pct = 7});
+    expect("sleep", "handler ×10 spend ≈7% of their time sleeping");
+}
+
+TEST(several_threads_that_often_sleep_at_one_place_are_no_timers)
+{
+    struct wait in_handler = under(sleeping, "handle");
+
+    add((struct plan){"main", .wait = &for_client});
+    add((struct plan){"w", 2, .wait = &in_handler});
+    expect("sleep", "w ×2 spend");
+}
+
 TEST(many_workers_that_mostly_sleep_are_slow_for_that)
 {
     add((struct plan){"w", 10, .cpu = 20, .wait = &sleeping});
@@ -605,6 +621,8 @@ int main(void)
         SCENE(a_slow_peer_is_named_with_the_length_of_a_wait),
         SCENE(connections_that_never_move_do_not_outrank_work),
         SCENE(a_worker_that_sleeps_is_a_cause_also_in_a_server),
+        SCENE(handlers_that_sleep_are_no_timers_however_little_they_compute),
+        SCENE(several_threads_that_often_sleep_at_one_place_are_no_timers),
         SCENE(many_workers_that_mostly_sleep_are_slow_for_that),
         SCENE(a_lightly_loaded_pool_is_said_to_have_room),
         SCENE(a_rare_sleeper_and_one_named_as_a_timer_are_idle),

@@ -97,9 +97,11 @@ void tabs_count(struct tabs *tabs)
         return;
     struct columns *more = dash->wanted.waits ? make_listed(tabs, findings_columns) : NULL;
     tabs->counted = copy_columns(dash_columns(dash), -1);
-    for (size_t i = 0; more && i < more->count; i++)
+    for (size_t i = 0; more && i < more->count; i++) {
+        more->items[i].is_unseen = true;
         if (!more->items[i].metric)
             copy_column(tabs->counted, &more->items[i], true);
+    }
     tabs->host->count_columns(tabs->host->context, tabs->counted);
     columns_free(more);
     columns_free(before);

@@ -163,6 +163,11 @@ static void describe_futex(struct wait_reader *reader, int pid, struct evidence 
     /* The kernel wakes a joiner through a shared futex, which holds the tid. */
     if (!call->is_private && !is_small)
         evidence->object.peer = relatives_thread(&reader->descriptors.relatives, pid, value);
+    /* Any other number may be some other process's id by chance. */
+    char text[80];
+    if (evidence->object.peer &&
+        !procfs_read(text, sizeof text, "/proc/%d/task/%d/comm", pid, evidence->object.peer))
+        evidence->object.peer = 0;
     relatives_name(evidence->object.peer, evidence->object.name, sizeof evidence->object.name);
     if (is_small)
         snprintf(evidence->value, sizeof evidence->value, "%d", value);
@@ -231,14 +236,16 @@ static struct wait_facts facts_of(const struct evidence *evidence, const char *t
         .stack = evidence->stack};
 }
 
-/* Other than in a mutex, the futex is some way into the lock, and there may be several. */
-static void drop_small_offset(char *name)
+/* Other than in a mutex, the futex is some way into the lock, and may be one of two neighbours. */
+static void name_whole_lock(char *name, uint64_t address)
 {
     enum { LOCK_SIZE_MAX = 56 };
     char *offset = strstr(name, "+0x");
 
     if (offset && strtoul(offset + 1, NULL, 16) < LOCK_SIZE_MAX)
         *offset = '\0';
+    else if (strncmp(name, "0x", 2) == 0)
+        snprintf(name, WAIT_TEXT_MAX, "%#" PRIx64, address & ~(uint64_t)7);
 }
 
 static struct wait_reading apply_rules(struct wait_reader *reader, int pid,
@@ -255,7 +262,7 @@ static struct wait_reading apply_rules(struct wait_reader *reader, int pid,
     }
     const struct wait_rule *rule = wait_rules_match(context->rules, context->table->stacks, facts);
     if (evidence->call.role == CALL_FUTEX && rule->owner_offset < 0)
-        drop_small_offset(name);
+        name_whole_lock(name, evidence->call.address);
     struct wait wait = {
         .kind = rule->kind,
         .cause = rule->cause,

@@ -330,8 +330,8 @@ void columns_want(const struct columns *columns)
                 continue;
             struct event_plan *planned = &columns->schema->plans[column->formula.items[i].event];
             planned->optional = column->optional && (planned->optional || !planned->wanted);
+            planned->prefer_proc = column->is_unseen && (planned->prefer_proc || !planned->wanted);
             planned->wanted = true;
-            planned->prefer_proc = false;
         }
     }
 }

@@ -17,6 +17,7 @@ struct column {
     int clocked_cycles;          /* the operand `cycles`, if another is a clock; else 0 */
     const struct schema *schema;
     bool optional;      /* from a view: dropped if it cannot be counted */
+    bool is_unseen;     /* not shown, so that /proc serves where it has the event */
     bool lacks_counter; /* it stays empty, so that exports keep their columns */
 };
 

@@ -28,6 +28,7 @@ struct divider {
     const struct thread_times *times;
     struct portions portions;
     struct turns turns;
+    struct key_map sleepers;         /* how many of a pool often sleep at one place */
     double steal_share, quota_share; /* of CPU time, and of time in the run queue */
     double queue_weight;
     bool has_saturated, mostly_unknown;
@@ -64,18 +65,59 @@ static bool is_named_as_timer(const char *name)
 }
 
 /*
- * A thread that only sleeps, in a process whose other threads wait for work, or in which another
- * does far more between its sleeps.
+ * Whether a sleeper shows signs of handling requests: it also waits for them, or lives only for
+ * one, or blocks between its sleeps too briefly for a sample to see.
  */
-static bool is_timer(const struct thread_time *thread)
+static bool handles_requests(const struct thread_times *times, const struct thread_time *thread)
+{
+    const struct wait_share *longest = thread->longest;
+    bool all_were_seen = longest->arrivals >= 3 && longest->samples > 4 * longest->arrivals;
+
+    return thread->waited[WAIT_IDLE] > 0 || thread->life < 0.5 * times->evidence->length_ns ||
+           (all_were_seen && thread->wakeups > 2 + 1.5 * (double)thread->arrivals);
+}
+
+static bool wakes_often(const struct thread_time *thread)
 {
     enum { WAKEUPS_A_SECOND = 3 };
 
-    if (does_no_work(thread) && 4 * thread->cpu < thread->process->sleeper_cpu)
+    return (double)thread->arrivals >= 1 + WAKEUPS_A_SECOND * thread->life / 1e9;
+}
+
+static uint64_t sleep_key(const struct thread_time *thread, const struct wait_share *share)
+{
+    return key_of_bytes(thread->evidence->pool, &share->wait, sizeof share->wait);
+}
+
+static void count_sleeper(struct divider *divider, const struct thread_time *thread)
+{
+    if (thread->waited[WAIT_SLEEP] > thread->life / 2 && wakes_often(thread) &&
+        thread_times_wait(divider->times, thread->longest->wait)->stack != STACK_NONE) {
+        uint64_t key = sleep_key(thread, thread->longest);
+        key_map_set(&divider->sleepers, key, key_map_get(&divider->sleepers, key) + 1);
+    }
+}
+
+/*
+ * A thread that only sleeps, in a process whose other threads wait for work, or in which another
+ * does far more between its sleeps.
+ */
+static bool is_timer(const struct divider *divider, const struct portion *portion)
+{
+    const struct thread_time *thread = portion->thread;
+    const struct process_time *process = thread->process;
+
+    if (!does_no_work(thread))
+        return false;
+    if (process->awaits_work && is_named_as_timer(thread->evidence->info.name))
         return true;
-    return does_no_work(thread) && thread->process->awaits_work &&
-           (thread->process->serves || is_named_as_timer(thread->evidence->info.name) ||
-            (double)thread->arrivals < 1 + WAKEUPS_A_SECOND * thread->life / 1e9);
+    /* Timers come singly, and handlers in pools. */
+    if (handles_requests(divider->times, thread) ||
+        (wakes_often(thread) &&
+         key_map_get(&divider->sleepers, sleep_key(thread, portion->share)) > 1))
+        return false;
+    return 4 * thread->cpu < process->sleeper_cpu ||
+           (process->awaits_work && (process->serves || !wakes_often(thread)));
 }
 
 /* The time in the kernel that page faults account for. */
@@ -189,6 +231,17 @@ static void judge_wait_for_peer(const struct thread_times *times, struct portion
         portion->credit_ns *= WEIGHT_LOCK;
 }
 
+static void judge_sleep(const struct divider *divider, struct portion *portion)
+{
+    const struct thread_time *thread = portion->thread;
+
+    if (is_timer(divider, portion))
+        portion->cause = CAUSE_IDLE;
+    /* The sleeps of a lightly loaded pool are spread over its threads, and so they add up. */
+    else if (divider->has_saturated || thread->waited[WAIT_SLEEP] > thread->waited[WAIT_IDLE])
+        make_weak(portion, divider->has_saturated ? 0 : worker_weight(thread), SCORE_SLEEP);
+}
+
 /* It comes back to a futex between other waits, as a lock's waiter does. */
 static bool takes_turns(const struct portion *portion)
 {
@@ -212,9 +265,7 @@ static void judge_wait(const struct divider *divider, struct portion *portion)
         judge_wait_for_peer(divider->times, portion);
         break;
     case WAIT_SLEEP:
-        make_weak(portion, divider->has_saturated ? 0 : worker_weight(thread), SCORE_SLEEP);
-        if (is_timer(thread))
-            portion->cause = CAUSE_IDLE;
+        judge_sleep(divider, portion);
         break;
     case WAIT_OTHER:
         if (does_no_work(thread))
@@ -301,6 +352,7 @@ struct portions portions_make(const struct thread_times *times)
             thread_time_is_saturated(thread) && thread->life > times->evidence->length_ns / 2;
         idle += thread->waited[WAIT_IDLE];
         other += thread->waited[WAIT_OTHER];
+        count_sleeper(&divider, thread);
         divide_running(&divider, thread);
         divide_queue(&divider, thread);
         divide_unsampled(&divider, thread);
@@ -308,6 +360,7 @@ struct portions portions_make(const struct thread_times *times)
     divider.mostly_unknown = other > idle / 2;
     for (size_t i = 0; i < waits->count; i++)
         divide_wait(&divider, &waits->items[i]);
+    key_map_free(&divider.sleepers);
     turns_free(&divider.turns);
     size_t kept = 0;
     for (size_t i = 0; i < divider.portions.count; i++)
