@@ -13,7 +13,7 @@
 const char *const run_fact_keys[RUN_FACTS] = {"host",       "kernel",  "machine", "processor",
                                               "processors", "started", "command", "backend"};
 
-void recorder_processor(struct buffer *name)
+void run_facts_processor(struct buffer *name)
 {
     FILE *file = fopen("/proc/cpuinfo", "re");
     char line[256];
@@ -40,7 +40,7 @@ void run_facts_of_origin(struct run_facts *facts, const struct origin *origin)
     facts->items[FACT_HOST] = mem_string(system.nodename);
     facts->items[FACT_KERNEL] = mem_string(system.release);
     facts->items[FACT_MACHINE] = mem_string(system.machine);
-    recorder_processor(&processor);
+    run_facts_processor(&processor);
     facts->items[FACT_PROCESSOR] = buffer_string(&processor);
     buffer_format(&count, "%ld", sysconf(_SC_NPROCESSORS_ONLN));
     facts->items[FACT_PROCESSORS] = buffer_string(&count);

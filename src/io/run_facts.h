@@ -36,13 +36,13 @@ struct origin {
 struct run_facts {
     char *items[RUN_FACTS];      /* NULL or "" if not known */
     struct wall_clock clock;     /* changes if the system's clock is set during the run */
-    const struct schema *schema; /* or NULL */
+    const struct schema *schema; /* of a recording, which lacks the notices; or NULL */
 };
 
 struct reader;
 
 /* Appends this machine's processor, as the fact of that name has it. */
-void recorder_processor(struct buffer *name);
+void run_facts_processor(struct buffer *name);
 /* Describes this machine, now. */
 void run_facts_of_origin(struct run_facts *facts, const struct origin *origin);
 void run_facts_of_recording(struct run_facts *facts, const struct reader *reader);

@@ -184,7 +184,7 @@ void benchmark_init_trial(const struct benchmark *bench, struct trial *trial, co
     for (size_t i = 0; i < bench->about.param_count; i++)
         provenance_add_param(about, bench->about.params[i].key, bench->about.params[i].value);
     if (!trial->results.is_simulated)
-        recorder_processor(&processor);
+        run_facts_processor(&processor);
     provenance_set(&about->processor, processor.length ? buffer_string(&processor) : NULL);
     buffer_free(&processor);
     for (enum hook hook = 0; hook < HOOKS; hook++) {

@@ -60,8 +60,8 @@ bool session_open(struct session *session, struct error *error)
         return false;
     if (!session->is_benchmark)
         outputs_listen(outputs, selection->columns, &selection->notices, &session->listeners);
-    outputs->facts.schema = &selection->schema;
     if (target->recording) {
+        outputs->facts.schema = &selection->schema;
         run_facts_of_recording(&outputs->facts, &session->input->player.reader);
         return true;
     }

@@ -124,7 +124,9 @@ void report_cell(struct report *report, struct report_cell *cell)
         return;
     if (format->for_people && !cell->text)
         cell->text = text_of_number(report, cell);
-    report->states |= 1U << cell->state;
+    /* A bound that stands in for an uncounted value has a sign of its own. */
+    if (cell->state <= VALUE_PARTIAL || !isfinite(cell->number))
+        report->states |= 1U << cell->state;
     format->cell(report, cell);
     report->cells++;
 }
