@@ -94,7 +94,7 @@ NAMED static void pass_gate(void)
 NAMED static void use_slot(void)
 {
     static pthread_cond_t slot_free = PTHREAD_COND_INITIALIZER;
-    static int is_taken;
+    static volatile int is_taken;
 
     pthread_mutex_lock(&audit_lock);
     while (is_taken)

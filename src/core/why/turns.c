@@ -27,7 +27,7 @@ static void add_share(struct turns *turns, const struct wait_share *share, const
     const struct thread_time *thread = &turns->times->items[share->task];
     uint64_t key = key_of(turns->times, share);
 
-    if (!key_map_get(&turns->by_lock, key)) {
+    if (turns->count == 0 || !key_map_get(&turns->by_lock, key)) {
         *LIST_PUSH(turns) = (struct lock_use){thread, wait, .ns = 0};
         key_map_set(&turns->by_lock, key, (uint32_t)turns->count);
     }
