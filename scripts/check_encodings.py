@@ -23,6 +23,13 @@ OTHER_NAMES = {
     "ls_dispatch.all": ["all_dc_accesses", "all_data_cache_accesses"],
     "ls_l1_d_tlb_miss.all_l2_miss": ["l2_dtlb_misses"],
     "p-core-loads": ["mem_inst_retired.all_loads"],
+    "retired-operations": [
+        "uops_retired.retire_slots",
+        "uops_retired.slots",
+        "ex_ret_cops",
+        "ex_ret_ops",
+        "op_retired",
+    ],
     "topdown-retiring": ["topdown_retiring.all_p"],
 }
 

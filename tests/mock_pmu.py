@@ -110,6 +110,10 @@ class Machine:
                 counters |= mask(more.get("fixed", ""), FIRST_FIXED)
             role = 1 if "slots" in more else 2 if "metric" in more else 0
             generics = more["generic"].split(",") if "generic" in more else []
+            if "allowed" in self.settings and not {*generics} & {
+                *self.settings["allowed"].split(",")
+            }:
+                rate = "0"
             config = encode(terms, formats)
             self.events[name][event] = (terms, config, float(rate))
             for kind, code in [(RAW, config), *(GENERIC[generic] for generic in generics)]:

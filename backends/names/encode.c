@@ -10,6 +10,14 @@
 #include <string.h>
 #include <strings.h>
 
+/* Copied from the catalog that names were last looked up in; the planner has no catalog. */
+static struct named_event retired_operations;
+
+bool encode_retired_operations(struct encoding *encoding)
+{
+    return *retired_operations.name && encode_named(&retired_operations, NULL, encoding);
+}
+
 static void encode_generic(const struct generic_event *generic, struct encoding *encoding)
 {
     bool hardware = generic->kind == GENERIC_HARDWARE;
@@ -182,6 +190,9 @@ static bool resolve_name(struct event *event, const struct catalog *catalog, str
 {
     struct encoding encoding;
 
+    const struct named_event *retired = named_events_find(&catalog->events, "retired-operations");
+    if (retired)
+        retired_operations = *retired;
     event->named = named_events_find(&catalog->events, event->name);
     if (papi_is_preset(event->name))
         return papi_may_know(event->name) || reject_unknown(event->name, catalog, error);

@@ -38,6 +38,8 @@ bool encode_native(const char *name, struct encoding *encoding);
 /* If no core has the event, this sets only the encoding's `cause`. */
 bool encode_named(const struct named_event *event, const struct pmu *core,
                   struct encoding *encoding);
+/* The processor's own event that any code causes; false if none is defined. */
+bool encode_retired_operations(struct encoding *encoding);
 
 /* True, with the reason, if no tracepoint can be looked up. */
 bool encode_explain_tracefs(struct error *error);

@@ -44,7 +44,8 @@ static const char *name_in_papi(const struct event *event)
 
     if (papi_is_preset(event->name))
         return event->name;
-    if (!encode_event(event, NULL, &encoding, &ignored) || encoding.class == ENCODING_NONE)
+    if (!encode_event(event, NULL, &encoding, &ignored) || encoding.class == ENCODING_NONE ||
+        trial_is_filtered(event, &encoding))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(presets); i++)
         if (presets[i].type == encoding.attr.type && presets[i].config == encoding.attr.config)

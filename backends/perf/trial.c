@@ -62,16 +62,15 @@ bool trial_has_pmu(void)
 
 enum sign_of_life { LIFE_UNTRIED, LIFE_UNKNOWN, LIFE_COUNTS, LIFE_STAYS_ZERO };
 
-/* Of a generic event that any code causes. It is unknown if it does not get a counter. */
-static enum sign_of_life sign_of_life(enum perf_hw_id id)
+/* Counts an event on this thread for a moment. It is unknown if it does not get a counter. */
+static enum sign_of_life count_briefly(const struct perf_event_attr *event)
 {
     enum { READS = 200, ENOUGH_NS = 100000 };
-    static enum sign_of_life signs[PERF_COUNT_HW_MAX];
-    const struct perf_event_attr attr = in_user_mode(id);
+    struct perf_event_attr attr = in_user_mode(event->config);
     struct perf_group_reading group = {0};
 
-    if (signs[id] != LIFE_UNTRIED)
-        return signs[id];
+    attr.type = event->type;
+    attr.config1 = event->config1;
     int fd = perf_open_event(&attr, 0, -1);
     /* The first read can come before any instruction in user mode has been counted. */
     for (int i = 0; fd >= 0 && i < READS && !group.values[0]; i++)
@@ -79,7 +78,16 @@ static enum sign_of_life sign_of_life(enum perf_hw_id id)
             break;
     if (fd >= 0)
         close(fd);
-    signs[id] = group.values[0] ? LIFE_COUNTS : group.running ? LIFE_STAYS_ZERO : LIFE_UNKNOWN;
+    return group.values[0] ? LIFE_COUNTS : group.running ? LIFE_STAYS_ZERO : LIFE_UNKNOWN;
+}
+
+/* Of a generic event that any code causes. */
+static enum sign_of_life sign_of_life(enum perf_hw_id id)
+{
+    static enum sign_of_life signs[PERF_COUNT_HW_MAX];
+
+    if (signs[id] == LIFE_UNTRIED)
+        signs[id] = count_briefly(&(struct perf_event_attr){.config = id});
     return signs[id];
 }
 
@@ -98,6 +106,18 @@ static bool is_dead(const struct encoding *encoding)
 
     return encoding->class == ENCODING_HARDWARE &&
            (trial_pmu_is_dead() || (always_happens && sign_of_life(id) == LIFE_STAYS_ZERO));
+}
+
+bool trial_is_filtered(const struct event *event, const struct encoding *encoding)
+{
+    static enum sign_of_life own_events;
+    struct encoding retired = {0};
+
+    if (!event->named && encoding->attr.type != PERF_TYPE_HW_CACHE)
+        return false;
+    if (own_events == LIFE_UNTRIED && encode_retired_operations(&retired))
+        own_events = count_briefly(&retired.attr);
+    return own_events == LIFE_STAYS_ZERO && count_briefly(&encoding->attr) == LIFE_STAYS_ZERO;
 }
 
 /* Before Linux 5.13 on x86 and 6.6 on arm64, a generic event cannot name its PMU. */
@@ -168,6 +188,10 @@ bool trial_event(const struct event *event, struct event_plan *planned, struct e
         trial_reject(planned, encoding, code);
     else if (is_dead(encoding))
         return event_plan_refuse(planned, VALUE_UNSUPPORTED, trial_dead_cause);
+    else if (trial_is_filtered(event, encoding))
+        return event_plan_refuse(planned, VALUE_UNSUPPORTED,
+                                 "the processor's own events open, but count nothing; allow them "
+                                 "on the host, or choose another instance type");
     return code == 0;
 }
 

@@ -11,6 +11,11 @@ bool trial_has_pmu(void);
 /* Some hypervisors offer counters that open, report that they run, and stay at 0. */
 bool trial_pmu_is_dead(void);
 extern const char trial_dead_cause[];
+/*
+ * A hypervisor can allow cycles and a few more events, and make the processor's own count nothing.
+ * Where it does, such an event is trusted only if it is seen to count.
+ */
+bool trial_is_filtered(const struct event *event, const struct encoding *encoding);
 bool trial_may_count_kernel(void);
 /* How many of the `cores` that it fills can be counted on separately; 1 unless it is hybrid. */
 size_t trial_cores(struct pmu cores[CORES_MAX]);

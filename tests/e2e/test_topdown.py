@@ -52,6 +52,17 @@ class TopDown(KnownAnswers):
             path.unlink()
         self.check(machine, "topdown", dict(zip(LEVEL_1, [40, 12, 18, 30], strict=True)))
 
+    def test_a_guest_whose_own_events_count_nothing(self):
+        for name in "skylake", "zen4", "neoverse-v2":
+            machine = self.machine(name, allowed="cycles,instructions,L1-dcache-loads")
+            with self.subTest(name):
+                self.check(machine, "topdown", dict.fromkeys(LEVEL_1))
+                self.assertIn("own events open, but count nothing", self.done.err)
+                events = "ipc,L1-dcache-loads,L1-dcache-load-misses"
+                row = self.totals(machine, "-e", events)
+                self.assertGreater(float(row["ipc"]) * float(row["L1-dcache-loads"]), 0)
+                self.assertFalse(row.get("L1-dcache-load-misses"), row)
+
     def test_level_2(self):
         for name, shares, asked in [
             ("sapphire-rapids", [5, 8, 13, 20], []),
