@@ -63,6 +63,7 @@ libprogram_a_SOURCES += \
 	src/collect/launch/inject.c src/collect/launch/inject.h \
 	src/collect/launch/launch.c src/collect/launch/launch.h \
 	src/collect/launch/launch_request.h \
+	src/collect/launch/loader.c src/collect/launch/loader.h \
 	src/collect/launch/marker_cost.c src/collect/launch/marker_cost.h \
 	src/collect/launch/marker_plan.c src/collect/launch/marker_plan.h \
 	src/collect/launch/reaper.c src/collect/launch/reaper.h \

@@ -1,14 +1,13 @@
 /* The backend that counts on Valgrind's simulated processor: its events, and its plan. */
 #include "backends/sim/sim.h"
 
+#include "backends/library.h"
 #include "backends/sim/callgrind_dump.h"
 #include "core/memory.h"
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #define OF(cost) (1U << COST_##cost)
 
@@ -43,18 +42,12 @@ unsigned sim_costs(const struct event *event)
 
 static bool sim_probe(struct error *error)
 {
-    char *folders = mem_string(getenv("PATH") ? getenv("PATH") : ""), *rest = folders;
     char path[PATH_MAX];
-    bool found = false;
 
-    for (char *folder; !found && (folder = strsep(&rest, ":"));) {
-        snprintf(path, sizeof path, "%s/valgrind", *folder ? folder : ".");
-        found = access(path, X_OK) == 0;
-    }
-    free(folders);
-    return found || error_set(error, ERROR_SYSTEM,
-                              "--backend sim needs Valgrind, which is not in PATH; install it, as "
-                              "with 'sudo apt install valgrind' or 'sudo dnf install valgrind'");
+    return find_program("valgrind", path, sizeof path) ||
+           error_set(error, ERROR_SYSTEM,
+                     "--backend sim needs Valgrind, which is not in PATH; install it, as "
+                     "with 'sudo apt install valgrind' or 'sudo dnf install valgrind'");
 }
 
 static void sim_list(event_visitor *visit, void *context)

@@ -2,6 +2,7 @@
 
 #include "collect/host/host_reader.h"
 #include "collect/launch/command_scan.h"
+#include "collect/launch/loader.h"
 #include "collect/targets/process_search.h"
 #include "collect/threads/inherited_totals.h"
 #include "collect/threads/polling.h"
@@ -171,6 +172,21 @@ static bool needs_each_thread(const struct backend_chain *chain, const struct fo
              command_needs_library(argv, follow->collectors)));
 }
 
+static enum injection choose_injection(const struct monitor *monitor,
+                                       const struct backend_chain *chain,
+                                       const struct follow *follow, const char *program)
+{
+    if (!follow->alloc && !monitor->follows_threads)
+        return INJECT_PATH_ONLY;
+    if (!loader_is_foreign(program))
+        return follow->alloc ? INJECT_WITH_ALLOC : INJECT_LIBRARY;
+    notices_add(chain->notices,
+                "%.200s has a C library of its own, so it runs without libpptop: new threads are "
+                "counted late, and allocations not at all",
+                program);
+    return INJECT_PATH_ONLY;
+}
+
 struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launch,
                                const struct launch_request *request, const struct follow *follow,
                                struct error *error)
@@ -188,9 +204,7 @@ struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launc
         environment_add(&environment, "%s", *pair);
     if (!follow->no_preload)
         preload_events_open(&monitor->preload,
-                            follow->alloc              ? INJECT_WITH_ALLOC
-                            : monitor->follows_threads ? INJECT_LIBRARY
-                                                       : INJECT_PATH_ONLY,
+                            choose_injection(monitor, chain, follow, request->argv[0]),
                             &environment);
     preloaded.environment = environment.items;
     preloaded.is_timed = follow->exact_totals;

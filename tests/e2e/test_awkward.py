@@ -1,7 +1,9 @@
 """Awkward programs give the same output and exit status under every launching command as alone."""
 
 import platform
+import re
 import shlex
+import shutil
 import subprocess
 import unittest
 from pathlib import Path
@@ -81,6 +83,14 @@ class Awkward(Case):
     def test_a_32_bit_program_also_as_a_child(self):
         self.check(["/lib32/libc.so.6"], ("GNU C Library", 0))
         self.check(["sh", "-c", "/lib32/libc.so.6; exit 3"], ("GNU C Library", 3))
+
+    def test_a_program_with_its_own_loader_gets_no_library(self):
+        maps = Path("/proc/self/maps").read_text()
+        loader = shutil.copy(re.search(r"/\S*/ld-linux\S*", maps)[0], self.folder)
+        source = 'char *getenv(const char *); int main(void) { return !!getenv("LD_PRELOAD"); }'
+        build = ["cc", "-xc", "-", "-o", self.folder / "own", f"-Wl,--dynamic-linker={loader}"]
+        subprocess.run(build, input=source, text=True, check=True)
+        self.assertIn("a C library of its own", self.pptop("-b", "--", "./own").err)
 
     def test_leak_sanitizer(self):
         source, program = ROOT / "tests/workloads/awkward.c", self.folder / "leak"

@@ -305,7 +305,7 @@ TEST(each_thread_of_a_random_history_has_one_row_with_its_work)
 {
     struct scripted_thread *holders[8] = {0};
     uint64_t seed = 13;
-    char name[16];
+    char name[24];
 
     attach();
     while (script.count < 200) {
@@ -348,7 +348,7 @@ static uint64_t reads_in_tick(void)
 /* They follow the leader in `script.threads`, and are named by their place there. */
 static void attach_without_counters(int threads)
 {
-    char name[16];
+    char name[24];
 
     it.backend = 1 + SOURCE_PROC;
     for (int i = 1; i <= threads; i++) {
@@ -393,7 +393,7 @@ TEST(without_rings_all_work_is_in_the_interval_that_it_was_done_in)
 {
     enum { THREADS = 24 };
     uint64_t seed = 17;
-    char name[16];
+    char name[24];
 
     attach_without_counters(THREADS);
     for (int round = 0; round < 200; round++) {

@@ -101,8 +101,7 @@ static int find_clocked_cycles(const struct formula *formula, const struct schem
     return has_clock ? cycles : 0;
 }
 
-/* Takes over the column's formula. */
-static bool append(struct columns *columns, struct column column, struct error *error)
+bool columns_append(struct columns *columns, struct column column, struct error *error)
 {
     if (columns->count == COLUMNS_MAX) {
         formula_free(&column.formula);
@@ -147,7 +146,7 @@ static bool add_event(struct columns *columns, int event, bool optional, struct 
     if (keep_existing(columns, label, optional))
         return true;
     *LIST_PUSH(&column.formula) = (struct step){.kind = STEP_EVENT, .event = event};
-    return append(columns, column, error);
+    return columns_append(columns, column, error);
 }
 
 static bool add_metric(struct columns *columns, const struct metric *metric, bool optional,
@@ -160,7 +159,7 @@ static bool add_metric(struct columns *columns, const struct metric *metric, boo
         return true;
     if (bind_to_columns(columns, metric, &column.formula) ||
         formula_compile(&column.formula, metric->formula, bind_operand, &binding, error))
-        return append(columns, column, error);
+        return columns_append(columns, column, error);
     formula_free(&column.formula);
     return error_prefix(error, "in the formula of %s: ", metric->name);
 }
@@ -290,7 +289,7 @@ static void add_implied(struct columns *columns)
         while (column.metric && !bind_to_columns(columns, column.metric, &column.formula))
             column.metric = column.metric->generic;
         if (column.metric)
-            append(columns, column, &ignored);
+            columns_append(columns, column, &ignored);
     }
 }
 

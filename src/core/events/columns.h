@@ -48,6 +48,8 @@ struct column_request {
 struct columns *columns_create(struct schema *schema, const struct catalog *catalog,
                                const struct column_request *request, struct error *error);
 void columns_free(struct columns *columns);
+/* Set the column's `metric`, `optional` and `formula`, which it takes over. */
+bool columns_append(struct columns *columns, struct column column, struct error *error);
 /* Adds metrics and events named as in a view, unless they are there. */
 bool columns_add_list(struct columns *columns, const char *list, bool optional,
                       struct error *error);

@@ -26,12 +26,12 @@ static bool bind_as_recorded(void *context, const char *name, struct operand *op
     return true;
 }
 
-static void add_event_column(struct columns *columns, int event)
+static bool add_event_column(struct columns *columns, int event, struct error *error)
 {
-    struct column *column = &columns->items[columns->count++];
+    struct column column = {0};
 
-    *column = (struct column){.name = columns->schema->events[event].label, .event = event};
-    *LIST_PUSH(&column->formula) = (struct step){.kind = STEP_EVENT, .event = event};
+    *LIST_PUSH(&column.formula) = (struct step){.kind = STEP_EVENT, .event = event};
+    return columns_append(columns, column, error);
 }
 
 static bool add_recorded(struct columns *columns, const struct recorded_column *recorded,
@@ -43,18 +43,15 @@ static bool add_recorded(struct columns *columns, const struct recorded_column *
 
     if (metric ? columns_find(columns, metric->name) >= 0 : first < 0)
         return true;
-    if (columns->count == COLUMNS_MAX)
-        return error_set(error, ERROR_USAGE, "too many columns: the limit is %d", COLUMNS_MAX);
-    if (!metric) {
-        add_event_column(columns, first);
-        return true;
-    }
+    if (!metric)
+        return add_event_column(columns, first, error);
     if (by_name)
         return columns_add_list(columns, metric->name, false, error);
-    struct column *column = &columns->items[columns->count++];
-    *column = (struct column){.name = metric->name, .metric = metric, .event = first};
-    return formula_compile(&column->formula, metric->formula, bind_as_recorded, &binding, error) ||
-           error_prefix(error, "in the recorded formula of %s: ", metric->name);
+    struct column column = {.metric = metric};
+    if (formula_compile(&column.formula, metric->formula, bind_as_recorded, &binding, error))
+        return columns_append(columns, column, error);
+    formula_free(&column.formula);
+    return error_prefix(error, "in the recorded formula of %s: ", metric->name);
 }
 
 /* Such as a metric that -M defines anew, whose operands are not the recorded ones. */
@@ -82,7 +79,7 @@ struct columns *reader_columns(const struct reader *reader, const struct catalog
         ok = add_recorded(columns, &reader->columns.items[i], by_name, error);
     for (size_t i = 0; ok && reader->columns.count == 0 && i < reader->schema->count; i++)
         if (reader->schema->plans[i].wanted)
-            add_event_column(columns, (int)i);
+            ok = add_event_column(columns, (int)i, error);
     if (ok)
         return columns;
     columns_free(columns);
