@@ -6,7 +6,17 @@ import subprocess
 
 from harness import PPTOP, ROOT, Case, stage
 
-COMMANDS = [[], ["why"], ["profile"], ["stat"], ["compare"], ["fit"], ["replay"], ["list"], ["doctor"]]
+COMMANDS = [
+    [],
+    ["why"],
+    ["profile"],
+    ["stat"],
+    ["compare"],
+    ["fit"],
+    ["replay"],
+    ["list"],
+    ["doctor"],
+]
 COMPLETION = ROOT / "packaging/completion"
 
 
