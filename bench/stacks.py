@@ -17,7 +17,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import BUILD, PPTOP, print_table, read_line, running
+from common import BUILD, print_table, read_line, running
 
 NOBODY = 65534 if os.geteuid() == 0 else None
 AS_USER = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"] if NOBODY else []
@@ -31,7 +31,7 @@ def cpu_seconds(process: "subprocess.Popen[bytes]") -> float:
     """Waits for it. What the children that it has waited for used is included."""
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, process.args
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def start(command: list[str]) -> "subprocess.Popen[bytes]":
@@ -76,7 +76,11 @@ def accuracy_and_cost() -> list[list[str]]:
 
 def slowdown() -> list[str]:
     """The median rise in CPU time for a fixed amount of work, over short runs that take turns."""
-    commands = [[], [*AS_USER, *PROFILE, "--"], [*PERF, "-o", "perf.data", "-F", "199", "--"]]
+    commands: list[list[str]] = [
+        [],
+        [*AS_USER, *PROFILE, "--"],
+        [*PERF, "-o", "perf.data", "-F", "199", "--"],
+    ]
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(SLOWDOWN_ROUNDS):
         for command, own in zip(commands, times, strict=True):
@@ -124,7 +128,7 @@ def main() -> None:
         os.chdir(folder)
         os.environ["HOME"] = folder
         for program in (
-            PPTOP,
+            BUILD / "pptop",
             BUILD / "tests/workloads/stacks",
             BUILD / "tests/workloads/workload",
         ):

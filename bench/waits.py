@@ -78,7 +78,7 @@ def slowdown() -> None:
     }
     counting = [PPTOP, "-b", "-o", "/dev/null", "-e", "task-clock"]
     sampling = [*WAITS, "-o", "/dev/null"]
-    observers = [[], counting, sampling, [*sampling, "--backend", "proc"]]
+    observers: list[list[str]] = [[], counting, sampling, [*sampling, "--backend", "proc"]]
     rows = []
     for name, script in scripts.items():
         times = [[elapsed_us(script, observer) for observer in observers] for _ in range(ROUNDS)]

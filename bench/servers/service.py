@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import urllib.request
+from collections.abc import Callable
 
 
 class SlowHandler(http.server.BaseHTTPRequestHandler):
@@ -42,8 +43,14 @@ def hold() -> None:
 
 lock = threading.Lock()
 jobs: "queue.Queue[None]" = queue.Queue()
-modes = {"rest": [], "gil": [compute] * 4, "fetch": [fetch] * 4, "commit": [commit]}
-for target in [jobs.get] * 20 + (modes | {"lock": [hold] * 6})[sys.argv[1]]:
+modes: dict[str, list[Callable[[], None]]] = {
+    "rest": [],
+    "gil": [compute] * 4,
+    "fetch": [fetch] * 4,
+    "commit": [commit],
+    "lock": [hold] * 6,
+}
+for target in [*[jobs.get] * 20, *modes[sys.argv[1]]]:
     threading.Thread(target=target).start()
 server = http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[2])), SlowHandler)
 print("ready", flush=True)
