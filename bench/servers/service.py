@@ -50,7 +50,8 @@ modes: dict[str, list[Callable[[], None]]] = {
     "commit": [commit],
     "lock": [hold] * 6,
 }
-for target in [*[jobs.get] * 20, *modes[sys.argv[1]]]:
+idle: list[Callable[[], None]] = [jobs.get] * 20
+for target in idle + modes[sys.argv[1]]:
     threading.Thread(target=target).start()
 server = http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[2])), SlowHandler)
 print("ready", flush=True)
