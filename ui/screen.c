@@ -6,6 +6,7 @@
 #include <langinfo.h>
 #include <stdlib.h>
 #include <string.h>
+#include <term.h>
 
 enum { DEFAULT = -1 };
 
@@ -91,12 +92,13 @@ static void resume(void)
 bool screen_open(struct display *display, FILE *terminal, bool mouse, struct error *error)
 {
     const char *name = getenv("TERM"), *no_colour = getenv("NO_COLOR");
+    int found;
 
-    display->screen = newterm(NULL, terminal, terminal);
-    if (!display->screen && name && *name) {
-        display->screen = newterm(FALLBACK_TERMINAL, terminal, terminal);
-        display->unknown_terminal = name;
-    }
+    if (setupterm(NULL, fileno(terminal), &found) == OK)
+        del_curterm(cur_term);
+    display->unknown_terminal = found == 0 && name && *name ? name : NULL;
+    display->screen =
+        newterm(display->unknown_terminal ? FALLBACK_TERMINAL : NULL, terminal, terminal);
     if (!display->screen || !tigetstr("cup")) {
         screen_close(display);
         return error_set(error, ERROR_USAGE,

@@ -34,7 +34,7 @@ class Simulation(RunsCase):
         gate = ("stat", *SIM, "--baseline", "base.pptop", "--fail-above", "1", "--")
         self.pptop(*gate, *workload("loop=5000000"))
         done = self.pptop(*gate, *workload("loop=5110000"), status=1)
-        self.assertRegex(done.err, r"220000 more instructions in (loop|run)\b")
+        self.assertRegex(done.err, r"220000 more instructions in (loop|run|run_step):")
         for command in (
             ("stat", "--baseline", "base.pptop", "--", "true"),
             ("compare", "base.pptop", line("loop=1")),

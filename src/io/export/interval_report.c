@@ -260,12 +260,12 @@ static void put_rows(const struct builder *builder)
             put_description(builder, row);
         else if (row_kinds[table->options.by].of_processes)
             report_positive(report, "processes", row->processes);
-        if (builder->intervals->with_cmdline)
-            report_text(report, report_name(report, "cmdline", "COMMAND"), row_cmdline(row));
         if (!for_people && !report_repeat(report, &end)) {
             put_timestamp(builder);
             report_remember(report, &end);
         }
+        if (builder->intervals->with_cmdline)
+            report_text(report, report_name(report, "cmdline", "COMMAND"), row_cmdline(row));
     }
     report_end_row(report);
     buffer_free(&start.bytes);
