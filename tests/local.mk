@@ -27,6 +27,20 @@ tests_workloads_marked_LDFLAGS = -Wl,-z,now -Wl,-rpath,'$$ORIGIN/.libs:$$ORIGIN/
 tests_workloads_marked_LDADD = .libs/libpptop.so
 tests_workloads_marked_DEPENDENCIES = libpptop.la
 
+# The programs of the manual's examples.
+check_PROGRAMS += tests/workloads/bank tests/workloads/unique tests/workloads/markers
+tests_workloads_bank_SOURCES = examples/bank.c
+tests_workloads_bank_CFLAGS = $(WORKLOAD_CFLAGS)
+tests_workloads_bank_LDADD =
+tests_workloads_unique_SOURCES = examples/unique.c
+tests_workloads_unique_CFLAGS = $(WORKLOAD_CFLAGS)
+tests_workloads_unique_LDADD =
+tests_workloads_markers_SOURCES = examples/markers.c
+tests_workloads_markers_CFLAGS = $(tests_workloads_marked_CFLAGS)
+tests_workloads_markers_LDFLAGS = $(tests_workloads_marked_LDFLAGS)
+tests_workloads_markers_LDADD = .libs/libpptop.so
+tests_workloads_markers_DEPENDENCIES = libpptop.la
+
 # Known stacks, built as distributions build, whatever CFLAGS are.
 check_SCRIPTS = tests/workloads/stacks
 CLEANFILES += tests/workloads/stacks
@@ -59,7 +73,7 @@ include tests/mock-pmu/local.mk
 include tests/unit/local.mk
 
 EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \
-	tests/harness.py tests/lab_harness.py tests/run.py tests/runs_harness.py \
+	tests/harness.py tests/lab_harness.py tests/manual.py tests/run.py tests/runs_harness.py \
 	tests/ui/golden tests/ui/scripted.h tests/ui/test_dashboard.py tests/ui/test_golden.py \
 	tests/ui/test_causes.py tests/ui/test_screen_outputs.py \
 	tests/ui/test_viewer.py tests/ui/tmux_harness.py tests/unit/testing.h \
