@@ -184,6 +184,28 @@ class CommandLines(Case):
         self.assertEqual(lines, [f"/bin/echo {n}" for n in (1, 2, 3)])
 
 
+class Roles(Case):
+    def test_a_servers_processes_fold_by_role_and_no_title_is_written(self):
+        titles = ["postgres: checkpointer", *(f"postgres: SECRET{n} db [local] idle" for n in "12")]
+        pids = []
+        for title in [*titles, "postgres -D SECRET"]:
+            command = workload("name=postgres say=ready park")
+            target = self.start(["bash", "-c", 'exec -a "$0" "$@"', title, *command])
+            target.stdout.readline()
+            pids.append(target.pid)
+        options = ["-b", "--by", "pool", "--format", "csv"]
+        live = self.pptop(*options, "-I", "10", "-n", "1", "-p", *pids).out
+        self.pptop("-I", "10", "-n", "1", "--record", "r", "-b", "-p", *pids)
+        for text in (live, self.pptop("replay", *options, "r").out):
+            self.assertEqual(
+                {row["name"]: row["members"] for row in of_kind(parse_csv(text), "pool")},
+                {"postgres: checkpointer": "1", "postgres: client backend": "2", "postgres": "1"},
+            )
+        self.assertNotIn("SECRET", live + (self.folder / "r").read_text())
+        summary = self.pptop("replay", "--summary", "--by", "pool", "r").out
+        self.assertIn("postgres: client backend ×2", summary)
+
+
 class Programs(Case):
     BUILD = "repeat=6 [ forks=3 [ name=cc1 touch=200 ] forks=1 [ name=as touch=100 ] join ]"
 

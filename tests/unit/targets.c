@@ -1,5 +1,6 @@
 /* Cgroup paths, units and containers; and the rows of pools, programs and cgroups. */
 #include "collect/targets/cgroup_choice.h"
+#include "collect/targets/process_role.h"
 #include "core/memory.h"
 #include "core/rows/model_copy.h"
 #include "core/rows/table.h"
@@ -141,6 +142,26 @@ TEST(names_that_the_kernel_cut_join_their_pool)
     assert_apart("stage-1-in", "stage-1-inspect");
 }
 
+TEST(a_title_tells_a_role)
+{
+    const char *const cases[][2] = {
+        {"nginx: master process /usr/sbin/nginx -g daemon on;", "nginx: master"},
+        {"nginx: worker process is shutting down", "nginx: worker"},
+        {"postgres: checkpointer", "postgres: checkpointer"},
+        {"postgres: 15/main: walwriter", "postgres: walwriter"},
+        {"postgres: ann shop [local] idle in transaction", "postgres: client backend"},
+        {"postgres: 15/main: logger shop ::1(40312) SELECT", "postgres: client backend"},
+        {"postgres: walsender ann 127.0.0.1(40312) streaming 0/3000148", "postgres: walsender"},
+        {"postgres: autovacuum worker logger", "postgres: autovacuum worker"},
+        {"postgres: parallel worker for PID 71", "postgres: parallel worker"},
+        {"postgres: an extension's worker", ""},
+        {"/usr/bin/postgres -D /srv/checkpointer", ""},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(process_role(cases[i][0]), cases[i][1]);
+}
+
 TEST(programs_and_cgroups_keep_their_counts_in_bounded_memory)
 {
     enum { PROCESSES = 3 * MODEL_EXITED_MAX, EACH = 64 };
@@ -188,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_unit_is_found_with_or_without_its_ending),
         cmocka_unit_test(a_path_is_taken_as_people_type_it),
         cmocka_unit_test(names_that_the_kernel_cut_join_their_pool),
+        cmocka_unit_test(a_title_tells_a_role),
         cmocka_unit_test(programs_and_cgroups_keep_their_counts_in_bounded_memory),
     };
 

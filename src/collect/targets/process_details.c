@@ -1,6 +1,7 @@
 #include "collect/targets/process_details.h"
 
 #include "collect/targets/cgroup_paths.h"
+#include "collect/targets/process_role.h"
 #include "core/key_map.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -49,14 +50,23 @@ static void put(struct process_details *details, struct thread *thread, enum det
     known->same = 0;
 }
 
+static bool wants_role(const struct process_details *details, const struct thread *thread)
+{
+    return details->wanted[DETAIL_ROLE] && process_may_have_role(thread_info(thread)->name);
+}
+
 /* An exiting process has no command line, and keeps the one that it had. */
 static void read_cmdline(struct process_details *details, struct thread *thread)
 {
     char text[DETAIL_TEXT_MAX];
+    bool has_role = wants_role(details, thread);
 
-    if (details->wanted[DETAIL_CMDLINE] &&
-        process_read_cmdline(thread_info(thread)->pid, text, sizeof text) && *text)
+    if (!(details->wanted[DETAIL_CMDLINE] || has_role) ||
+        !process_read_cmdline(thread_info(thread)->pid, text, sizeof text) || !*text)
+        return;
+    if (details->wanted[DETAIL_CMDLINE])
         put(details, thread, DETAIL_CMDLINE, text);
+    put(details, thread, DETAIL_ROLE, has_role ? process_role(text) : "");
 }
 
 static void read_cgroup(struct process_details *details, struct thread *thread)
@@ -94,8 +104,10 @@ static void on_executed(void *context, struct thread *thread)
     struct process_details *details = context;
     struct known *known = thread_data(thread, &details->listener);
 
-    if (++known->unread_execs > 0)
+    if (++known->unread_execs > 0) {
         put(details, thread, DETAIL_CMDLINE, "");
+        put(details, thread, DETAIL_ROLE, "");
+    }
     read_cmdline(details, thread);
     known->read_ns = 0;
     on_ran(details, thread);
@@ -143,7 +155,8 @@ void process_details_follow(struct process_details *details, struct thread_table
                                                  .loaded = on_loaded,
                                                  .ran = on_ran,
                                                  .report = on_report};
-    if (details->wanted[DETAIL_CMDLINE] || details->wanted[DETAIL_CGROUP])
+    if (details->wanted[DETAIL_CMDLINE] || details->wanted[DETAIL_CGROUP] ||
+        details->wanted[DETAIL_ROLE])
         thread_table_listen(table, &details->listener);
 }
 

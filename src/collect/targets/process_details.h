@@ -1,4 +1,4 @@
-/* Puts the processes' command lines and cgroups in the frames, and again when they change. */
+/* Puts the processes' command lines, cgroups and roles in frames, and again when they change. */
 #ifndef PPTOP_COLLECT_TARGETS_PROCESS_DETAILS_H
 #define PPTOP_COLLECT_TARGETS_PROCESS_DETAILS_H
 

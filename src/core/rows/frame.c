@@ -8,7 +8,7 @@
 
 const char *const task_kind_names[] = {"thread", "unattributed", "region", "gc", NULL};
 const char *const spread_names[] = {"first", "min", "best", "median", "max", NULL};
-const char *const detail_names[] = {"cmdline", "cgroup", NULL};
+const char *const detail_names[] = {"cmdline", "cgroup", "role", NULL};
 
 static void clear_details(struct frame *frame)
 {

@@ -74,13 +74,13 @@ struct resident {
     uint64_t bytes;
 };
 
-enum detail_kind { DETAIL_CMDLINE, DETAIL_CGROUP, DETAILS };
+enum detail_kind { DETAIL_CMDLINE, DETAIL_CGROUP, DETAIL_ROLE, DETAILS };
 enum { DETAIL_TEXT_MAX = 4096 };
 
-/* "cmdline", "cgroup"; ends with NULL. */
+/* "cmdline", "cgroup", "role"; ends with NULL. */
 extern const char *const detail_names[];
 
-/* A process's command line or cgroup has become known, or has changed. */
+/* A process's command line, cgroup or role has become known, or has changed. */
 struct process_detail {
     uint64_t task; /* one of its threads */
     enum detail_kind detail;

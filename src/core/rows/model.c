@@ -211,6 +211,7 @@ static void rename_thread(struct model *model, struct task *task)
     struct thread_group *old = task->pool;
 
     task->name_version++;
+    task->has_role = false;
     task->pool = group_join_pool(&model->groups, task->info.name);
     if (!task->exit_order)
         group_count_in(task->pool, 1, task->first_interval);

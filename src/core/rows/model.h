@@ -19,6 +19,7 @@ struct task {
     size_t members;                         /* the threads that it stands for */
     uint32_t name_version; /* rises whenever a thread is renamed; 0 for other tasks */
     uint32_t processes;    /* how many of those are a process's first thread */
+    bool has_role;         /* its pool is that of its process's role, not of its name */
     struct task_info info;
     struct thread_group *pool,
         *process;      /* NULL unless it is a thread; a folded task's group is its pool */
@@ -102,7 +103,7 @@ bool model_fill_frame(const struct model *model, const struct frame *frame, stru
 void model_keep_filled(struct model *model, const struct frame *frame, const struct frame *filled,
                        struct interval *interval);
 
-/* For model_apply, in model_details.c: gives processes their command lines and cgroups. */
+/* For model_apply, in model_details.c: gives processes their command lines, cgroups and roles. */
 void model_take_details(struct model *model, const struct frame *frame,
                         const struct interval *interval);
 

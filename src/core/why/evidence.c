@@ -54,6 +54,7 @@ static void add_thread(struct evidence *evidence, const struct row *row, const s
         thread->members += thread->info.id && task->info.id > thread->info.id;
         thread->info = task->info;
         thread->pool = task->pool ? task->pool->id : 0;
+        thread->has_role = task->has_role;
         text_copy(thread->pool_name, sizeof thread->pool_name,
                   task->pool ? task->pool->name : "unattributed");
     }

@@ -12,6 +12,7 @@ struct thread_evidence {
     struct task_info info;
     uint64_t pool; /* its id */
     char pool_name[TASK_NAME_MAX];
+    bool has_role;        /* the pool's name tells more than its own */
     size_t members;       /* 1, unless the entry is shared */
     double life_ns;       /* within the intervals */
     struct value *values; /* by event; NULL if it has none */

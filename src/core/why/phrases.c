@@ -56,7 +56,7 @@ struct tally phrase_pools(const struct candidate *candidate)
         const struct portion *portion = &candidate->portions.items[i];
         const struct thread_evidence *thread = portion->thread->evidence;
         bool is_alone = candidate->members.count == 1 && thread->members == 1 && thread->pool;
-        const char *name = is_alone ? thread->info.name : thread->pool_name;
+        const char *name = is_alone && !thread->has_role ? thread->info.name : thread->pool_name;
         tally_add(&pools, *name ? name : "(no name)", portion->ns,
                   portion->thread == previous ? 0 : thread->members);
         previous = portion->thread;

@@ -129,8 +129,11 @@ static void put_text(struct report *report, const struct row_stats *stats)
         report_row(report);
         report_positive(report, "PID", line->row.pid);
         report_positive(report, "TID", line->row.tid);
-        report_textf(report, "NAME", "%s%s", line->row.kind == ROW_REGION ? "region " : "",
-                     line->row.name);
+        if (line->row.kind == ROW_POOL && line->row.members > 1)
+            report_textf(report, "NAME", "%s ×%zu", line->row.name, line->row.members);
+        else
+            report_textf(report, "NAME", "%s%s", line->row.kind == ROW_REGION ? "region " : "",
+                         line->row.name);
         put_totals(report, stats->columns, line);
         put_last_cells(report, stats, line);
     }
