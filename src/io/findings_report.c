@@ -12,6 +12,24 @@ static const struct task_info *first_process(const struct evidence *evidence)
     return &none;
 }
 
+/* Whether a process with another name descends from none of those before it, as under -a. */
+static bool has_other_programs(const struct evidence *evidence, const struct task_info *first)
+{
+    struct key_map pids = {0};
+    bool found = false;
+
+    for (size_t i = 0; i < evidence->threads.count && !found; i++) {
+        const struct task_info *info = &evidence->threads.items[i].info;
+        if (info->kind != TASK_THREAD)
+            continue;
+        found = info->tid == info->pid && strcmp(info->name, first->name) != 0 &&
+                info->pid != first->pid && !key_map_get(&pids, (uint64_t)info->ppid);
+        key_map_set(&pids, (uint64_t)info->pid, 1);
+    }
+    key_map_free(&pids);
+    return found;
+}
+
 /* Where the locale lacks them, "≈" becomes "~" and "×" becomes "x". */
 static const char *for_locale(struct buffer *out, const char *text)
 {
@@ -38,7 +56,8 @@ static void write_title(struct report *report, const struct findings *findings,
     const struct task_info *first = first_process(evidence);
     struct buffer title = {0};
 
-    buffer_format(&title, "%s %d, watched for %.1f s: %zu thread%s", first->name, first->pid,
+    buffer_format(&title, "%s %d%s, watched for %.1f s: %zu thread%s", first->name, first->pid,
+                  has_other_programs(evidence, first) ? " and others" : "",
                   evidence->length_ns / 1e9, findings->threads, plural(findings->threads));
     if (findings->processes > 1)
         buffer_format(&title, " in %zu processes", findings->processes);

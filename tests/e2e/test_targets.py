@@ -109,6 +109,12 @@ class InNamespace(Case):
                     self.pptop(command, *options, before=self.inside)
                     self.assertIn(",service\n", (self.folder / "r").read_text())
 
+    def test_why_does_not_take_unrelated_programs_for_the_first(self):
+        self.target("name=service forks=1 [ name=child say=ready park ] park", self.inside)
+        for target, title in (("-a", r"sleep 1 and others,"), ("--name=serv", r"service \d+,")):
+            out = self.pptop("why", "--timeout", "20", target, before=self.inside).out
+            self.assertRegex(out, title)
+
     def test_errors_say_what_is_near(self):
         self.target("name=service say=ready park", self.inside)
         for options, text in {

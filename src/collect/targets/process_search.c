@@ -181,7 +181,7 @@ static bool check_found(const struct process_search *search, bool is_all, struct
         denied += search->processes->items[i]->role == PROCESS_DENIED;
     if (denied > 0 && threads == 0 && !is_all)
         return error_set(error, ERROR_SYSTEM,
-                         "this user may not watch %s; run pptop as their owner, or with sudo",
+                         "this user may not watch %s; run pptop as the owner, or with sudo",
                          denied == 1 ? "the process that matches" : "the processes that match");
     if (denied > 0)
         notices_add(notices,
