@@ -13,7 +13,7 @@ libprogram_a_SOURCES += \
 	src/cli/bench/simulated_run.c src/cli/bench/simulated_run.h \
 	src/cli/bench/window.c src/cli/bench/window.h \
 	src/cli/bench/words.c src/cli/bench/words.h \
-	src/cli/commands/commands.h \
+	src/cli/commands/commands.c src/cli/commands/commands.h \
 	src/cli/commands/compare.c \
 	src/cli/commands/doctor.c \
 	src/cli/commands/fit.c \
@@ -24,11 +24,16 @@ libprogram_a_SOURCES += \
 	src/cli/commands/replay.c \
 	src/cli/commands/stat.c \
 	src/cli/commands/why.c \
+	src/cli/complete.c \
 	src/cli/doctor/doctor_checks.c src/cli/doctor/doctor_checks.h \
 	src/cli/doctor/known_loops.c src/cli/doctor/known_loops.h \
 	src/cli/doctor/self_test.c src/cli/doctor/self_test.h \
 	src/cli/event_patterns.c src/cli/event_patterns.h \
+	src/cli/help.c src/cli/help.h \
 	src/cli/messages.c src/cli/messages.h \
+	src/cli/option_errors.c src/cli/option_errors.h \
+	src/cli/option_table.c src/cli/option_table.h \
+	src/cli/option_values.c src/cli/option_values.h \
 	src/cli/options.c src/cli/options.h \
 	src/cli/print.h \
 	src/cli/replay/replay_input.c src/cli/replay/replay_input.h \
@@ -46,6 +51,7 @@ libprogram_a_SOURCES += \
 	src/cli/session/attach.c src/cli/session/attach.h \
 	src/cli/session/listener.c src/cli/session/listener.h \
 	src/cli/session/loop.c src/cli/session/loop.h \
+	src/cli/session/output_options.c src/cli/session/output_options.h \
 	src/cli/session/outputs.c src/cli/session/outputs.h \
 	src/cli/session/session.c src/cli/session/session.h \
 	src/cli/session/setup.c \

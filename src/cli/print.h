@@ -2,6 +2,7 @@
 #ifndef PPTOP_CLI_PRINT_H
 #define PPTOP_CLI_PRINT_H
 
+#include "cli/messages.h"
 #include "io/sink.h"
 
 #include <errno.h>
@@ -16,6 +17,16 @@ static inline bool print_text(struct buffer *text, struct error *error)
     bool ok = sink_write(&sink, text, error) || error->code == EPIPE;
     sink_close(&sink);
     return ok;
+}
+
+/* Returns the exit status. */
+static inline int print_and_free(struct buffer *text)
+{
+    struct error error;
+    int status = print_text(text, &error) ? 0 : print_error(&error);
+
+    buffer_free(text);
+    return status;
 }
 
 #endif

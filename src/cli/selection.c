@@ -12,8 +12,9 @@
 
 static bool take_backend(void *field, const char *value, struct error *error)
 {
-    int choice = option_choose(value, backend_choices, error);
+    int choice = option_choose(value, backend_choices);
 
+    (void)error;
     *(enum backend_choice *)field = (enum backend_choice)choice;
     return choice >= 0;
 }
@@ -21,18 +22,40 @@ static bool take_backend(void *field, const char *value, struct error *error)
 #define FIELD(name) offsetof(struct selection, name)
 
 const struct option_spec column_options[] = {
-    {'e', "events", "LIST", option_append, FIELD(events), "events and {groups}; repeatable"},
-    {'M', "metric", "NAME[=FORMULA]", option_append, FIELD(metric_options),
-     "a derived value; repeatable"},
-    {0, "view", "NAME", option_string, FIELD(view_name), "a named set of columns"},
-    {0, "config", "FILE", option_string, FIELD(config), "metrics and views of your own"},
+    {'e', "events", "EVENTS", option_append, FIELD(events),
+     .help = "count these events; 'pptop list' has their names", .is_common = true},
+    {'M', "metric", "METRIC[=FORMULA]", option_append, FIELD(metric_options),
+     .help = "add a built-in metric such as ipc, or define one; repeatable"},
+    {0, "view", "VIEW", option_string, FIELD(view_name),
+     .help = "use a named set of columns: 'pptop list views'"},
+    {0, "config", "FILE", option_string, FIELD(config),
+     .help = "read metrics and views of your own from FILE"},
     {0},
 };
 
-#define LIST_WORD(constant, word) ", " #word
+static void list_run_backends(struct option_list *names)
+{
+    option_list_add_all(names, backend_choices);
+}
+
+/* The simulator counts only whole runs. */
+static void list_backends(struct option_list *names)
+{
+    for (size_t i = 0; backend_choices[i]; i++)
+        if (i != BACKEND_SIM)
+            names->items[names->count++] = backend_choices[i];
+}
 
 const struct option_spec backend_options[] = {
-    {0, "backend", "NAME", take_backend, FIELD(backend), "auto (default)" EACH_SOURCE(LIST_WORD)},
+    {0, "backend", "BACKEND", take_backend, FIELD(backend), .help = "count with %s; default auto",
+     .choices = list_backends},
+    {0},
+};
+
+const struct option_spec run_backend_options[] = {
+    {0, "backend", "BACKEND", take_backend, FIELD(backend),
+     .help = "count with %s; default auto; sim simulates a processor with Valgrind",
+     .choices = list_run_backends},
     {0},
 };
 

@@ -26,8 +26,8 @@ struct selection {
     struct columns *columns;
 };
 
-/* -e, -M, --view and --config; and --backend. Both take a `struct selection`. */
-extern const struct option_spec column_options[], backend_options[];
+/* All take a `struct selection`: -e, -M, --view and --config; --backend; and --backend with sim. */
+extern const struct option_spec column_options[], backend_options[], run_backend_options[];
 
 /* Loads the catalog, defines the -M formulas and finds the view. */
 bool selection_load(struct selection *selection, struct error *error);

@@ -29,7 +29,7 @@ class Streams(Case):
         self.assertIn(
             "B  2 runs of true", self.pptop("compare", "true", "--ru", "2", "--s", "true").out
         )
-        self.assertIn("unknown option --re", self.pptop("stat", "--re", "true", status=2).err)
+        self.assertIn("--re is ambiguous", self.pptop("stat", "--re", "true", status=2).err)
 
     def test_a_pipe_implies_batch(self):
         target = self.target("name=parked say=ready wait")

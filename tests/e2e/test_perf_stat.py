@@ -161,7 +161,7 @@ class KnownCounts(Case):
 
     def test_mistakes_name_their_remedy(self):
         for options, remedy in {
-            "-x, -j": "either -x or -j",
+            "-x, -j": "different formats",
             "-D -1": "add --control",
             "--control fifo:missing": "mkfifo",
             "--control fd:77": "no open pipe",

@@ -72,7 +72,7 @@ static void print_exit(const char *path)
 
 int main(int argc, char **argv)
 {
-    if (argc < 4 || !setlocale(LC_CTYPE, "") || !format_parse(argv[2], &report.format, &error))
+    if (argc < 4 || !setlocale(LC_CTYPE, "") || !(report.format = format_find(argv[2])))
         return 2;
     report.notices = &notices;
     if (strcmp(argv[1], "exit") == 0)

@@ -24,15 +24,15 @@ static bool take_percent(void *field, const char *value, struct error *error)
 
 const struct option_spec baseline_options[] = {
     {0, "baseline", "FILE", option_string, FIELD(path),
-     "compare with a recording; exit 1 if degraded"},
+     .help = "compare with a recording; exit with 1 if degraded"},
     {0, "gate", "MEASURES", option_append, FIELD(measures),
-     "default: -e's, else instructions, else CPU time"},
+     .help = "judge these measures; by default those of -e, else instructions, else CPU time"},
     {0, "fail-above", "PCT", take_percent, FIELD(gate.thresholds.degraded),
-     "worse by more is degraded; default 20"},
+     .help = "fail if worse by more than PCT; default 20"},
     {0, "warn-above", "PCT", take_percent, FIELD(gate.thresholds.warning),
-     "worse by more is a warning; default 5"},
+     .help = "warn if worse by more than PCT; default 5"},
     {0, "improved-above", "PCT", take_percent, FIELD(gate.thresholds.improved),
-     "better by more is improved; default 5"},
+     .help = "report a gain of more than PCT; default 5"},
     {0},
 };
 

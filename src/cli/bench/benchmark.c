@@ -52,7 +52,8 @@ static bool take_param(void *field, const char *value, struct error *error)
             "'%.200s' is not KEY=VALUE with a key of up to %d bytes, such as threads=4", value,
             PARAM_KEY_MAX);
     if (about->param_count == PARAMS_MAX)
-        return error_set(error, ERROR_USAGE, "given more than %d times", PARAMS_MAX);
+        return error_set(error, ERROR_USAGE, "it is given more than %d times; give fewer",
+                         PARAMS_MAX);
     text_copy(key, length + 1, value);
     provenance_add_param(about, text_trim(key), value + length + 1);
     return true;
@@ -61,29 +62,33 @@ static bool take_param(void *field, const char *value, struct error *error)
 #define FIELD(name) offsetof(struct benchmark, name)
 
 const struct option_spec run_options[] = {
-    {'r', "runs", "N", benchmark_take_runs, FIELD(runs), "measure N times"},
-    {'w', "warmup", "N", take_warmups, FIELD(warmups), "after N runs that do not count"},
+    {'r', "runs", "N", benchmark_take_runs, FIELD(runs), .help = "measure N times"},
+    {'w', "warmup", "N", take_warmups, FIELD(warmups), .help = "first do N runs that do not count"},
     {0, "prepare", "CMD", option_append, FIELD(hooks[HOOK_PREPARE]),
-     "a shell command before each run; or one per command"},
+     .help = "run this shell command before each run"},
     {'i', "ignore-failure", NULL, option_flag, FIELD(ignore_failure),
-     "go on after a run that fails, and count it"},
+     .help = "go on after a run that fails, and count it"},
     {0, "timeout", "TIME", option_duration, FIELD(session.target.timeout_ns),
-     "end each run after 250 (ms), 250ms or 2s"},
+     .help = "end each run after TIME: 250ms, 10s, 2m"},
     {0, "multipass", NULL, option_flag, FIELD(multipass),
-     "run once for each set of events that fits the PMU"},
+     .help = "repeat the run for each set of events that fits the counters, so that none is "
+             "multiplexed"},
     {0, "per-thread", NULL, option_flag, FIELD(session.target.follow.per_thread),
-     "also report threads and pools"},
+     .help = "also report each thread and pool"},
     {0},
 };
 
 const struct option_spec show_output_options[] = {
-    {0, "show-output", NULL, option_flag, FIELD(show_output), "do not discard it"},
+    {0, "show-output", NULL, option_flag, FIELD(show_output),
+     .help = "show the command's output, which is otherwise discarded"},
     {0},
 };
 
 const struct option_spec label_options[] = {
-    {0, "label", "TEXT", take_label, FIELD(about.label), "a name for this measurement"},
-    {0, "param", "KEY=VALUE", take_param, FIELD(about), "a setting to note with it; repeatable"},
+    {0, "label", "TEXT", take_label, FIELD(about.label),
+     .help = "name this measurement in reports and recordings"},
+    {0, "param", "KEY=VALUE", take_param, FIELD(about),
+     .help = "note a setting with the measurement; repeatable"},
     {0},
 };
 

@@ -1,5 +1,7 @@
 #include "cli/bench/compare_options.h"
 
+#include "cli/commands/commands.h"
+#include "cli/help.h"
 #include "core/text.h"
 #include "io/bench/conclusion_text.h"
 
@@ -18,49 +20,31 @@ static const struct refused_option refused[] = {
     {0},
 };
 
-static const struct usage usage = {
-    .command = "pptop compare",
-    .before =
-        "Usage: pptop compare [options] 'CMD A' ['CMD B'...]\n"
-        "       pptop compare [options] A.pptop B.pptop...\n"
-        "\n"
-        "Runs the commands in shuffled turns after a warm-up, until it can tell whether each\n"
-        "is faster or slower than the first, or the time is up. A recording may take the\n"
-        "place of any command. It takes hyperfine's options, except that -M is --max-runs\n"
-        "and --output is --stdout here.\n",
-    .after = "Examples:\n"
-             "  pptop compare 'gzip -1 -c big.tar' 'gzip -6 -c big.tar'\n"
-             "  pptop compare -r 30 -e instructions,page-faults ./old ./new\n"
-             "  pptop compare -P jobs 1 8 -p 'make clean' --export-json make.json 'make -j{jobs}'\n"
-             "  pptop compare -o change.csv before.pptop after.pptop\n",
-    .refused = refused,
-};
-
-/* What the options' functions get. */
-struct settings {
-    struct compare_options *options;
-    struct benchmark *bench;
-};
-
 static bool take_shell(void *field, const char *value, struct error *error)
 {
-    const struct settings *settings = field;
+    struct compare_settings *settings = field;
     struct words words = {0};
 
-    settings->options->no_shell = !value || strcmp(value, "none") == 0;
-    settings->bench->shell = settings->options->no_shell     ? NULL
-                             : strcmp(value, "default") == 0 ? "/bin/sh"
-                                                             : value;
+    settings->options.no_shell = !value || strcmp(value, "none") == 0;
+    settings->bench.shell = settings->options.no_shell      ? NULL
+                            : strcmp(value, "default") == 0 ? "/bin/sh"
+                                                            : value;
     bool ok = !value || (words_split_plain(&words, value) && words.count > 0);
     words_free(&words);
     return ok ||
            error_set(error, ERROR_USAGE,
-                     "'%.200s' is no command; write bash, 'bash --norc', default or none", value);
+                     "'%.200s' is not a shell command; write bash, 'bash --norc', default or none",
+                     value);
 }
 
 static bool take_input(void *field, const char *value, struct error *error)
 {
     return option_string(field, strcmp(value, "null") == 0 ? "/dev/null" : value, error);
+}
+
+static void list_destinations(struct option_list *names)
+{
+    option_list_add_all(names, (const char *const[]){"null", "pipe", "inherit", NULL});
 }
 
 static bool take_stdout(void *field, const char *value, struct error *error)
@@ -74,23 +58,37 @@ static bool take_stdout(void *field, const char *value, struct error *error)
            option_string(&bench->output_path, value, error);
 }
 
+static const char *const styles[] = {"none", "basic", "color", "auto", "full", "nocolor", NULL};
+
+static void list_styles(struct option_list *names)
+{
+    option_list_add_all(names, styles);
+}
+
 static bool take_style(void *field, const char *value, struct error *error)
 {
     enum { NONE, BASIC, COLOR };
-    static const char *const names[] = {"none", "basic", "color", "auto", "full", "nocolor", NULL};
-    const struct settings *settings = field;
-    int style = option_choose(value, names, error);
+    struct compare_settings *settings = field;
+    int style = option_choose(value, styles);
 
-    settings->options->hides_report = style == NONE;
-    settings->bench->hides_progress = style <= COLOR;
+    (void)error;
+    settings->options.hides_report = style == NONE;
+    settings->bench.hides_progress = style <= COLOR;
     return style >= 0;
+}
+
+static const char *const units[] = {"microsecond", "millisecond", "second", NULL};
+
+static void list_units(struct option_list *names)
+{
+    option_list_add_all(names, units);
 }
 
 static bool take_unit(void *field, const char *value, struct error *error)
 {
-    static const char *const names[] = {"microsecond", "millisecond", "second", NULL};
-    int choice = option_choose(value, names, error);
+    int choice = option_choose(value, units);
 
+    (void)error;
     *(enum time_unit *)field = (enum time_unit)(TIME_UNIT_US + choice);
     return choice >= 0;
 }
@@ -100,38 +98,46 @@ static bool take_unit(void *field, const char *value, struct error *error)
 
 static const struct option_spec limit_options[] = {
     {'m', "min-runs", "N", benchmark_take_runs, FIELD(min_runs),
-     "without -r: at least N; default 10"},
-    {0, "max-runs", "N", benchmark_take_runs, FIELD(max_runs), "and at most N"},
+     .help = "without -r, run at least N times; default 10"},
+    {0, "max-runs", "N", benchmark_take_runs, FIELD(max_runs),
+     .help = "without -r, run at most N times"},
     {0, "time-budget", "TIME", option_duration, FIELD(budget_ns),
-     "and no more once TIME is up; default 5s a command"},
+     .help = "without -r, stop after TIME; default 5s for each command"},
     {0},
 };
 
 static const struct option_spec hook_specs[] = {
-    {'p', "pre", "CMD", option_append, BENCH(hooks[HOOK_PREPARE]), NULL},
+    {'p', "pre", "CMD", option_append, BENCH(hooks[HOOK_PREPARE]), .help = "the same as --prepare"},
     {'C', "conclude", "CMD", option_append, BENCH(hooks[HOOK_CONCLUDE]),
-     "a shell command after each run"},
+     .help = "run this shell command after each run"},
     {'s', "setup", "CMD", option_append, BENCH(hooks[HOOK_SETUP]),
-     "one before all runs of a command; they then take no turns"},
-    {'c', "cleanup", "CMD", option_append, BENCH(hooks[HOOK_CLEANUP]), "one after them"},
+     .help = "run this shell command before a command's first run; the commands then do not take "
+             "turns"},
+    {'c', "cleanup", "CMD", option_append, BENCH(hooks[HOOK_CLEANUP]),
+     .help = "run this shell command after a command's last run"},
     {0},
 };
 
 static const struct option_spec name_options[] = {
     {'n', "command-name", "NAME", option_append, FIELD(names),
-     "the next command's name in reports"},
+     .help = "name a command in reports; give it once for each"},
     {0},
 };
 
 static const struct option_spec shell_options[] = {
-    {'S', "shell", "SHELL", take_shell, 0, "default: /bin/sh if any command needs one"},
-    {'N', "no-shell", NULL, take_shell, 0, "run them directly, and expand nothing"},
+    {'S', "shell", "SHELL", take_shell, 0,
+     .help =
+         "run the commands in SHELL; by default in /bin/sh, and only if one of them needs a shell"},
+    {'N', "no-shell", NULL, take_shell, 0, .help = "run the commands directly, and expand nothing"},
     {0},
 };
 
 static const struct option_spec stream_options[] = {
-    {0, "input", "FILE", take_input, BENCH(input_path), "each run reads that file, or null"},
-    {0, "stdout", "WHERE", take_stdout, 0, "null (the default), pipe, inherit or a file"},
+    {0, "input", "FILE", take_input, BENCH(input_path),
+     .help = "give each run FILE as its standard input"},
+    {0, "stdout", "WHERE", take_stdout, 0,
+     .help = "send the commands' output to a file, or to %s; default null",
+     .choices = list_destinations},
     {0},
 };
 
@@ -139,21 +145,71 @@ static const struct option_spec stream_options[] = {
 
 static const struct option_spec export_options[] = {
     {0, "export-json", "FILE", option_string, EXPORT(HYPERFINE_JSON),
-     "also write hyperfine's JSON"},
-    {0, "export-csv", "FILE", option_string, EXPORT(HYPERFINE_CSV), "its CSV"},
-    {0, "export-markdown", "FILE", option_string, EXPORT(HYPERFINE_MARKDOWN), "its Markdown table"},
+     .help = "also write the times as hyperfine's JSON"},
+    {0, "export-csv", "FILE", option_string, EXPORT(HYPERFINE_CSV),
+     .help = "also write the times as hyperfine's CSV"},
+    {0, "export-markdown", "FILE", option_string, EXPORT(HYPERFINE_MARKDOWN),
+     .help = "also write the times as hyperfine's Markdown table"},
     {0},
 };
 
 static const struct option_spec unit_options[] = {
-    {'u', "time-unit", "UNIT", take_unit, FIELD(unit),
-     "of that table: microsecond, millisecond or second"},
+    {'u', "time-unit", "UNIT", take_unit, FIELD(unit), .help = "the unit of --export-markdown: %s",
+     .choices = list_units},
     {0},
 };
 
 static const struct option_spec style_options[] = {
-    {0, "style", "TYPE", take_style, 0, "basic shows no progress, and none no report either"},
+    {0, "style", "TYPE", take_style, 0,
+     .help = "%s; basic and color hide the progress, and none also the report",
+     .choices = list_styles},
     {0},
+};
+
+#define GROUP(name) offsetof(struct compare_settings, name)
+
+static const struct option_group groups[] = {
+    {"Runs", run_options, GROUP(bench)},
+    {NULL, limit_options, GROUP(options)},
+    {NULL, hook_specs, GROUP(bench)},
+    {"The commands", name_options, GROUP(options)},
+    {NULL, shell_options, 0},
+    {NULL, parameter_options, GROUP(options.grid)},
+    {"Their input and output", stream_options, GROUP(bench)},
+    {NULL, show_output_options, GROUP(bench)},
+    {"How to follow them", follow_options, GROUP(bench.session.target)},
+    {"Measures", column_options, GROUP(bench.selection)},
+    {NULL, run_backend_options, GROUP(bench.selection)},
+    {"The report", report_output_options, GROUP(bench.session.outputs)},
+    {NULL, report_format_options, GROUP(bench.session.outputs)},
+    {NULL, export_options, GROUP(bench)},
+    {NULL, unit_options, GROUP(options)},
+    {NULL, style_options, 0},
+    {NULL, label_options, GROUP(bench)},
+    {"Other", help_options, 0},
+    {0},
+};
+
+const struct usage compare_usage = {
+    .command = "pptop compare",
+    .before = "Usage: pptop compare [options] 'CMD A' ['CMD B'...]\n"
+              "       pptop compare [options] A.pptop B.pptop...\n"
+              "\n"
+              "Runs the commands in shuffled turns after a warm-up, until it can tell whether\n"
+              "each is faster or slower than the first, or the time is up. A recording can\n"
+              "replace any command. It takes hyperfine's options, except that hyperfine's -M\n"
+              "is --max-runs here, and its --output is --stdout.\n",
+    .after = "Examples:\n"
+             "  pptop compare 'gzip -1 -c big.tar' 'gzip -6 -c big.tar'\n"
+             "  pptop compare -r 30 -e instructions,page-faults ./old ./new\n"
+             "  pptop compare -P jobs 1 8 -p 'make clean' 'make -j{jobs}'\n"
+             "  pptop compare -o change.csv before.pptop after.pptop\n",
+    .refused = refused,
+    .groups = groups,
+    .first_options =
+        "alloc backend config events format help ignore-failure label metric multipass no-children "
+        "no-preload output param per-thread prepare runs show-output timeout view warmup",
+    .operand = "FILE",
 };
 
 /* Two options mean something else to hyperfine. */
@@ -222,30 +278,12 @@ static bool set_exports(const struct compare_options *options, struct benchmark 
     return true;
 }
 
-bool compare_options_parse(struct compare_options *options, struct benchmark *bench, int argc,
-                           char **argv, struct error *error)
+bool compare_options_parse(struct compare_settings *settings, int argc, char **argv,
+                           struct error *error)
 {
-    struct settings settings = {options, bench};
-    const struct option_group groups[] = {
-        {"Runs", run_options, bench},
-        {NULL, limit_options, options},
-        {NULL, hook_specs, bench},
-        {"The commands", name_options, options},
-        {NULL, shell_options, &settings},
-        {NULL, parameter_options, &options->grid},
-        {"Their input and output", stream_options, bench},
-        {NULL, show_output_options, bench},
-        {"How to follow them", follow_options, &bench->session.target},
-        {"Measures", column_options, &bench->selection},
-        {"Counting", backend_options, &bench->selection},
-        {"The report", report_output_options, &bench->session.outputs},
-        {NULL, export_options, bench},
-        {NULL, unit_options, options},
-        {NULL, style_options, &settings},
-        {NULL, label_options, bench},
-        {0},
-    };
-    int first = options_parse(argc, argv, &usage, groups);
+    struct compare_options *options = &settings->options;
+    struct benchmark *bench = &settings->bench;
+    int first = options_parse(argc, argv, &compare_usage, settings);
 
     options->operands = argv + first;
     options->operand_count = (size_t)(argc - first);
@@ -253,7 +291,8 @@ bool compare_options_parse(struct compare_options *options, struct benchmark *be
         return false;
     options->count = options->operand_count * options->grid.size;
     if (bench->show_output && (bench->pipes_output || bench->output_path))
-        return error_set(error, ERROR_USAGE, "--show-output is --stdout inherit; give only one");
+        return error_set(error, ERROR_USAGE,
+                         "--show-output conflicts with --stdout; give only one");
     return check_counts(options, bench, error) && set_exports(options, bench, error);
 }
 

@@ -18,9 +18,15 @@ struct compare_options {
     uint64_t min_runs, max_runs, budget_ns; /* 0 unless given */
 };
 
-/* Also sets what belongs to the benchmark, but for its runs. */
-bool compare_options_parse(struct compare_options *options, struct benchmark *bench, int argc,
-                           char **argv, struct error *error);
+/* Everything that the options set. */
+struct compare_settings {
+    struct compare_options options;
+    struct benchmark bench;
+};
+
+/* Sets all but the benchmark's number of runs. */
+bool compare_options_parse(struct compare_settings *settings, int argc, char **argv,
+                           struct error *error);
 /* Sets the benchmark's runs, and without -r the limits of its stop rule. */
 void compare_options_set_runs(const struct compare_options *options, struct benchmark *bench,
                               size_t commands);

@@ -9,10 +9,11 @@
 
 const struct option_spec parameter_options[] = {
     {'L', "parameter-list", "VAR LIST", option_append, FIELD(lists),
-     "put each of a,b,c in the place of {VAR}; repeatable"},
+     .help = "run with each value of LIST (a,b,c) in place of {VAR}; repeatable"},
     {'P', "parameter-scan", "VAR MIN MAX", option_append, FIELD(scans),
-     "the same for the numbers from MIN to MAX"},
-    {'D', "parameter-step-size", "STEP", option_string, FIELD(step), "in such steps; default 1"},
+     .help = "run with each number from MIN to MAX in place of {VAR}"},
+    {'D', "parameter-step-size", "STEP", option_string, FIELD(step),
+     .help = "the step of -P; default 1"},
     {0},
 };
 

@@ -28,38 +28,55 @@ static bool take_interval(void *field, const char *value, struct error *error)
 #define FIELD(name) offsetof(struct perf_settings, name)
 
 const struct option_spec perf_options[] = {
-    {'x', "field-separator", "SEP", take_separator, FIELD(separator), "write perf's fields"},
-    {'j', "json-output", NULL, option_flag, FIELD(json), "write perf's JSON"},
-    {0, "log-fd", "N", option_count, FIELD(log_fd), "write the report to that descriptor"},
+    {'x', "field-separator", "SEP", take_separator, FIELD(separator),
+     .help = "write perf's fields, separated by SEP"},
+    {'j', "json-output", NULL, option_flag, FIELD(json), .help = "write perf's JSON"},
+    {0, "log-fd", "N", option_count, FIELD(log_fd), .help = "write the report to that descriptor"},
     {'I', "interval-print", "TIME", take_interval, FIELD(interval_ns),
-     "write the counts of each interval"},
-    {0, "interval-count", "N", option_count, FIELD(interval_count), "stop after N of them"},
-    {0, "summary", NULL, option_flag, FIELD(summary), "write the totals after them"},
-    {'d', "detailed", NULL, take_detail, FIELD(detail), "add cache events; -dd and -ddd add more"},
-    {0, "all-user", NULL, option_flag, FIELD(all_user), "as if the events had :u"},
-    {0, "all-kernel", NULL, option_flag, FIELD(all_kernel), "as if they had :k"},
-    {0, "no-csv-summary", NULL, option_flag, FIELD(no_csv_summary), NULL},
-    {0, "topdown", NULL, option_flag, FIELD(topdown), NULL},
+     .help = "write the counts of each interval"},
+    {0, "interval-count", "N", option_count, FIELD(interval_count),
+     .help = "with -I, stop after N intervals"},
+    {0, "summary", NULL, option_flag, FIELD(summary),
+     .help = "with -I, write the totals after the intervals"},
+    {'d', "detailed", NULL, take_detail, FIELD(detail),
+     .help = "add cache events; -dd and -ddd add more"},
+    {0, "all-user", NULL, option_flag, FIELD(all_user),
+     .help = "count only user mode, as if the events had :u"},
+    {0, "all-kernel", NULL, option_flag, FIELD(all_kernel),
+     .help = "count only kernel mode, as if the events had :k"},
+    {0, "no-csv-summary", NULL, option_flag, FIELD(no_csv_summary),
+     .help = "with --summary and -x, do not start the totals' lines with the word summary"},
+    {0, "topdown", NULL, option_flag, FIELD(topdown), .help = "the same as --view topdown"},
     /* These ask for what pptop does anyway, or change only how perf lays out its text. */
-    {'B', "big-num", NULL, option_flag, FIELD(ignored), NULL},
-    {0, "no-big-num", NULL, option_flag, FIELD(ignored), NULL},
-    {0, "scale", NULL, option_flag, FIELD(ignored), NULL},
-    {0, "hybrid-merge", NULL, option_flag, FIELD(ignored), NULL},
+    {'B', "big-num", NULL, option_flag, FIELD(ignored),
+     .help = "accepted for scripts written for perf; has no effect"},
+    {0, "no-big-num", NULL, option_flag, FIELD(ignored),
+     .help = "accepted for scripts written for perf; has no effect"},
+    {0, "scale", NULL, option_flag, FIELD(ignored),
+     .help = "accepted for scripts written for perf; has no effect"},
+    {0, "hybrid-merge", NULL, option_flag, FIELD(ignored),
+     .help = "accepted for scripts written for perf; has no effect"},
     {0},
 };
 
 #define RUN_FIELD(name) offsetof(struct benchmark, name)
 
 const struct option_spec perf_run_options[] = {
-    {0, "append", NULL, option_flag, RUN_FIELD(session.outputs.appends), "add to the file of -o"},
-    {0, "pre", "CMD", option_append, RUN_FIELD(hooks[HOOK_PREPARE]), "the same as --prepare"},
+    {0, "append", NULL, option_flag, RUN_FIELD(session.outputs.appends),
+     .help = "add to the file of -o, and keep what is in it"},
+    {0, "pre", "CMD", option_append, RUN_FIELD(hooks[HOOK_PREPARE]),
+     .help = "the same as --prepare"},
     {0, "post", "CMD", option_append, RUN_FIELD(hooks[HOOK_CONCLUDE]),
-     "a shell command after each run"},
-    {'S', "sync", NULL, option_flag, RUN_FIELD(syncs), "write out dirty pages before each run"},
-    {0, "repeat", "N", benchmark_take_runs, RUN_FIELD(runs), NULL},
-    {0, "event", "LIST", option_append, RUN_FIELD(selection.events), NULL},
-    {0, "metrics", "LIST", option_append, RUN_FIELD(selection.metric_options), NULL},
-    {0, "all-cpus", NULL, option_flag, RUN_FIELD(session.target.query.all), NULL},
+     .help = "run this shell command after each run"},
+    {'S', "sync", NULL, option_flag, RUN_FIELD(syncs),
+     .help = "write out dirty pages before each run"},
+    {0, "repeat", "N", benchmark_take_runs, RUN_FIELD(runs), .help = "the same as --runs"},
+    {0, "event", "EVENTS", option_append, RUN_FIELD(selection.events),
+     .help = "the same as --events"},
+    {0, "metrics", "METRIC", option_append, RUN_FIELD(selection.metric_options),
+     .help = "the same as --metric"},
+    {0, "all-cpus", NULL, option_flag, RUN_FIELD(session.target.query.all),
+     .help = "the same as --all"},
     {0},
 };
 
@@ -135,18 +152,18 @@ static const char *find_conflict(const struct perf_settings *settings,
     const struct outputs *outputs = &bench->session.outputs;
 
     if (settings->json && settings->separator)
-        return "give either -x or -j";
+        return "-x and -j choose different formats; give only one";
     if (outputs->format && !outputs->format->of_perf && (settings->json || settings->separator))
         return "-x and -j choose the format; leave out --format";
     if (settings->all_user && settings->all_kernel)
-        return "give either --all-user or --all-kernel";
+        return "--all-user and --all-kernel exclude each other; give only one";
     if (settings->interval_count && !settings->interval_ns)
         return "--interval-count needs -I, the length of an interval";
     if (settings->interval_ns &&
         (bench->multipass || (bench->warmups && bench->warmups != WARMUPS_UNSET)))
         return "-I writes every run as it goes; leave out --multipass and --warmup";
     if (settings->log_fd && outputs->paths.count > 0)
-        return "give either -o or --log-fd";
+        return "-o and --log-fd both say where the report goes; give only one";
     if (settings->log_fd > INT_MAX ||
         (settings->log_fd && fcntl((int)settings->log_fd, F_GETFD) < 0))
         return "--log-fd: that descriptor is not open; redirect it, as in '3>FILE'";

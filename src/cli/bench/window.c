@@ -23,9 +23,10 @@ static bool take_delay(void *field, const char *value, struct error *error)
 
 const struct option_spec window_options[] = {
     {'D', "delay", "TIME", take_delay, offsetof(struct window, delay_ns),
-     "start counting after that; -1 waits for --control"},
+     .help = "start counting after TIME; -1 waits for --control"},
     {0, "control", "fifo:CTL[,ACK]", option_string, offsetof(struct window, control),
-     "take 'enable' and 'disable' there; or fd:CTL[,ACK]"},
+     .help = "read enable, disable and ping from CTL, and answer on ACK; fd:CTL[,ACK] names "
+             "descriptors"},
     {0},
 };
 

@@ -2,14 +2,31 @@
 #ifndef PPTOP_CLI_COMMANDS_COMMANDS_H
 #define PPTOP_CLI_COMMANDS_COMMANDS_H
 
-int command_live(int argc, char **argv);
-int command_list(int argc, char **argv);
-int command_doctor(int argc, char **argv);
-int command_replay(int argc, char **argv);
-int command_profile(int argc, char **argv);
-int command_stat(int argc, char **argv);
-int command_compare(int argc, char **argv);
-int command_fit(int argc, char **argv);
-int command_why(int argc, char **argv);
+#include "cli/option_table.h"
+
+typedef int command_runner(int argc, char **argv);
+
+struct command {
+    const char *name;
+    command_runner *run;
+    const struct usage *usage;
+    const char *example, *summary; /* its line in the short help */
+};
+
+/* In the order of the help. The first is the dashboard, which has no name; a NULL usage ends them.
+ */
+extern const struct command command_table[];
+extern const struct usage live_usage, why_usage, profile_usage, stat_usage, compare_usage,
+    fit_usage, replay_usage, list_usage, doctor_usage;
+
+command_runner command_live, command_why, command_profile, command_stat, command_compare,
+    command_fit, command_replay, command_list, command_doctor;
+/* These take no options, and are not in the table. */
+command_runner command_help, command_complete;
+
+/* NULL if no command has that name. */
+const struct command *command_find(const char *name);
+/* For a word that stands where a command could: says what it may have meant. Returns false. */
+bool command_error_unknown(const char *word, struct error *error);
 
 #endif

@@ -18,8 +18,7 @@
 enum { FIRST_LOOK_LEAST = 5 };
 
 struct compare {
-    struct benchmark bench;
-    struct compare_options options;
+    struct compare_settings settings;
     struct comparison comparison;
     struct words operands; /* with the parameters' values */
     char *names[CONTENDERS_MAX];
@@ -31,7 +30,8 @@ struct compare {
 
 static struct parameters parameters_of(const struct compare *compare, size_t index)
 {
-    return parameter_grid_at(&compare->options.grid, index / compare->options.operand_count);
+    return parameter_grid_at(&compare->settings.options.grid,
+                             index / compare->settings.options.operand_count);
 }
 
 /* The -n of a contender, or NULL. With parameters, the names may repeat as the commands do. */
@@ -46,7 +46,7 @@ static const char *given_name(const struct compare_options *options, size_t inde
 
 static bool list_contenders(struct compare *compare, struct error *error)
 {
-    const struct compare_options *options = &compare->options;
+    const struct compare_options *options = &compare->settings.options;
     struct buffer text = {0};
     bool ok = true;
 
@@ -56,7 +56,8 @@ static bool list_contenders(struct compare *compare, struct error *error)
         const char *name = given_name(options, i);
         words_add(&compare->operands, words_substitute(&text, operand, &parameters));
         ok = text.data[strspn(text.data, " \t\n")] ||
-             error_set(error, ERROR_USAGE, "command %zu is empty", i + 1);
+             error_set(error, ERROR_USAGE,
+                       "command %zu is empty; give each command as one quoted word", i + 1);
         provenance_set(&compare->names[i],
                        words_substitute(&text, name ? name : operand, &parameters));
         compare->contenders[i] =
@@ -83,7 +84,7 @@ static bool is_recording(const char *operand)
 
 static bool load_recordings(struct compare *compare, struct error *error)
 {
-    struct benchmark *bench = &compare->bench;
+    struct benchmark *bench = &compare->settings.bench;
 
     for (size_t i = 0; i < compare->count; i++) {
         const char *operand = compare->operands.items[i];
@@ -105,7 +106,7 @@ static const char *command_of(const struct compare *compare, const struct trial 
 
 static bool split_commands(struct compare *compare, struct error *error)
 {
-    struct benchmark *bench = &compare->bench;
+    struct benchmark *bench = &compare->settings.bench;
     bool by_shell = false;
 
     /* All use the shell or none does; otherwise its cost would look like a difference. */
@@ -116,10 +117,11 @@ static bool split_commands(struct compare *compare, struct error *error)
         const char *command = command_of(compare, compare->commands[i]);
         if (bench->shell)
             words_for_shell(program, bench->shell, command);
-        else if (!compare->options.no_shell)
+        else if (!compare->settings.options.no_shell)
             words_split(program, command, by_shell);
         else if (!words_split_plain(program, command))
-            return error_set(error, ERROR_USAGE, "a quote in %.200s is open; close it", command);
+            return error_set(error, ERROR_USAGE, "a quote in %.200s is not closed; close it",
+                             command);
         bench->session.target.program = program->items;
     }
     return true;
@@ -131,7 +133,8 @@ static void init_trials(struct compare *compare)
         struct trial *trial = compare->commands[i];
         const struct parameters parameters =
             parameters_of(compare, (size_t)(trial - compare->trials));
-        benchmark_init_trial(&compare->bench, trial, command_of(compare, trial), i, &parameters);
+        benchmark_init_trial(&compare->settings.bench, trial, command_of(compare, trial), i,
+                             &parameters);
         for (size_t p = 0; p < parameters.count; p++)
             provenance_add_param(&trial->results.about, parameters.items[p].name,
                                  parameters.items[p].value);
@@ -151,10 +154,10 @@ static bool is_settled(void *context, struct trial *const *trials, size_t count)
 
 static void set_runs(struct compare *compare)
 {
-    struct benchmark *bench = &compare->bench;
+    struct benchmark *bench = &compare->settings.bench;
     uint64_t least = bench->selection.backend == BACKEND_SIM ? 0 : FIRST_LOOK_LEAST;
 
-    compare_options_set_runs(&compare->options, bench, compare->command_count);
+    compare_options_set_runs(&compare->settings.options, bench, compare->command_count);
     bench->stop_rule.is_settled = is_settled;
     bench->stop_rule.context = compare;
     compare->comparison.is_serial = compare->command_count > 1 && !benchmark_takes_turns(bench);
@@ -164,8 +167,7 @@ static void set_runs(struct compare *compare)
 
 static bool start(struct compare *compare, struct error *error)
 {
-    struct benchmark *bench = &compare->bench;
-    const struct selection *selection = &bench->selection;
+    struct benchmark *bench = &compare->settings.bench;
 
     if (!list_contenders(compare, error) || !load_recordings(compare, error) ||
         !split_commands(compare, error))
@@ -178,11 +180,14 @@ static bool start(struct compare *compare, struct error *error)
         if (!compare->trials[i].program.items &&
             !outputs_spare(&bench->session.outputs, compare->operands.items[i], error))
             return false;
-    if (compare->command_count == 0 &&
-        (selection->events.count > 0 || selection->metric_options.count > 0 ||
-         selection->view_name))
-        notices_add(&bench->selection.notices, "-e, -M and --view have no effect here: a recording "
-                                               "keeps the measures it was made with");
+    if (compare->command_count == 0)
+        options_note_unused_except(
+            &bench->selection.notices,
+            "per-thread command-name parameter-list parameter-scan parameter-step-size output "
+            "format export-json export-csv export-markdown time-unit style",
+            "on recordings, which keep the runs and measures that they were made with");
+    if (!bench->session.outputs.extras[HYPERFINE_MARKDOWN].path)
+        options_note_unused(&bench->selection.notices, "time-unit", "without --export-markdown");
     init_trials(compare);
     for (size_t i = 1; i < compare->count; i++)
         if (!benchmark_check_comparable(&compare->trials[0].results, &compare->trials[i].results,
@@ -193,10 +198,10 @@ static bool start(struct compare *compare, struct error *error)
 
 static void mark_cut_off(struct compare *compare)
 {
-    struct notices *notices = &compare->bench.selection.notices;
+    struct notices *notices = &compare->settings.bench.selection.notices;
     struct results *sides[CONTENDERS_MAX];
     const size_t count = compare->count;
-    double limit_ns = (double)compare->bench.session.target.timeout_ns;
+    double limit_ns = (double)compare->settings.bench.session.target.timeout_ns;
 
     for (size_t i = 0; i < count; i++) {
         sides[i] = &compare->trials[i].results;
@@ -210,7 +215,7 @@ static void mark_cut_off(struct compare *compare)
 /* Returns whether every side has a run. */
 static bool check_results(struct compare *compare)
 {
-    struct benchmark *bench = &compare->bench;
+    struct benchmark *bench = &compare->settings.bench;
     const struct results *reference = &compare->trials[0].results;
 
     for (size_t i = 0; i < compare->count; i++) {
@@ -229,24 +234,24 @@ static void write_report(void *context, struct report *report)
 {
     const struct compare *compare = context;
 
-    report->notices = &compare->bench.selection.notices;
-    if (!hyperfine_export(report, &compare->comparison, compare->options.unit))
+    report->notices = &compare->settings.bench.selection.notices;
+    if (!hyperfine_export(report, &compare->comparison, compare->settings.options.unit))
         compare_report(report, &compare->comparison);
 }
 
 static int run_commands(struct compare *compare)
 {
-    struct notices *notices = &compare->bench.selection.notices;
+    struct notices *notices = &compare->settings.bench.selection.notices;
     struct machine_watch watch;
 
     /* Neither load nor a cold start changes a simulation's counts. */
     if (compare->trials[0].results.is_simulated)
-        return rounds_run(&compare->bench, compare->commands, compare->command_count);
+        return rounds_run(&compare->settings.bench, compare->commands, compare->command_count);
     if (compare->comparison.is_serial)
         notices_add(notices, "with --setup or --cleanup the commands take no turns, so the "
                              "intervals are widened to allow for drift in the machine's speed");
     machine_watch_start(&watch);
-    int status = rounds_run(&compare->bench, compare->commands, compare->command_count);
+    int status = rounds_run(&compare->settings.bench, compare->commands, compare->command_count);
     machine_watch_end(&watch, notices);
     for (size_t i = 0; i < compare->count; i++)
         if (compare->trials[i].program.items)
@@ -260,8 +265,8 @@ static int run(struct compare *compare)
 
     mark_cut_off(compare);
     comparison_count_rows(&compare->comparison);
-    return benchmark_finish(&compare->bench, status, check_results(compare) ? write_report : NULL,
-                            compare);
+    return benchmark_finish(&compare->settings.bench, status,
+                            check_results(compare) ? write_report : NULL, compare);
 }
 
 int command_compare(int argc, char **argv)
@@ -269,16 +274,16 @@ int command_compare(int argc, char **argv)
     static struct compare compare;
     struct error error;
 
-    benchmark_init(&compare.bench, 0, 1);
-    bool ready = compare_options_parse(&compare.options, &compare.bench, argc, argv, &error) &&
-                 start(&compare, &error);
+    benchmark_init(&compare.settings.bench, 0, 1);
+    bool ready =
+        compare_options_parse(&compare.settings, argc, argv, &error) && start(&compare, &error);
     int status = ready ? run(&compare) : print_error(&error);
     for (size_t i = 0; i < compare.count; i++) {
         trial_free(&compare.trials[i]);
         free(compare.names[i]);
     }
     words_free(&compare.operands);
-    parameter_grid_free(&compare.options.grid);
-    benchmark_free(&compare.bench);
+    parameter_grid_free(&compare.settings.options.grid);
+    benchmark_free(&compare.settings.bench);
     return status;
 }

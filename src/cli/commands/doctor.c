@@ -2,29 +2,37 @@
 #include "cli/commands/commands.h"
 #include "cli/doctor/doctor_checks.h"
 #include "cli/doctor/self_test.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/print.h"
 #include "core/memory.h"
 #include "io/report/format.h"
 
-static const struct usage usage = {
+static const struct option_spec options[] = {
+    {0, "self-test", NULL, option_flag, 0,
+     .help =
+         "also test the hardware counters on loops with known counts; exit with 1 if one is wrong"},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {"Options", options, 0},
+    {NULL, help_options, 0},
+    {0},
+};
+
+const struct usage doctor_usage = {
     .command = "pptop doctor",
-    .before =
-        "Usage: pptop doctor [options]\n"
-        "\n"
-        "Reports what this machine lets this user count. Each problem is marked with '!' and\n"
-        "followed by the command that fixes it. Nothing is changed.\n",
+    .before = "Usage: pptop doctor [options]\n"
+              "\n"
+              "Reports what this machine lets you count. It marks each problem with '!' and\n"
+              "gives the command that fixes it. It changes nothing.\n",
     .after = "Examples:\n"
              "  pptop doctor\n"
              "  pptop doctor --self-test\n"
              "  sudo -u www-data pptop doctor\n",
-};
-
-static const struct option_spec options[] = {
-    {0, "self-test", NULL, option_flag, 0,
-     "also test the hardware counters on known loops; exit with 1 if one is wrong"},
-    {0},
+    .groups = groups,
 };
 
 static void report_checks(struct report *report, const struct doctor_checks *checks)
@@ -90,9 +98,8 @@ int command_doctor(int argc, char **argv)
     struct report report = {.format = &format_text};
     struct error error;
     bool self_test = false;
-    const struct option_group groups[] = {{"Options", options, &self_test}, {0}};
 
-    if (options_parse(argc, argv, &usage, groups) < argc) {
+    if (options_parse(argc, argv, &doctor_usage, &self_test) < argc) {
         error_set(&error, ERROR_USAGE, "doctor takes no arguments; see 'pptop doctor --help'");
         return print_error(&error);
     }

@@ -1,6 +1,7 @@
 /* pptop fit: how each measure grows with the size of the problem. */
 #include "cli/bench/rounds.h"
 #include "cli/commands/commands.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "io/bench/fit_report.h"
 
@@ -26,7 +27,8 @@ static bool add_size(struct scaling *scaling, double size, struct error *error)
     if (at < scaling->count && scaling->sizes[at] == size)
         return true;
     if (scaling->count == GROWTH_SIZES_MAX)
-        return error_set(error, ERROR_USAGE, "at most %d sizes can be fitted", GROWTH_SIZES_MAX);
+        return error_set(error, ERROR_USAGE, "there are too many sizes; give at most %d",
+                         GROWTH_SIZES_MAX);
     memmove(&scaling->sizes[at + 1], &scaling->sizes[at], (scaling->count++ - at) * sizeof size);
     scaling->sizes[at] = size;
     return true;
@@ -48,52 +50,63 @@ static bool take_sizes(void *field, const char *value, struct error *error)
 
 static const struct option_spec fit_options[] = {
     {0, "sizes", "N,N,N...", take_sizes, offsetof(struct fit, scaling),
-     "three or more, such as 1k,2k,4k,8k,16k"},
+     .help = "the sizes to try: three or more, such as 1k,2k,4k,8k"},
     {0},
 };
 
-static const struct usage usage = {
+#define FIELD(name) offsetof(struct fit, name)
+
+static const struct option_group groups[] = {
+    {"Sizes", fit_options, 0},
+    {"Runs at each size", run_options, FIELD(bench)},
+    {NULL, show_output_options, FIELD(bench)},
+    {"How to follow the program", follow_options, FIELD(bench.session.target)},
+    {"Measures", column_options, FIELD(bench.selection)},
+    {NULL, run_backend_options, FIELD(bench.selection)},
+    {"The report", report_output_options, FIELD(bench.session.outputs)},
+    {NULL, report_format_options, FIELD(bench.session.outputs)},
+    {NULL, label_options, FIELD(bench)},
+    {"Other", help_options, 0},
+    {0},
+};
+
+const struct usage fit_usage = {
     .command = "pptop fit",
-    .before =
-        "Usage: pptop fit [options] --sizes N,N,N... -- CMD [ARG...]\n"
-        "\n"
-        "Runs the command at each size, by default 3 times after a warm-up, with the size in\n"
-        "the place of {n}. Fits each measure to CONSTANT + FACTOR * ORDER, where the order is\n"
-        "1, log n, sqrt n, n, n log n, n^1.5, n^2 or n^3.\n",
+    .before = "Usage: pptop fit [options] --sizes N,N,N... -- CMD [ARG...]\n"
+              "\n"
+              "Runs the command with each size in place of {n}, by default 3 times after a\n"
+              "warm-up. It fits each measure to CONSTANT + FACTOR * ORDER, where the order is\n"
+              "1, log n, sqrt n, n, n log n, n^1.5, n^2 or n^3.\n",
     .after = "Examples:\n"
              "  pptop fit --sizes 100k,200k,400k,800k,1600k -- seq {n}\n"
-             "  pptop fit --sizes 10k,30k,100k,300k --prepare 'shuf -i 1-{n} >in' -- sort in\n",
+             "  pptop fit --sizes 10k,30k,100k --prepare 'shuf -i 1-{n} >in' -- sort in\n",
     .takes_program = true,
+    .groups = groups,
+    .first_options =
+        "alloc backend config events format help ignore-failure label metric multipass no-children "
+        "no-preload output param per-thread prepare runs show-output sizes timeout view warmup",
+    .operand = "CMD",
 };
 
 static bool parse(struct fit *fit, int argc, char **argv, struct error *error)
 {
     struct benchmark *bench = &fit->bench;
-    const struct option_group groups[] = {
-        {"Sizes", fit_options, fit},
-        {"Runs at each size", run_options, bench},
-        {"The command's output", show_output_options, bench},
-        {"How to follow it", follow_options, &bench->session.target},
-        {"Measures", column_options, &bench->selection},
-        {"Counting", backend_options, &bench->selection},
-        {"The report", report_output_options, &bench->session.outputs},
-        {NULL, label_options, bench},
-        {0},
-    };
 
-    fit->program = argv + options_parse(argc, argv, &usage, groups);
+    fit->program = argv + options_parse(argc, argv, &fit_usage, fit);
     bench->session.target.program = fit->program;
     const char *prepare = bench->hooks[HOOK_PREPARE].items[0];
     bool has_placeholder = prepare && strstr(prepare, placeholder);
     for (char **word = fit->program; *word; word++)
         has_placeholder |= strstr(*word, placeholder) != NULL;
     if (fit->scaling.count < GROWTH_SIZES_LEAST)
-        return error_set(error, ERROR_USAGE,
-                         "give at least %d different sizes, as in --sizes 1k,2k,4k,8k,16k",
-                         GROWTH_SIZES_LEAST);
+        return error_set(
+            error, ERROR_USAGE,
+            "a fit needs at least %d different sizes; give them as in --sizes 1k,2k,4k,8k,16k",
+            GROWTH_SIZES_LEAST);
     return (*fit->program && has_placeholder) ||
            error_set(error, ERROR_USAGE,
-                     "give a command with {n} where the size goes, as in '-- ./bench {n}'");
+                     "there is no command with {n} in it; put {n} where the size goes, as in '-- "
+                     "./bench {n}'");
 }
 
 static void make_trial(struct fit *fit, struct trial *trial, double size)

@@ -1,9 +1,11 @@
 /* pptop list: events, metrics and views, each tried on this machine. */
 #include "cli/commands/commands.h"
 #include "cli/commands/list_definitions.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/print.h"
 #include "cli/selection.h"
+#include "cli/session/output_options.h"
 #include "collect/trial_plans.h"
 #include "core/events/grammar.h"
 #include "core/memory.h"
@@ -38,45 +40,69 @@ static const char *const kinds[] = {"hardware", "software", "cache", "sysfs",
 
 static bool take_format(void *field, const char *value, struct error *error)
 {
-    const struct format **format = field;
+    const struct format *format = *(const struct format **)field = format_find(value);
 
-    return format_parse(value, format, error) &&
-           (!(*format)->of_intervals || error_set(error, ERROR_USAGE, "use text, csv or json"));
+    (void)error;
+    return format && !format->of_intervals && !format->of_stacks && !format->of_perf;
+}
+
+static void list_cpuid_examples(struct option_list *names)
+{
+    option_list_add_all(names, (const char *const[]){"GenuineIntel-6-55-4", "AuthenticAMD-25-11-1",
+                                                     "0x410fd4f0", NULL});
 }
 
 #define FIELD(name) offsetof(struct listing, name)
 
 static const struct option_spec list_options[] = {
-    {'w', "working", NULL, option_flag, FIELD(only_working), "only what works here"},
-    {'v', "verbose", NULL, option_flag, FIELD(verbose), "whole descriptions, formulas and columns"},
-    {0, "config", "FILE", option_string, FIELD(selection.config), "metrics and views of your own"},
+    {'w', "working", NULL, option_flag, FIELD(only_working), .help = "list only what works here"},
+    {'v', "verbose", NULL, option_flag, FIELD(verbose),
+     .help = "show whole descriptions, formulas and columns"},
+    {0, "config", "FILE", option_string, FIELD(selection.config),
+     .help = "read metrics and views of your own from FILE"},
     {0},
 };
 
 static const struct option_spec definition_options[] = {
-    {0, "cpuid", "ID", option_string, FIELD(cpuid), "of another processor; ID as in PERF_CPUID"},
-    {0, "smt", NULL, option_flag, FIELD(smt), "that one runs two threads on a core"},
-    {0, "view", "NAME", option_string, FIELD(selection.view_name), "of one view"},
-    {0, "format", "NAME", take_format, FIELD(report.format), "text, csv or json"},
+    {0, "cpuid", "CPUID", option_string, FIELD(cpuid),
+     .help = "show those of another processor, named as in PERF_CPUID: %s, for example",
+     .choices = list_cpuid_examples},
+    {0, "smt", NULL, option_flag, FIELD(smt),
+     .help = "assume that it runs two threads on each core"},
+    {0, "view", "VIEW", option_string, FIELD(selection.view_name),
+     .help = "show only those of one view"},
+    {0, "format", "FORMAT", take_format, FIELD(report.format), .help = "write them as %s",
+     .choices = list_report_formats},
     {0},
 };
 
-static const struct usage usage = {
+static const struct option_group groups[] = {
+    {"What to list", list_options, 0},
+    {NULL, run_backend_options, FIELD(selection)},
+    {"Encodings and formulas", definition_options, 0},
+    {"Other", help_options, 0},
+    {0},
+};
+
+const struct usage list_usage = {
     .command = "pptop list",
-    .before =
-        "Usage: pptop list [options] [PATTERN]\n"
-        "       pptop list [--cpuid ID] [--view NAME] [--format NAME]\n"
-        "\n"
-        "Shows events, metrics and views, and tries whether each works here. PATTERN is a\n"
-        "part of a name or description, a glob, or a kind: events, metrics, views, hardware,\n"
-        "software, cache, sysfs, processor, libpfm4, papi, proc or tracepoints.\n"
-        "The second form shows the encodings and formulas that pptop uses, and tries none.\n",
+    .before = "Usage: pptop list [options] [PATTERN]\n"
+              "       pptop list [--cpuid CPUID] [--view VIEW] [--format FORMAT]\n"
+              "\n"
+              "Lists events, metrics and views, and tries whether each works here. PATTERN is\n"
+              "part of a name or description, a glob, or a kind: events, metrics, views,\n"
+              "hardware, software, cache, sysfs, processor, libpfm4, papi, proc or\n"
+              "tracepoints. The second form shows the encodings and formulas that pptop uses,\n"
+              "and tries nothing.\n",
     .after = "Examples:\n"
              "  pptop list --working\n"
              "  pptop list -v metrics\n"
              "  pptop list tlb\n"
              "  pptop list --cpuid AuthenticAMD-25-11-1 --view topdown\n"
              "  sudo pptop list 'sched:*'\n",
+    .groups = groups,
+    .first_options = "backend config help verbose working",
+    .operand = "EVENT",
 };
 
 static const char *kind_named(const char *pattern)
@@ -285,11 +311,13 @@ static bool run_definitions(struct listing *listing, struct error *error)
     size_t printed = 0;
 
     if (*listing->pattern || listing->only_working)
-        return error_set(error, ERROR_USAGE,
-                         "--cpuid, --view and --format go with neither a pattern nor --working; "
-                         "narrow the list with --view NAME");
+        return error_set(
+            error, ERROR_USAGE,
+            "a pattern or --working cannot be combined with --cpuid, --view or --format; "
+            "narrow the list with --view NAME");
     if (listing->smt && !listing->cpuid)
         return error_set(error, ERROR_USAGE, "--smt describes another processor; add --cpuid ID");
+    options_note_unused(&selection->notices, "verbose backend", "with --cpuid, --view or --format");
     if (listing->cpuid && !processor_set_id(processor, listing->cpuid, error))
         return error_prefix(error, "--cpuid: ");
     processor->smt = listing->smt;
@@ -307,11 +335,7 @@ static bool run_definitions(struct listing *listing, struct error *error)
 int command_list(int argc, char **argv)
 {
     static struct listing listing;
-    const struct option_group groups[] = {{"Options", list_options, &listing},
-                                          {"Encodings and formulas", definition_options, &listing},
-                                          {"Counting", backend_options, &listing.selection},
-                                          {0}};
-    int first = options_parse(argc, argv, &usage, groups);
+    int first = options_parse(argc, argv, &list_usage, &listing);
     struct error error;
 
     bool defines =

@@ -1,5 +1,6 @@
 /* The main command: follow processes, interval by interval. */
 #include "cli/commands/commands.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/screen/live_screen.h"
 #include "cli/screen/processes.h"
@@ -19,58 +20,56 @@ struct live {
 
 static const struct option_spec interval_options[] = {
     {'I', "interval", "TIME", option_duration, offsetof(struct session, interval_ns),
-     "250 (ms), 250ms, 2s; default 1s, least 10ms"},
-    {'n', "count", "N", option_count, offsetof(struct session, count), "stop after N intervals"},
+     .help = "update every TIME: 250ms, 2s; default 1s", .is_common = true},
+    {'n', "count", "N", option_count, offsetof(struct session, count),
+     .help = "stop after N intervals"},
     {0},
 };
 
-static const struct usage usage = {
+#define FIELD(name) offsetof(struct live, name)
+
+static const struct option_group groups[] = {
+    {"What to watch", target_options, FIELD(session.target)},
+    {NULL, interval_options, FIELD(session)},
+    {NULL, timeout_options, FIELD(session.target)},
+    {"How to follow it", follow_options, FIELD(session.target)},
+    {"Columns", column_options, FIELD(selection)},
+    {NULL, backend_options, FIELD(selection)},
+    {"Output", interval_output_options, FIELD(session.outputs)},
+    {NULL, record_options, FIELD(session.outputs)},
+    {"Stacks", stacks_switch_options, FIELD(session.stacks)},
+    {NULL, stack_options, FIELD(session.stacks)},
+    {"Other", dashboard_options, FIELD(mouse)},
+    {NULL, main_help_options, 0},
+    {0},
+};
+
+const struct usage live_usage = {
     .command = "pptop",
-    .before =
-        "Usage: pptop [options] -p PID[,PID...]   watch running processes\n"
-        "       pptop [options] -t TID[,TID...]   watch single threads\n"
-        "       pptop [options] -a                watch every process, in place of top\n"
-        "       pptop [options] --unit NAME       or --name, -G, --container: follow a service\n"
-        "       pptop [options] -- CMD [ARG...]   start a program and watch it\n"
-        "       pptop                             pick a process from a list\n"
-        "       pptop why                         what makes a program slow, in a sentence\n"
-        "       pptop profile                     the functions in which the time goes\n"
-        "       pptop stat | compare | fit        measure, compare and size whole runs\n"
-        "       pptop replay FILE...              open recordings\n"
-        "       pptop list [PATTERN]              events, metrics and views\n"
-        "       pptop doctor                      what this machine allows\n"
-        "\n"
-        "Shows performance counters live, for each thread. Each command has its own --help.\n",
+    .before = "Usage: pptop [options] -p PID[,PID...]\n"
+              "       pptop [options] -t TID[,TID...] | -a | --name PATTERN | --unit SERVICE\n"
+              "       pptop [options] -- CMD [ARG...]\n"
+              "       pptop [options]\n"
+              "\n"
+              "Shows live figures for each thread of running processes, or of a program that\n"
+              "it starts. Without a target, it lists the processes to pick from.\n",
     .after = "Examples:\n"
              "  pptop -p \"$(pidof java)\" --by pool\n"
              "  pptop -e '{cycles,instructions}' -- xz -T4 -k big.tar\n"
              "  pptop -b -I 100 -n 50 -o threads.csv -p 1234\n",
     .takes_program = true,
+    .groups = groups,
+    .first_options = "active alloc backend batch by config count events format help interval "
+                     "metric mouse no-children no-preload output pid record summary tid view",
 };
 
 static bool parse(struct live *live, int argc, char **argv, struct error *error)
 {
     struct session *session = &live->session;
-    const struct option_group groups[] = {
-        {"What to watch", target_options, &session->target},
-        {NULL, interval_options, session},
-        {"How to follow it", follow_options, &session->target},
-        {"Columns", column_options, &live->selection},
-        {"Counting", backend_options, &live->selection},
-        {"Output", interval_output_options, &session->outputs},
-        {NULL, record_options, &session->outputs},
-        {"Stacks", stacks_switch_options, &session->stacks},
-        {NULL, stack_options, &session->stacks},
-        {"Screen", dashboard_options, &live->mouse},
-        {0},
-    };
-    char **operands = argv + options_parse(argc, argv, &usage, groups);
+    char **operands = argv + options_parse(argc, argv, &live_usage, live);
 
     if (*operands && strcmp(operands[-1], "--") != 0)
-        return error_set(error, ERROR_USAGE,
-                         "'%s' is no command of pptop; to launch a program write 'pptop -- %s', or "
-                         "see 'pptop --help'",
-                         *operands, *operands);
+        return command_error_unknown(*operands, error);
     live->on_screen = !outputs_exclude_screen(&session->outputs) && dashboard_possible() &&
                       (*operands || isatty(STDOUT_FILENO));
     if (session->target.query.all && !session->outputs.by_given) {
@@ -82,7 +81,7 @@ static bool parse(struct live *live, int argc, char **argv, struct error *error)
     session->outputs.intervals = true;
     session->outputs.stream = live->on_screen ? 0 : *operands ? STDERR_FILENO : STDOUT_FILENO;
     return (live->on_screen && !*operands) ||
-           target_take_operands(&session->target, operands, &usage, error);
+           target_take_operands(&session->target, operands, &live_usage, error);
 }
 
 static void print_exit_summary(const struct session *session)
@@ -96,6 +95,23 @@ static void print_exit_summary(const struct session *session)
     report_free(&report);
 }
 
+static void note_unused_options(struct live *live)
+{
+    const struct session *session = &live->session;
+    struct notices *notices = &live->selection.notices;
+
+    if (live->on_screen)
+        return;
+    options_note_unused(notices, "mouse", "without the dashboard");
+    if (session->stacks.wanted)
+        return;
+    options_note_unused(notices, "freq", "without --stacks or the dashboard");
+    /* Waits have stacks too. */
+    if (!waits_are_counted(&live->selection.schema))
+        options_note_unused(notices, "stack-size no-inline debuginfod",
+                            "without --stacks or the dashboard");
+}
+
 static int run(struct live *live)
 {
     struct session *session = &live->session;
@@ -104,6 +120,7 @@ static int run(struct live *live)
 
     if (!session_load(session, &error))
         return print_error(&error);
+    note_unused_options(live);
     if (!target->program && !target_attaches(target)) {
         if (!processes_pick(target->pids.items, live->mouse, &error))
             return print_error(&error);

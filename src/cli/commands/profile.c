@@ -1,5 +1,6 @@
 /* pptop profile: the functions in which a target spends its time, or has its events. */
 #include "cli/commands/commands.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/session/session.h"
 #include "core/text.h"
@@ -19,34 +20,51 @@ struct profiler {
 
 static const struct option_spec wall_options[] = {
     {0, "wall", NULL, option_flag, FIELD(profiles.with_blocked),
-     "also the stacks in which threads are blocked"},
+     .help = "add the stacks in which threads are blocked"},
     {0},
 };
 
 static const struct option_spec view_options[] = {
-    {0, "thread", "GLOB", option_string, FIELD(profiles.only), "only threads with such a name"},
+    {0, "thread", "GLOB", option_string, FIELD(profiles.only),
+     .help = "report only the threads with such a name"},
     {0, "function", "NAME", option_string, FIELD(view.function),
-     "show its callers and callees; default: the hottest one's"},
+     .help = "show this function's callers and callees; by default the hottest function's"},
     {0, "top", "N", option_count, FIELD(view.top),
-     "list N functions; default 20 in text, else all"},
+     .help = "list N functions; by default 20 for people, and all in CSV and JSON"},
     {0},
 };
 
-static const struct usage usage = {
+static const struct option_group groups[] = {
+    {"What to watch", target_options, FIELD(session.target)},
+    {NULL, timeout_options, FIELD(session.target)},
+    {"How to follow it", follow_options, FIELD(session.target)},
+    {"Sampling", sampled_event_options, FIELD(session.stacks)},
+    {NULL, wall_options, 0},
+    {NULL, stack_options, FIELD(session.stacks)},
+    {"Output", report_output_options, FIELD(session.outputs)},
+    {NULL, profile_format_options, FIELD(session.outputs)},
+    {NULL, record_options, FIELD(session.outputs)},
+    {NULL, view_options, 0},
+    {"Other", help_options, 0},
+    {0},
+};
+
+const struct usage profile_usage = {
     .command = "pptop profile",
-    .before =
-        "Usage: pptop profile [options] -p PID[,PID...] | -t TID[,TID...]\n"
-        "       pptop profile [options] -- CMD [ARG...]\n"
-        "       pptop profile [options] RECORDING\n"
-        "\n"
-        "Samples stacks, and reports the functions in which the time goes. A running target "
-        "is\nwatched until --timeout, Ctrl-C or its end. -o also takes FILE.folded, for flame "
-        "graphs.\n",
+    .before = "Usage: pptop profile [options] -p PID[,PID...]\n"
+              "       pptop profile [options] -- CMD [ARG...]\n"
+              "       pptop profile [options] RECORDING\n"
+              "\n"
+              "Samples stacks, and reports the functions that take the time. It watches\n"
+              "running processes until --timeout, Ctrl-C or their end. -o FILE.html has a\n"
+              "flame graph, and -o FILE.folded has the stacks for other flame graph tools.\n",
     .after = "Examples:\n"
              "  pptop profile --timeout 10s -p 1234\n"
              "  pptop profile -o xz.folded -- xz -T4 -k big.tar\n"
              "  pptop profile -e page-faults --record faults.pptop -- ./load\n",
     .takes_program = true,
+    .groups = groups,
+    .operand = "FILE",
 };
 
 static bool check_options(const struct profiler *profiler, struct error *error)
@@ -61,27 +79,17 @@ static bool check_options(const struct profiler *profiler, struct error *error)
                          "a recording's samples are already taken and named; give the sampling "
                          "options when recording");
     return !*options->event.name || !profiler->profiles.with_blocked ||
-           error_set(error, ERROR_USAGE, "--wall is for time; give either it or -e");
+           error_set(error, ERROR_USAGE,
+                     "--wall adds blocked time, which does not add up with an event; give either "
+                     "--wall or -e");
 }
 
 static bool parse(struct profiler *profiler, int argc, char **argv, struct error *error)
 {
     struct session *session = &profiler->session;
-    const struct option_group groups[] = {
-        {"What to watch", target_options, &session->target},
-        {NULL, timeout_options, &session->target},
-        {"How to follow it", follow_options, &session->target},
-        {"Sampling", sampled_event_options, &session->stacks},
-        {NULL, wall_options, profiler},
-        {NULL, stack_options, &session->stacks},
-        {"Output", report_output_options, &session->outputs},
-        {NULL, record_options, &session->outputs},
-        {NULL, view_options, profiler},
-        {0},
-    };
-    char **operands = argv + options_parse(argc, argv, &usage, groups);
+    char **operands = argv + options_parse(argc, argv, &profile_usage, profiler);
 
-    return target_take_operands(&session->target, operands, &usage, error) &&
+    return target_take_operands(&session->target, operands, &profile_usage, error) &&
            check_options(profiler, error);
 }
 
@@ -153,6 +161,25 @@ static bool want_events(struct profiler *profiler, struct error *error)
             schema_want_unseen(&selection->schema, "other-wait", error));
 }
 
+static void note_unused_options(const struct session *session)
+{
+    struct notices *notices = &session->selection->notices;
+    bool for_people = false, only_folded = true;
+
+    for (size_t i = 0; i < session->outputs.count; i++) {
+        for_people |= session->outputs.items[i].format->for_people;
+        only_folded &= session->outputs.items[i].format->of_stacks;
+    }
+    if (!for_people)
+        options_note_unused(notices, "function", "in this format; use text, markdown or html");
+    if (only_folded)
+        options_note_unused(notices, "top", "on folded stacks");
+    if (session->stacks.sampler.period)
+        options_note_unused(notices, "freq", "with -c");
+    if (!session->outputs.record_path)
+        options_note_unused(notices, "alloc", "on the profile; add --record to keep its counts");
+}
+
 static int run(struct profiler *profiler)
 {
     struct session *session = &profiler->session;
@@ -162,6 +189,7 @@ static int run(struct profiler *profiler)
     if (!session_load(session, &error) || (!session->input && !want_events(profiler, &error)) ||
         !session_open(session, &error))
         return print_error(&error);
+    note_unused_options(session);
     session_listen(session, (struct listener){profiler, .begin = begin, .take = take});
     int status = session_run(session);
     bool has_profile = session->latest && !(session->failed && session->input);

@@ -1,5 +1,6 @@
 /* pptop replay: recordings on the dashboard, or as a report. */
 #include "cli/commands/commands.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/replay/viewer.h"
 #include "cli/screen/dashboard.h"
@@ -41,47 +42,61 @@ static bool take_time(void *field, const char *value, struct error *error)
 
 static const struct option_spec span_options[] = {
     {0, "from", "TIME", take_time, offsetof(struct replay, session.target.from_ns),
-     "intervals that end from then on: 90 (seconds), 10m, 1:30:00"},
+     .help = "start at that time: 90 (seconds), 10m, 1:30:00"},
     {0, "to", "TIME", take_time, offsetof(struct replay, session.target.to_ns),
-     "intervals that end up to then"},
+     .help = "stop at that time"},
     {0, "idle", NULL, option_flag, offsetof(struct replay, idle),
-     "keep idle rows, though recorded with --active"},
+     .help = "show idle rows, even if it was recorded with --active"},
     {0},
 };
 
-static const struct usage usage = {
+#define FIELD(name) offsetof(struct replay, name)
+
+static const struct option_group groups[] = {
+    {"What to replay", span_options, 0},
+    {"Columns", column_options, FIELD(options)},
+    {"Output", interval_output_options, FIELD(session.outputs)},
+    {"Other", dashboard_options, FIELD(mouse)},
+    {NULL, help_options, 0},
+    {0},
+};
+
+static const struct refused_option refused[] = {
+    {0, "record", "it is for live measuring; to convert a recording, use -o FILE"},
+    {0},
+};
+
+const struct usage replay_usage = {
     .command = "pptop replay",
     .before = "Usage: pptop replay [options] FILE...\n"
               "\n"
-              "Opens a file made with --record on the dashboard, or converts it. The columns are\n"
-              "the recorded ones: -M adds to them, and -e or --view replaces them. Several files\n"
-              "need --summary. The file - is standard input.\n",
+              "Opens a file made with --record on the dashboard, or converts it. It shows the\n"
+              "recorded columns: -M adds to them, and -e or --view replaces them. Several\n"
+              "files need --summary. The file - is standard input.\n",
     .after = "Examples:\n"
              "  pptop replay night.pptop\n"
-             "  pptop replay -b --from 2h --to 2:05:00 --by pool -o spike.csv night.pptop\n"
-             "  pptop replay -b -M 'faults_per_ms=1e6 * minor-faults / task-clock' night.pptop\n"
+             "  pptop replay --from 2h --to 2:05:00 --by pool -o spike.csv night.pptop\n"
+             "  pptop replay -b -M 'per_ms=1e6 * minor-faults / task-clock' night.pptop\n"
              "  pptop replay -b --summary rank-*.pptop\n",
+    .groups = groups,
+    .first_options = "active batch by config events format from help idle metric mouse output "
+                     "record summary to view",
+    .operand = "FILE",
+    .refused = refused,
 };
 
 static bool parse(struct replay *replay, int argc, char **argv, struct error *error)
 {
-    const struct option_group groups[] = {
-        {"What to replay", span_options, replay},
-        {"Columns", column_options, &replay->options},
-        {"Output", interval_output_options, &replay->session.outputs},
-        {"Screen", dashboard_options, &replay->mouse},
-        {0},
-    };
-    int first = options_parse(argc, argv, &usage, groups);
+    int first = options_parse(argc, argv, &replay_usage, replay);
     const struct target *target = &replay->session.target;
 
     replay->paths = argv + first;
     replay->path_count = (size_t)(argc - first);
     if (replay->path_count == 0)
         return error_set(error, ERROR_USAGE,
-                         "name a file made with --record; see 'pptop replay --help'");
+                         "no recording is named; give a file that was made with --record");
     if (target->from_ns > target->to_ns)
-        return error_set(error, ERROR_USAGE, "--from is later than --to");
+        return error_set(error, ERROR_USAGE, "--from is later than --to; swap them");
     return replay->path_count == 1 || replay->session.outputs.summary ||
            error_set(error, ERROR_USAGE,
                      "several recordings need --summary; or open one at a time");
@@ -91,6 +106,8 @@ static void take_recorded_defaults(struct replay *replay, const struct reader *r
 {
     struct outputs *outputs = &replay->session.outputs;
 
+    if (outputs->active)
+        options_note_unused(&replay->session.input->selection.notices, "idle", "with --active");
     outputs->active |= !replay->idle && *reader_fact(reader, "active") != '\0';
     for (enum row_kind by = ROW_THREAD; !outputs->by_given && by < ROW_KINDS; by++) {
         if (row_kinds[by].groups_threads &&
@@ -181,6 +198,10 @@ static int run(struct replay *replay)
     if (!session_load(session, &error))
         return print_error(&error);
     take_recorded_defaults(replay, &session->input->player.reader);
+    options_note_unused(&session->selection->notices, "mouse", "without the dashboard");
+    if (replay->path_count > 1)
+        options_note_unused(&session->selection->notices, "by active idle cmdline",
+                            "with several recordings, which get a row each");
     if (!session_open(session, &error))
         return print_error(&error);
     return replay->path_count > 1 ? summarize_recordings(replay) : session_run(session);

@@ -5,6 +5,7 @@
 #include "cli/bench/perf_options.h"
 #include "cli/bench/rounds.h"
 #include "cli/commands/commands.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "core/bench/cutoff.h"
 #include "core/text.h"
@@ -42,20 +43,41 @@ static bool take_units(void *field, const char *value, struct error *error)
 #define FIELD(name) offsetof(struct stat_command, name)
 
 static const struct option_spec stat_options[] = {
-    {0, "units", "N[:NAME]", take_units, FIELD(units), "a run does N units of work: 64Mi:byte"},
+    {0, "units", "N[:NAME]", take_units, FIELD(units),
+     .help = "also report figures per unit of work, of which one run does N: 64Mi:byte"},
     {0, "region", "NAME", option_string, FIELD(region),
-     "report and gate only that one: outer/inner"},
+     .help = "report and gate only that marked region: outer/inner"},
     {0},
 };
 
-static const struct usage usage = {
+static const struct option_group groups[] = {
+    {"Running processes", target_options, FIELD(bench.session.target)},
+    {"Runs", run_options, FIELD(bench)},
+    {"How to follow the program", follow_options, FIELD(bench.session.target)},
+    {"Measures", column_options, FIELD(bench.selection)},
+    {NULL, run_backend_options, FIELD(bench.selection)},
+    {NULL, stat_options, 0},
+    {"The report", report_output_options, FIELD(bench.session.outputs)},
+    {NULL, stat_format_options, FIELD(bench.session.outputs)},
+    {NULL, record_options, FIELD(bench.session.outputs)},
+    {NULL, label_options, FIELD(bench)},
+    {"Checking against a baseline", baseline_options, FIELD(baseline)},
+    {"As in perf stat", perf_options, FIELD(perf)},
+    {NULL, window_options, FIELD(window)},
+    {NULL, perf_run_options, FIELD(bench)},
+    {"Other", help_options, 0},
+    {0},
+};
+
+const struct usage stat_usage = {
     .command = "pptop stat",
     .before = "Usage: pptop stat [options] [--] CMD [ARG...]\n"
               "       pptop stat [options] -p PID[,PID...] [--timeout TIME | CMD]\n"
               "\n"
-              "Counts over all the threads and children of a program, and reports the totals;\n"
-              "with -r, their statistics. The report of a launch goes to standard error.\n"
-              "With both -p and CMD, the processes are measured for as long as CMD runs.\n",
+              "Counts events over all the threads and children of a program, and reports the\n"
+              "totals, or with -r their statistics. When it starts the program, the report\n"
+              "goes to standard error. With both -p and CMD, it measures the processes for as\n"
+              "long as CMD runs.\n",
     .after = "Examples:\n"
              "  pptop stat -- xz -T4 -k big.tar\n"
              "  pptop stat -r 10 --warmup 2 -e '{cycles,instructions}' -- ./bench\n"
@@ -65,30 +87,20 @@ static const struct usage usage = {
              "  pptop stat -r 5 --baseline base.pptop -- ./bench\n",
     .takes_program = true,
     .refused = perf_refused_options,
+    .groups = groups,
+    .first_options =
+        "alloc backend baseline config events fail-above format gate help ignore-failure "
+        "improved-above label metric multipass no-children no-preload output param per-thread pid "
+        "prepare record region runs timeout units view warmup warn-above",
+    .operand = "CMD",
 };
 
 static bool parse(struct stat_command *stat, int argc, char **argv, struct error *error)
 {
     struct benchmark *bench = &stat->bench;
     struct target *target = &bench->session.target;
-    const struct option_group groups[] = {
-        {"What to measure", target_options, target},
-        {NULL, stat_options, stat},
-        {NULL, record_options, &bench->session.outputs},
-        {"Runs", run_options, bench},
-        {"How to follow it", follow_options, target},
-        {"Measures", column_options, &bench->selection},
-        {"Counting", backend_options, &bench->selection},
-        {"The report", report_output_options, &bench->session.outputs},
-        {NULL, label_options, bench},
-        {"Gating", baseline_options, &stat->baseline},
-        {"As in perf stat", perf_options, &stat->perf},
-        {NULL, perf_run_options, bench},
-        {NULL, window_options, &stat->window},
-        {0},
-    };
 
-    int first = options_parse(argc, argv, &usage, groups);
+    int first = options_parse(argc, argv, &stat_usage, stat);
     bool attaches = target_attaches(target);
     target->companion = attaches && first < argc ? argv + first : NULL;
     for (int i = first; !attaches && i < argc; i++)
@@ -96,7 +108,7 @@ static bool parse(struct stat_command *stat, int argc, char **argv, struct error
     target->program = stat->trial.program.items;
     if (!target->program && !attaches)
         return error_set(error, ERROR_USAGE,
-                         "give either '-- CMD' or -p PID to measure; see 'pptop stat --help'");
+                         "nothing to measure; give a command, as in 'pptop stat make', or -p PID");
     if (stat->region && bench->selection.backend == BACKEND_SIM)
         return error_set(error, ERROR_USAGE, "--backend sim counts no regions; leave out --region");
     if (stat->region && (attaches || target->follow.no_preload))
@@ -138,6 +150,23 @@ static void choose_lines(struct stat_command *stat)
     stat->intervals = (struct interval_lines){&bench->session, &stat->lines, &stat->window, NULL};
 }
 
+static void note_unused_options(struct stat_command *stat)
+{
+    const struct outputs *outputs = &stat->bench.session.outputs;
+    struct notices *notices = &stat->bench.selection.notices;
+
+    if (stat->perf.interval_ns)
+        options_note_unused(notices, "units", "with -I");
+    else
+        options_note_unused(notices, "summary no-csv-summary", "without -I");
+    if (!stat->perf.summary)
+        options_note_unused(notices, "no-csv-summary", "without --summary");
+    if (outputs->paths.count == 0)
+        options_note_unused(notices, "append", "without -o");
+    if (stat->perf.topdown)
+        options_note_unused(notices, "view", "with --topdown");
+}
+
 static bool start(struct stat_command *stat, struct error *error)
 {
     struct benchmark *bench = &stat->bench;
@@ -148,6 +177,7 @@ static bool start(struct stat_command *stat, struct error *error)
     if (!benchmark_plan(bench, 1, error) || !window_listen(&stat->window, &bench->session, error) ||
         !outputs_spare_program(outputs, target->companion, error))
         return false;
+    note_unused_options(stat);
     choose_lines(stat);
     if (target_attaches(target))
         target_describe(target, &command);
@@ -222,7 +252,8 @@ static const struct subject *find_region(const struct results *results, const ch
     }
     error_set(error, ERROR_USAGE, "--region: %s named '%.200s'; %s%s",
               matches ? "several regions are" : "no region is", name,
-              paths.length ? "choose from " : "the program called no pptop_region_begin",
+              paths.length ? "choose from "
+                           : "the program marked none, so call pptop_region_begin in it",
               buffer_string(&paths));
     buffer_free(&paths);
     return matches == 1 ? found : NULL;

@@ -1,5 +1,6 @@
 /* pptop why: watches a target, or plays a recording, and says what makes it slow. */
 #include "cli/commands/commands.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/session/session.h"
 #include "core/text.h"
@@ -16,44 +17,52 @@ struct why {
     struct evidence evidence;
 };
 
-static const struct usage usage = {
+static const struct option_spec rule_options[] = {
+    {0, "config", "FILE", option_string, offsetof(struct selection, config),
+     .help = "read wait rules and collectors of your own from FILE"},
+    {0},
+};
+
+#define FIELD(name) offsetof(struct why, name)
+
+static const struct option_group groups[] = {
+    {"What to watch", target_options, FIELD(session.target)},
+    {NULL, timeout_options, FIELD(session.target)},
+    {"How to follow it", follow_options, FIELD(session.target)},
+    {NULL, backend_options, FIELD(selection)},
+    {"Stacks", stack_options, FIELD(session.stacks)},
+    {"Output", report_output_options, FIELD(session.outputs)},
+    {NULL, report_format_options, FIELD(session.outputs)},
+    {NULL, record_options, FIELD(session.outputs)},
+    {"Other", rule_options, FIELD(selection)},
+    {NULL, help_options, 0},
+    {0},
+};
+
+const struct usage why_usage = {
     .command = "pptop why",
-    .before = "Usage: pptop why [options] -p PID[,PID...]   watch running processes for 5 s\n"
-              "       pptop why [options] -- CMD [ARG...]   watch a program until it ends\n"
+    .before = "Usage: pptop why [options] -p PID[,PID...]\n"
+              "       pptop why [options] -- CMD [ARG...]\n"
               "       pptop why [options] RECORDING\n"
               "\n"
-              "Says why a program is slow: the likeliest causes in sentences, each with its\n"
-              "evidence, and then what was ruled out. It never stops or traces the program.\n",
+              "Says why a program is slow: the likeliest causes, each with its evidence, and\n"
+              "then what was ruled out. It watches running processes for 5 s, and a program\n"
+              "that it starts until that ends. It never stops or traces the program.\n",
     .after = "Examples:\n"
              "  pptop why -p \"$(pidof postgres)\"\n"
              "  pptop why --timeout 30s --record slow.rec -p 1234\n"
              "  pptop why -o causes.json -- make -j8\n",
     .takes_program = true,
-};
-
-static const struct option_spec rule_options[] = {
-    {0, "config", "FILE", option_string, offsetof(struct selection, config),
-     "wait rules and collectors of your own"},
-    {0},
+    .groups = groups,
+    .operand = "FILE",
 };
 
 static bool parse(struct why *why, int argc, char **argv, struct error *error)
 {
     struct session *session = &why->session;
     struct target *target = &session->target;
-    const struct option_group groups[] = {
-        {"What to watch", target_options, target},
-        {NULL, timeout_options, target},
-        {"How to follow it", follow_options, target},
-        {"Counting", rule_options, &why->selection},
-        {NULL, backend_options, &why->selection},
-        {"Stacks", stack_options, &session->stacks},
-        {"Output", report_output_options, &session->outputs},
-        {NULL, record_options, &session->outputs},
-        {0},
-    };
 
-    if (!target_take_operands(target, argv + options_parse(argc, argv, &usage, groups), &usage,
+    if (!target_take_operands(target, argv + options_parse(argc, argv, &why_usage, why), &why_usage,
                               error))
         return false;
     if (!target->program && !target->recording && !target->timeout_ns)
@@ -92,6 +101,9 @@ static int run(struct why *why)
 
     if (!session_load(session, &error))
         return print_error(&error);
+    if (!session->outputs.record_path)
+        options_note_unused(&session->selection->notices, "alloc",
+                            "on the findings; add --record to keep its counts");
     /* /proc has the faults of system calls too, which perf_event keeps from an ordinary user. */
     for (size_t i = EVENT_TASK_CLOCK + 1; i < why->selection.schema.count; i++)
         why->selection.schema.plans[i].prefer_proc =

@@ -11,60 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool take_by(void *field, const char *value, struct error *error)
-{
-    const char *names[ROW_KINDS] = {0};
-    struct outputs *outputs = field;
-
-    for (enum row_kind kind = 0; row_kinds[kind].groups_threads; kind++)
-        names[kind] = row_kind_name(kind);
-    int choice = option_choose(value, names, error);
-    outputs->by = (enum row_kind)choice;
-    outputs->by_given = true;
-    return choice >= 0;
-}
-
-static bool take_format(void *field, const char *value, struct error *error)
-{
-    return format_parse(value, field, error);
-}
-
-static bool take_path(void *field, const char *value, struct error *error)
-{
-    return option_string(&value, value, error) && option_append(field, value, error);
-}
-
-#define FIELD(name) offsetof(struct outputs, name)
-
-const struct option_spec report_output_options[] = {
-    {'o', "output", "FILE", take_path, FIELD(paths),
-     "write the report there; - is standard output; repeatable"},
-    {0, "format", "NAME", take_format, FIELD(format),
-     "text, csv, json, md or html; default: by the ending of FILE"},
-    {0},
-};
-
-const struct option_spec interval_output_options[] = {
-    {'b', "batch", NULL, option_flag, FIELD(batch), "no screen: print each interval"},
-    {'o', "output", "FILE", take_path, FIELD(paths),
-     "write each interval there; - is standard output; repeatable"},
-    {0, "format", "NAME", take_format, FIELD(format),
-     "text, csv, json, md, html, trace or prometheus; default: by FILE"},
-    {0, "by", "KIND", take_by, 0, "a row for each thread, pool, process, program or cgroup"},
-    {0, "active", NULL, option_flag, FIELD(active), "leave out rows that did not run"},
-    {0, "summary", NULL, option_flag, FIELD(summary),
-     "totals and statistics at the end, in place of the intervals"},
-    {0, "cmdline", NULL, option_flag, FIELD(cmdline),
-     "also write command lines, which may hold secrets"},
-    {0},
-};
-
-const struct option_spec record_options[] = {
-    {0, "record", "FILE", option_string, FIELD(record_path),
-     "keep the raw readings, to replay or compare later"},
-    {0},
-};
-
 /* The sinks of -o, then the recording's if it is open, then NULL. */
 static struct sink *sink_at(struct outputs *outputs, size_t i)
 {

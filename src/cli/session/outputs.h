@@ -2,7 +2,7 @@
 #ifndef PPTOP_CLI_SESSION_OUTPUTS_H
 #define PPTOP_CLI_SESSION_OUTPUTS_H
 
-#include "cli/options.h"
+#include "cli/option_values.h"
 #include "cli/session/listener.h"
 #include "cli/session/loop.h"
 #include "io/export/export.h"
@@ -38,13 +38,6 @@ struct outputs {
     struct loop *loop;      /* set while slow readers must not be waited for */
     struct loop_handler writable;
 };
-
-/*
- * All take a `struct outputs`: -o and --format for one report; the same for intervals, with -b,
- * --by, --active, --summary and --cmdline; and --record.
- */
-extern const struct option_spec report_output_options[], interval_output_options[],
-    record_options[];
 
 /* Whether the options ask for output on the stream that a screen would use. */
 bool outputs_exclude_screen(const struct outputs *outputs);

@@ -9,6 +9,7 @@
 #define PPTOP_CLI_SESSION_SESSION_H
 
 #include "cli/replay/replay_input.h"
+#include "cli/session/output_options.h"
 #include "cli/session/outputs.h"
 #include "cli/session/stack_options.h"
 #include "cli/session/target.h"

@@ -31,9 +31,13 @@ bool session_load(struct session *session, struct error *error)
         return selection_load(selection, error) && selection_resolve(selection, error) &&
                target_prepare(&session->target, selection, error) && want_unseen(session, error);
     session->input = replay_input_open(session->target.recording, selection, false, error);
-    if (session->input)
-        session->selection = &session->input->selection;
-    return session->input != NULL;
+    if (!session->input)
+        return false;
+    session->selection = &session->input->selection;
+    options_note_unused(&session->selection->notices,
+                        "no-children no-preload alloc backend freq stack-size no-inline debuginfod",
+                        "on a recording; give it when recording");
+    return true;
 }
 
 /* A recording has ids without the word before them. */
@@ -51,7 +55,8 @@ bool session_open(struct session *session, struct error *error)
     struct outputs *outputs = &session->outputs;
 
     if (target->recording && (outputs->record_path || target->timeout_ns))
-        return error_set(error, ERROR_USAGE, "%s is for live measuring, not for a recording",
+        return error_set(error, ERROR_USAGE,
+                         "%s is for live measuring, not for a recording; leave it out",
                          outputs->record_path ? "--record" : "--timeout");
     outputs->keeps_old = target->recording || session->is_benchmark;
     if (!outputs_open(outputs, error) || !outputs_spare(outputs, selection->config, error) ||

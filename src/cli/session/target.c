@@ -8,32 +8,34 @@
 
 const struct option_spec target_options[] = {
     {'p', "pid", "PID[,PID...]", option_ids, FIELD(pids),
-     "running processes and their descendants"},
-    {'t', "tid", "TID[,TID...]", option_ids, FIELD(tids), "single threads"},
-    {'a', "all", NULL, option_flag, FIELD(query.all), "every process that you may watch"},
+     .help = "watch these processes and their descendants"},
+    {'t', "tid", "TID[,TID...]", option_ids, FIELD(tids), .help = "watch only these threads"},
+    {'a', "all", NULL, option_flag, FIELD(query.all), .help = "watch every process that you may"},
     {0, "name", "PATTERN", option_string, FIELD(query.name),
-     "processes so named, as for pgrep; later ones too"},
-    {'G', "cgroup", "PATH", option_string, FIELD(query.cgroup),
-     "all that is, or comes to be, in that cgroup"},
-    {0, "unit", "NAME", option_string, FIELD(query.unit), "the same for a systemd unit"},
-    {0, "container", "ID", option_string, FIELD(query.container),
-     "the same for a container; the start of its id will do"},
+     .help = "watch the processes with such a name, as pgrep does", .is_common = true},
+    {'G', "cgroup", "CGROUP", option_string, FIELD(query.cgroup),
+     .help = "watch everything in that cgroup, now or later"},
+    {0, "unit", "SERVICE", option_string, FIELD(query.unit),
+     .help = "watch everything in that systemd unit"},
+    {0, "container", "CONTAINER", option_string, FIELD(query.container),
+     .help = "watch everything in that container; give its id, or the start of it"},
     {0},
 };
 
 const struct option_spec timeout_options[] = {
     {0, "timeout", "TIME", option_duration, FIELD(timeout_ns),
-     "stop watching, or end CMD, after 250 (ms), 250ms or 2s"},
+     .help = "stop watching, or end CMD, after TIME: 10s, 2m"},
     {0},
 };
 
 const struct option_spec follow_options[] = {
     {0, "no-children", NULL, option_flag, FIELD(follow.no_children),
-     "do not follow child processes"},
+     .help = "do not follow child processes"},
     {0, "no-preload", NULL, option_flag, FIELD(follow.no_preload),
-     "do not inject libpptop into CMD"},
+     .help = "do not load libpptop into CMD; new threads are then found late, and there are no "
+             "regions"},
     {0, "alloc", NULL, option_flag, FIELD(follow.alloc),
-     "count CMD's allocations and its peak heap"},
+     .help = "count CMD's allocations and its peak heap"},
     {0},
 };
 
@@ -112,6 +114,12 @@ bool target_prepare(struct target *target, struct selection *selection, struct e
 
     if (!check_query(target, error))
         return false;
+    if (!target->program)
+        options_note_unused(&selection->notices, "no-preload",
+                            "on processes that are already running");
+    if (target->tids.count > 0 && target->pids.count == 0)
+        options_note_unused(&selection->notices, "no-children",
+                            "with -t, which follows no children");
     patterns.length = 0;
     catalog_collectors(&selection->catalog, &patterns);
     follow->collectors = buffer_string(&patterns);

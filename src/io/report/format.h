@@ -7,7 +7,11 @@
 extern const struct format format_text, format_csv, format_json, format_prometheus, format_perf_csv,
     format_perf_json, format_markdown, format_html, format_trace;
 
-bool format_parse(const char *name, const struct format **format, struct error *error);
+/* Those that --format and the endings of files name; NULL ends them. */
+extern const struct format *const format_table[];
+
+/* By any of its names; or NULL. */
+const struct format *format_find(const char *word);
 /* `format`, or if that is NULL the one that the ending of `path` names; else text. */
 const struct format *format_for(const struct format *format, const char *path);
 

@@ -37,9 +37,10 @@ static void put_streamed(struct buffer *out, const struct report_cell *cell, con
     size_t least = cell->width ? cell->width : STREAMED_WIDTH, heading = strlen(cell->name);
 
     if (cell->type == CELL_TEXT) {
-        buffer_char(out, ' ');
+        /* A number has left a space after itself, and a text has not. */
+        bool follows_text = out->length > 0 && out->data[out->length - 1] != ' ';
+        buffer_text(out, !follows_text ? " " : *text ? "  " : "");
         buffer_text(out, text);
-        buffer_char(out, '\n');
         return;
     }
     size_t length = 0;
@@ -72,6 +73,15 @@ static void put_cell(struct report *report, const struct report_cell *cell)
         abort();
 }
 
+static void end_row(struct report *report)
+{
+    if (!(report->style & TABLE_STREAMED))
+        return;
+    if (report->rows == 0)
+        buffer_char(&report->heading, '\n');
+    buffer_char(&report->out, '\n');
+}
+
 static void end_table(struct report *report)
 {
     struct grid *grid = report->state;
@@ -99,5 +109,6 @@ const struct format format_text = {
     .line = put_line,
     .begin_table = begin_table,
     .cell = put_cell,
+    .end_row = end_row,
     .end_table = end_table,
 };
