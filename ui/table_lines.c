@@ -13,9 +13,10 @@ enum { INDENT_MAX = 8 };
 struct page {
     const struct dashboard_state *dash;
     const struct columns *columns;
-    int history_width; /* the width of the sparklines */
-    double *amounts;   /* `history_width` for each line on the screen */
-    double peak;       /* of them all but the total's, so that rows can be compared */
+    int history_width;  /* the width of the sparklines */
+    double *amounts;    /* `history_width` for each distinct history */
+    double **histories; /* in those, by line on the screen */
+    double peak;        /* of them all but the total's, so that rows can be compared */
     bool has_idle;
     struct shown_value idle[COLUMNS_MAX]; /* the cells of any blank row */
 };
@@ -164,24 +165,34 @@ static bool never_ran(const struct line *line)
 }
 
 /* Threads with the same lifetime that never ran have the same history. */
+static bool has_same_history(const struct line *line, const struct line *before)
+{
+    return never_ran(line) && never_ran(before) &&
+           line->row->task->first_interval == before->row->task->first_interval &&
+           line->row->task->last_interval == before->row->task->last_interval;
+}
+
 static void load_histories(struct page *page, int count)
 {
     const struct dashboard_state *dash = page->dash;
-    const struct line *before = NULL;
+    const struct line *lines = dash->table.items;
+    struct row *rows = mem_alloc(count, sizeof *rows);
+    int distinct = 0, width = page->history_width;
 
     for (int place = 0; place < count; place++) {
-        const struct line *line = &dash->table.items[line_at(dash, place)];
-        const struct track track = dash_track(dash, line->row);
-        double *amounts = page->amounts + place * page->history_width;
-        if (before && !dash->table.frozen && never_ran(line) && never_ran(before) &&
-            line->row->task->first_interval == before->row->task->first_interval &&
-            line->row->task->last_interval == before->row->task->last_interval)
-            memcpy(amounts, amounts - page->history_width, page->history_width * sizeof *amounts);
-        else
-            track_amounts(&track, &page->columns->items[dash->settings.chosen],
-                          dash->settings.shown, amounts, page->history_width);
-        before = line;
+        const struct line *line = &lines[line_at(dash, place)];
+        if (place == 0 || dash->table.frozen ||
+            !has_same_history(line, &lines[line_at(dash, place - 1)]))
+            rows[distinct++] = *line->row;
+        page->histories[place] = page->amounts + (distinct - 1) * width;
     }
+    const struct track track = dash_track(dash, rows);
+    tracks_amounts(&track, distinct, &page->columns->items[dash->settings.chosen],
+                   dash->settings.shown, page->amounts, width);
+    if (distinct > 0)
+        page->peak = widget_peak(page->amounts + width, (distinct - 1) * width,
+                                 dash->settings.chosen == COLUMN_CPU ? 10 : 0);
+    free(rows);
 }
 
 int table_lines_draw(const struct dashboard_state *dash, struct box box)
@@ -195,13 +206,12 @@ int table_lines_draw(const struct dashboard_state *dash, struct box box)
         if (dash->fields.items[i].kind == FIELD_HISTORY)
             page.history_width = dash->fields.items[i].width;
     page.amounts = mem_resize(NULL, shown * page.history_width + 1, sizeof *page.amounts);
+    page.histories = mem_alloc(shown, sizeof *page.histories);
     load_histories(&page, shown);
-    if (shown > 0)
-        page.peak = widget_peak(page.amounts + page.history_width, (shown - 1) * page.history_width,
-                                settings->chosen == COLUMN_CPU ? 10 : 0);
     for (int place = 0; place < shown; place++)
         draw_line(pen_at(dash->canvas, box, place), &page, line_at(dash, place),
-                  page.amounts + place * page.history_width);
+                  page.histories[place]);
+    free(page.histories);
     free(page.amounts);
     return shown;
 }

@@ -84,6 +84,23 @@ static bool is_folded(const struct settings *settings, const struct row *row)
            2;
 }
 
+/* A pool of one is shown as its thread, and a process of one thread as the process. */
+static bool is_alone(const struct row *set)
+{
+    return set->members == 1 && set->kind != ROW_CGROUP;
+}
+
+static void add_set_node(struct arranging *work, const struct row *row)
+{
+    add_node(work, &work->view->sets, row);
+    /* Only a filter needs the threads of a folded set. */
+    work->view->nodes[work->count - 1].hides_members =
+        !is_alone(row) && !*work->settings->filter && is_folded(work->settings, row);
+    key_map_set(&work->sets_by_key, row->key, (uint32_t)work->count);
+    if (work->by == ROW_PROCESS && !work->settings->is_flat)
+        key_map_set(&work->sets_by_pid, row->pid, (uint32_t)work->count);
+}
+
 static void add_thread_nodes(struct arranging *work)
 {
     const struct table *threads = &work->view->threads;
@@ -102,13 +119,10 @@ static void add_thread_nodes(struct arranging *work)
             continue;
         }
         struct node *set = &work->view->nodes[number - 1];
-        /* A pool of one is shown as its thread, and a process of one thread as the process. */
-        bool alone = set->row->members == 1 && work->by != ROW_CGROUP;
+        bool alone = is_alone(set->row);
         if (row_kinds[row->kind].is_set || (alone && work->by == ROW_PROCESS))
             continue;
-        /* Most of a machine's threads are in folded processes, where only a filter needs them. */
-        if (!alone && !*work->settings->filter &&
-            (set->hides_members || (set->hides_members = is_folded(work->settings, set->row))))
+        if (set->hides_members)
             continue;
         add_node(work, threads, row);
         work->view->nodes[work->count - 1].parent = alone ? NULL : set;
@@ -131,9 +145,7 @@ static void add_nodes(struct arranging *work)
     for (size_t i = 0; i < view->sets.count; i++) {
         if (view->sets.items[i].kind != work->by)
             continue;
-        add_node(work, &view->sets, &view->sets.items[i]);
-        key_map_set(&work->sets_by_key, view->sets.items[i].key, (uint32_t)work->count);
-        key_map_set(&work->sets_by_pid, view->sets.items[i].pid, (uint32_t)work->count);
+        add_set_node(work, &view->sets.items[i]);
     }
     if (work->by == ROW_PROCESS && !work->settings->is_flat)
         link_processes(work);

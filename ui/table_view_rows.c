@@ -22,6 +22,14 @@ static struct table_options options_for(const struct settings *settings, enum ro
                                   .cumulative = rate_is_total(settings->rate)};
 }
 
+/* As -a starts: every process is folded, so a machine's thousands of idle threads need no rows. */
+static bool hides_all_threads(const struct settings *settings)
+{
+    return settings_grouping(settings) == ROW_PROCESS && settings->is_flat &&
+           !settings->folds_flipped && settings->toggled.count == 0 && !*settings->filter &&
+           !settings->paused;
+}
+
 bool table_view_holds(const struct table_view *view, const struct model *model,
                       const struct settings *settings)
 {
@@ -46,9 +54,12 @@ void table_view_thaw(struct table_view *view)
 void table_view_load(struct table_view *view, const struct model *model,
                      const struct interval *interval, const struct settings *settings)
 {
+    struct table_options of_threads = options_for(settings, ROW_THREAD);
+
     table_view_thaw(view);
     view->processes = model->processes;
-    table_build(&view->threads, model, interval, options_for(settings, ROW_THREAD));
+    of_threads.active_only |= hides_all_threads(settings);
+    table_build(&view->threads, model, interval, of_threads);
     view->sets.count = 0;
     view->sets.options.by = ROW_THREAD;
     if (settings_grouping(settings) != ROW_THREAD)

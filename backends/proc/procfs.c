@@ -97,16 +97,20 @@ long procfs_number(const char *path, long fallback)
 
 bool procfs_field(const char *text, const char *key, uint64_t *number)
 {
-    const char *found = NULL;
+    /* A thread's name comes first in these files, and may imitate a field. */
+    enum { NAME_LENGTH_MAX = 15 };
     size_t length = strlen(key);
 
-    /* The last match: a thread's name comes first in these files, and may imitate a field. */
-    for (const char *at = text; (at = strstr(at, key)); at += length)
-        if (at > text && at[-1] == '\n' && at[length + strspn(at + length, " ")] == ':')
-            found = at;
-    if (found)
-        *number = strtoull(strchr(found, ':') + 1, NULL, 10);
-    return found != NULL;
+    for (const char *at = text + strnlen(text, NAME_LENGTH_MAX); (at = strchr(at, '\n'));) {
+        if (*++at != *key || strncmp(at, key, length) != 0)
+            continue;
+        at += length + strspn(at + length, " ");
+        if (*at == ':') {
+            *number = strtoull(at + 1, NULL, 10);
+            return true;
+        }
+    }
+    return false;
 }
 
 bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
@@ -216,19 +220,24 @@ void procfs_processes(struct id_list *list)
 
 size_t procfs_thread_count(int pid)
 {
-    int fd = procfs_open("/proc/%d/task", pid);
-    struct stat status = {0};
+    char path[PATH_MAX];
+    struct stat status;
 
-    if (fd >= 0) {
-        fstat(fd, &status);
-        close(fd);
-    }
-    return status.st_nlink > 2 ? status.st_nlink - 2 : 0;
+    snprintf(path, sizeof path, "%s/%d/task", procfs_folder, pid);
+    return !procfs_problem() && stat(path, &status) == 0 && status.st_nlink > 2
+               ? status.st_nlink - 2
+               : 0;
 }
 
 long procfs_last_pid(void)
 {
-    return procfs_number("/proc/sys/kernel/ns_last_pid", 0);
+    /* It is read at every tick, and opening it costs several times as much. */
+    static int fd = -1;
+    char text[16] = "";
+
+    if (fd < 0)
+        fd = procfs_open("/proc/sys/kernel/ns_last_pid");
+    return pread(fd, text, sizeof text - 1, 0) > 0 ? strtol(text, NULL, 10) : 0;
 }
 
 bool procfs_may_keep(int fd)

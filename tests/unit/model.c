@@ -159,9 +159,11 @@ TEST(a_set_has_samples_only_from_its_first_birth_to_its_last_exit)
         table_build(&table, &model, intervals[4],
                     (struct table_options){.by = by, .cumulative = true});
         assert_int_equal(table.items[0].members, 2);
-        for (size_t i = 0; i < COUNT_OF(intervals); i++)
-            assert_int_equal(table_row_values(&model, intervals[i], table.items, values),
-                             i >= 1 && i <= 3);
+        for (size_t i = 0; i < COUNT_OF(intervals); i++) {
+            bool was_there;
+            table_rows_values(&model, intervals[i], table.items, 1, values, &was_there);
+            assert_int_equal(was_there, i >= 1 && i <= 3);
+        }
     }
     for (size_t i = 0; i < COUNT_OF(intervals); i++)
         interval_free(intervals[i]);

@@ -53,7 +53,7 @@ static int set_up(void **state)
     mkdir(path, 0700);
     it.leader = script_start(script.pid, "leader");
     FILE *status = script_file(it.leader, "../../status");
-    fprintf(status, "Name:\tleader\nTgid:\t%d\n", script.pid);
+    fprintf(status, "Name:\tleader\nState:\tS (sleeping)\nTgid:\t%d\n", script.pid);
     fclose(status);
     backends[SOURCE_PERF] = &scripted_backend;
     return 0;

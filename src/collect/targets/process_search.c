@@ -12,13 +12,13 @@
 #define YOUNG_NS NS_PER_S
 /* Older ones are examined this often. */
 #define REVIEW_NS NS_PER_S
-/* /proc is listed this often even if no pid seems to be new. */
-#define RELIST_NS (5 * NS_PER_S)
+/* A restored checkpoint takes its old pids, which only a listing of /proc finds. */
+#define RELIST_NS (30 * NS_PER_S)
 
 struct candidate {
     int pid;
     uint64_t listed_ns, examined_ns; /* first and last; 0 is before measuring began, or never */
-    bool is_settled;                 /* it is followed, and stays so until /proc is next listed */
+    bool is_settled;                 /* it is followed or has ended; until /proc is next listed */
 };
 
 struct candidates {
@@ -33,7 +33,8 @@ struct process_search {
     struct thread_listener timer;
     struct candidates candidates;
     int own_pid;
-    long newest_pids[2]; /* at the last two searches */
+    struct new_pids new_pids;
+    size_t added; /* since the listing, which alone drops those that have ended */
     uint64_t now_ns, listed_ns;
 };
 
@@ -43,15 +44,22 @@ static struct candidate *find_candidate(const struct candidates *list, int pid)
                        : NULL;
 }
 
-/* A pid is handed out before /proc lists it, so one change calls for two listings. */
-static bool may_have_new_pids(struct process_search *search)
+/* A pid that was given out since the last search is another process, even if it is listed. */
+static void add_new_candidates(struct process_search *search)
 {
-    long newest = procfs_last_pid();
-    bool changed = newest == 0 || newest != search->newest_pids[1];
+    struct candidates *list = &search->candidates;
 
-    search->newest_pids[1] = search->newest_pids[0];
-    search->newest_pids[0] = newest;
-    return changed;
+    for (int pid = search->new_pids.oldest + 1; pid <= search->new_pids.last; pid++) {
+        struct candidate *candidate = find_candidate(list, pid);
+        if ((candidate && pid <= search->new_pids.previous) || !pid_is_process(pid))
+            continue;
+        size_t at = list->count;
+        while (!candidate && at > 0 && list->items[at - 1].pid > pid)
+            at--;
+        *(candidate ? candidate : LIST_INSERT(list, at)) =
+            (struct candidate){pid, .listed_ns = search->now_ns};
+        search->added++;
+    }
 }
 
 static void list_candidates(struct process_search *search)
@@ -74,6 +82,7 @@ static void list_candidates(struct process_search *search)
     free(search->candidates.items);
     search->candidates = now;
     search->listed_ns = search->now_ns;
+    search->added = 0;
 }
 
 static void end_threads(struct thread_table *table, const struct process *process)
@@ -130,6 +139,7 @@ static void examine(struct process_search *search, struct candidate *candidate)
         return;
     candidate->examined_ns = search->now_ns;
     if (!process || !process_has_threads(process)) {
+        candidate->is_settled = !pid_is_process(candidate->pid);
         consider(search, candidate, process);
     } else if (!process_filter_takes_cgroup(&search->filter, process->pid) &&
                !procfs_has_ended(process->pid, process->pid)) {
@@ -140,10 +150,12 @@ static void examine(struct process_search *search, struct candidate *candidate)
 
 static bool is_due(const struct process_search *search, struct candidate *candidate)
 {
+    if (candidate->is_settled)
+        return false;
     if (!candidate->examined_ns ||
         (candidate->listed_ns && search->now_ns - candidate->listed_ns < YOUNG_NS))
         return true;
-    if (candidate->is_settled || search->now_ns - candidate->examined_ns < REVIEW_NS)
+    if (search->now_ns - candidate->examined_ns < REVIEW_NS)
         return false;
     const struct process *process = process_list_find(search->processes, candidate->pid);
     candidate->is_settled = process && process_has_threads(process) && !*search->filter.cgroup;
@@ -156,8 +168,11 @@ static bool is_due(const struct process_search *search, struct candidate *candid
 void process_search_run(struct process_search *search)
 {
     search->now_ns = search->processes->started ? thread_table_now(search->discovery->table) : 1;
-    if (may_have_new_pids(search) || search->now_ns - search->listed_ns >= RELIST_NS)
+    if (!new_pids_look(&search->new_pids) || !search->processes->started ||
+        search->added > NEW_PIDS_MAX || search->now_ns - search->listed_ns >= RELIST_NS)
         list_candidates(search);
+    else
+        add_new_candidates(search);
     for (size_t i = 0; i < search->candidates.count; i++)
         if (is_due(search, &search->candidates.items[i]))
             examine(search, &search->candidates.items[i]);

@@ -294,8 +294,8 @@ static void scan_processes(struct discovery *discovery)
     size_t unrelated = 0;
 
     thread_table_processes(discovery->table)->needs_scan = false;
-    if (!discovery->last_pids[0])
-        discovery->last_pids[0] = discovery->last_pids[1] = (int)procfs_last_pid();
+    if (!discovery->new_pids.last)
+        new_pids_look(&discovery->new_pids);
     procfs_processes(&pids);
     for (size_t i = 0; i < pids.count; i++) {
         int pid = pids.items[i];
@@ -323,27 +323,17 @@ static void forget_reused_pids(struct id_list *pids, int after, int last)
     pids->count = kept;
 }
 
-/*
- * Listing /proc walks every thread of the machine, so only the pids given out since are tried. A
- * pid is given out a moment before its process can be seen, so each is tried twice.
- */
 static void try_new_pids(struct discovery *discovery)
 {
-    enum { TRIES_MAX = 1024 };
     struct process_list *processes = thread_table_processes(discovery->table);
-    int after = discovery->last_pids[1], last = (int)procfs_last_pid();
-    clockid_t clock;
+    struct new_pids *pids = &discovery->new_pids;
 
     processes->may_have_forked = false;
-    discovery->last_pids[1] = discovery->last_pids[0];
-    discovery->last_pids[0] = last;
-    forget_reused_pids(&discovery->unrelated, discovery->last_pids[1], last);
     /* Only a listing drops the unrelated processes that have ended. */
-    processes->needs_scan |= last == 0 || last < after || last - after > TRIES_MAX ||
-                             discovery->tried_unrelated > TRIES_MAX;
-    for (int pid = after + 1; pid <= last && !processes->needs_scan; pid++) {
-        /* A thread has no such clock. */
-        if (is_unrelated(discovery, pid) || clock_getcpuclockid(pid, &clock) != 0 ||
+    processes->needs_scan |= !new_pids_look(pids) || discovery->tried_unrelated > NEW_PIDS_MAX;
+    forget_reused_pids(&discovery->unrelated, pids->previous, pids->last);
+    for (int pid = pids->oldest + 1; pid <= pids->last && !processes->needs_scan; pid++) {
+        if (is_unrelated(discovery, pid) || !pid_is_process(pid) ||
             follow_descendant(discovery, pid, 0))
             continue;
         add_unrelated(discovery, pid);

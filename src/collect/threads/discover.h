@@ -2,6 +2,7 @@
 #ifndef PPTOP_COLLECT_THREADS_DISCOVER_H
 #define PPTOP_COLLECT_THREADS_DISCOVER_H
 
+#include "collect/threads/new_pids.h"
 #include "collect/threads/thread_table.h"
 
 /* What is known of a new thread. */
@@ -19,7 +20,7 @@ struct discovery {
     struct attach_progress progress; /* until measuring begins */
     struct id_list unrelated; /* processes known not to descend from a target, in rising order */
     size_t tried_unrelated;   /* how many of those were added since /proc was listed */
-    int last_pids[2];         /* the latest pid given out, at the last look and at the one before */
+    struct new_pids new_pids;
     struct {
         struct birth *items;
         size_t count, capacity;

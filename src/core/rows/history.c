@@ -1,5 +1,9 @@
 #include "core/rows/history.h"
 
+#include "core/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The oldest; but an old held interval keeps those before it, so the one after it goes. */
@@ -35,26 +39,44 @@ struct interval *history_drain(struct history *history)
     return newest;
 }
 
+static struct row row_in(const struct interval *interval, struct row row,
+                         const struct value *values)
+{
+    row.values = values;
+    row.seconds = (double)interval->length_ns / 1e9;
+    return row;
+}
+
 bool track_row(const struct track *track, size_t position, struct row *row, struct value *values)
 {
     const struct interval *interval = track->history->items[position];
+    bool was_there;
 
-    *row = *track->row;
-    row->values = values;
-    row->seconds = (double)interval->length_ns / 1e9;
-    return table_row_values(track->model, interval, track->row, values);
+    table_rows_values(track->model, interval, track->row, 1, values, &was_there);
+    *row = row_in(interval, *track->row, values);
+    return was_there;
 }
 
-void track_amounts(const struct track *track, const struct column *column, size_t last,
-                   double *amounts, size_t count)
+void tracks_amounts(const struct track *track, size_t row_count, const struct column *column,
+                    size_t last, double *amounts, size_t count)
 {
-    struct value values[track->model->schema->count];
-    struct row row;
+    const struct schema *schema = track->model->schema;
+    struct value *values = mem_alloc(row_count * schema->count, sizeof *values);
+    bool *were_there = mem_alloc(row_count, sizeof *were_there);
 
-    for (size_t age = 0; age < count; age++) {
-        struct value value = {.state = VALUE_UNDEFINED};
-        if (age <= last && track_row(track, last - age, &row, values))
-            value = present_value(&row, column, track->model->schema, track->rate);
-        amounts[count - 1 - age] = value_amount(&value);
+    for (size_t i = 0; i < row_count * count; i++)
+        amounts[i] = NAN;
+    for (size_t age = 0; age < count && age <= last; age++) {
+        const struct interval *interval = track->history->items[last - age];
+        table_rows_values(track->model, interval, track->row, row_count, values, were_there);
+        for (size_t i = 0; i < row_count; i++) {
+            if (!were_there[i])
+                continue;
+            const struct row row = row_in(interval, track->row[i], values + i * schema->count);
+            const struct value value = present_value(&row, column, schema, track->rate);
+            amounts[(i + 1) * count - 1 - age] = value_amount(&value);
+        }
     }
+    free(values);
+    free(were_there);
 }

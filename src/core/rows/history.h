@@ -30,8 +30,15 @@ struct track {
 
 /* The row as it was at a position, in `values` for all events. False if it was not there. */
 bool track_row(const struct track *track, size_t position, struct row *row, struct value *values);
+/* As track_amounts for each of `row_count` rows, of which the track's is the first. */
+void tracks_amounts(const struct track *track, size_t row_count, const struct column *column,
+                    size_t last, double *amounts, size_t count);
+
 /* A column's `count` amounts up to and with position `last`; NAN where there is none. */
-void track_amounts(const struct track *track, const struct column *column, size_t last,
-                   double *amounts, size_t count);
+static inline void track_amounts(const struct track *track, const struct column *column,
+                                 size_t last, double *amounts, size_t count)
+{
+    tracks_amounts(track, 1, column, last, amounts, count);
+}
 
 #endif

@@ -20,10 +20,10 @@ struct task {
     uint32_t name_version; /* rises whenever a thread is renamed; 0 for other tasks */
     uint32_t processes;    /* how many of those are a process's first thread */
     bool has_role;         /* its pool is that of its process's role, not of its name */
-    struct task_info info;
     struct thread_group *pool,
-        *process;      /* NULL unless it is a thread; a folded task's group is its pool */
-    size_t exit_order; /* from 1; 0 until a thread has exited */
+        *process;          /* NULL unless it is a thread; a folded task's group is its pool */
+    struct task_info info; /* an idle thread's row needs nothing from its name on */
+    size_t exit_order;     /* from 1; 0 until a thread has exited */
     size_t references;
     /* Nothing is allocated for a task that never ran. */
     size_t event_count;

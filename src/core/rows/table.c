@@ -1,6 +1,5 @@
 #include "core/rows/table.h"
 
-#include "core/key_map.h"
 #include "core/memory.h"
 
 #include <math.h>
@@ -90,84 +89,6 @@ void row_use_own_time(struct row *row, const struct value *gc, const struct sche
     row->seconds = (value_amount(&own) > 0 ? own : life_of(row)).amount / 1e9;
 }
 
-/* `values` is NULL for a task that has none. */
-static void add_task_row(struct table *table, const struct task *task, const struct value *values,
-                         bool ran)
-{
-    const struct task_info *info = &task->info;
-    const struct interval *interval = table->interval;
-
-    if (info->kind == TASK_REGION || info->kind == TASK_GC ||
-        (!values && info->kind == TASK_UNATTRIBUTED && !table->options.with_idle_unattributed))
-        return;
-    /* A set's size counts its idle members too. */
-    if (!ran && table->options.active_only && table->options.by == ROW_THREAD)
-        return;
-    bool folded = info->kind == TASK_FOLDED;
-    *LIST_PUSH(table) = (struct row){
-        .kind = folded                      ? ROW_POOL
-                : info->kind == TASK_THREAD ? ROW_THREAD
-                                            : ROW_UNATTRIBUTED,
-        .flags = task->last_interval > interval->index ? info->flags & ~TASK_EXITED : info->flags,
-        .key = info->id,
-        .pid = info->pid,
-        .tid = info->tid,
-        .name = folded ? task->pool->name : info->name,
-        .values = values ? values : table->idle,
-        .seconds = (double)interval->length_ns / 1e9,
-        .start_ns = info->born_ns,
-        .end_ns = info->flags & TASK_EXITED ? info->exit_ns : interval->end_ns,
-        .ran = ran,
-        .name_version = task->name_version,
-        .task = task,
-        .members = task->members,
-        .processes = task->processes,
-        .ended = task->last_interval > interval->index ? 0 : task->processes,
-        .busiest_pct = NAN,
-    };
-}
-
-static void add_sample_row(struct table *table, const struct sample *sample)
-{
-    size_t known = table->interval->event_count;
-
-    add_task_row(table, sample->task, sample->values ? padded(table, sample->values, known) : NULL,
-                 sample->ran);
-}
-
-/* Merges two lists that are in order of id; a sample's task may have left the model. */
-static void add_interval_rows(struct table *table, const struct model *model)
-{
-    const struct interval *interval = table->interval;
-    const struct sample *sample = interval->samples, *end = sample + interval->sample_count;
-    bool needs_idle = !table->options.active_only || table->options.by != ROW_THREAD;
-
-    for (size_t i = 0; needs_idle && i < model->tasks.count; i++) {
-        const struct task *task = model->tasks.items[i];
-        bool sampled = false;
-        /* An idle thread's task has left the processor's cache by the next interval. */
-        for (size_t line = 0; line < 3 && i + 8 < model->tasks.count; line++)
-            __builtin_prefetch((const char *)model->tasks.items[i + 8] + 64 * line);
-        for (; sample < end && sample->task->info.id <= task->info.id; sample++) {
-            add_sample_row(table, sample);
-            sampled = sample->task == task;
-        }
-        if (!sampled && task->first_interval <= interval->index &&
-            (task->last_interval >= interval->index || table->options.with_exited))
-            add_task_row(table, task, NULL, false);
-    }
-    for (; sample < end; sample++)
-        add_sample_row(table, sample);
-}
-
-static void add_total_rows(struct table *table, const struct model *model,
-                           const struct task_list *tasks)
-{
-    for (size_t i = 0; i < tasks->count; i++)
-        add_task_row(table, tasks->items[i], task_totals(table, model, tasks->items[i]),
-                     tasks->items[i]->totals != NULL);
-}
-
 /* Until the set is complete, its `busiest_pct` is the busiest member's CPU time. */
 static struct row start_set(const struct table *table, struct row first,
                             const struct thread_group *group)
@@ -204,6 +125,105 @@ static void add_member(struct table *table, struct row *set, const struct row *m
         set->busiest_pct = fmax(set->busiest_pct, member->values[EVENT_TASK_CLOCK].amount);
 }
 
+static void add_to_set(struct table *table, const struct row *member,
+                       const struct thread_group *group)
+{
+    if (group != table->last_group &&
+        !(table->last_place = key_map_get(&table->places, group->id))) {
+        *LIST_PUSH(table) = start_set(table, *member, group);
+        key_map_set(&table->places, group->id, table->last_place = (uint32_t)table->count);
+    }
+    table->last_group = group;
+    add_member(table, &table->items[table->last_place - 1], member);
+}
+
+/* `values` is NULL for a task that has none. */
+static void add_task_row(struct table *table, const struct task *task, const struct value *values,
+                         bool ran)
+{
+    const struct task_info *info = &task->info;
+    const struct interval *interval = table->interval;
+
+    if (info->kind == TASK_REGION || info->kind == TASK_GC ||
+        (!values && info->kind == TASK_UNATTRIBUTED && !table->options.with_idle_unattributed))
+        return;
+    /* A set's size counts its idle members too. */
+    if (!ran && table->options.active_only && table->options.by == ROW_THREAD)
+        return;
+    bool folded = info->kind == TASK_FOLDED;
+    const struct row row = {
+        .kind = folded                      ? ROW_POOL
+                : info->kind == TASK_THREAD ? ROW_THREAD
+                                            : ROW_UNATTRIBUTED,
+        .flags = task->last_interval > interval->index ? info->flags & ~TASK_EXITED : info->flags,
+        .key = info->id,
+        .pid = info->pid,
+        .tid = info->tid,
+        .name = folded ? task->pool->name : info->name,
+        .values = values ? values : table->idle,
+        .seconds = (double)interval->length_ns / 1e9,
+        .start_ns = info->born_ns,
+        .end_ns = info->flags & TASK_EXITED ? info->exit_ns : interval->end_ns,
+        .ran = ran,
+        .name_version = task->name_version,
+        .task = task,
+        .members = task->members,
+        .processes = task->processes,
+        .ended = task->last_interval > interval->index ? 0 : task->processes,
+        .busiest_pct = NAN,
+    };
+    const struct thread_group *group = task_group(task, table->options.by);
+    if (group)
+        add_to_set(table, &row, group);
+    else
+        *LIST_PUSH(table) = row;
+    table->has_unattributed |= row.kind == ROW_UNATTRIBUTED;
+}
+
+static void add_sample_row(struct table *table, const struct sample *sample)
+{
+    size_t known = table->interval->event_count;
+
+    add_task_row(table, sample->task, sample->values ? padded(table, sample->values, known) : NULL,
+                 sample->ran);
+}
+
+/* Merges two lists that are in order of id; a sample's task may have left the model. */
+static void add_interval_rows(struct table *table, const struct model *model)
+{
+    const struct interval *interval = table->interval;
+    const struct sample *sample = interval->samples, *end = sample + interval->sample_count;
+    bool needs_idle = !table->options.active_only || table->options.by != ROW_THREAD;
+
+    for (size_t i = 0; needs_idle && i < model->tasks.count; i++) {
+        const struct task *task = model->tasks.items[i];
+        bool sampled = false;
+        /* An idle thread's task has left the processor's cache by the next interval. */
+        if (i + 16 < model->tasks.count) {
+            __builtin_prefetch(model->tasks.items[i + 16]);
+            __builtin_prefetch(&model->tasks.items[i + 16]->info);
+            __builtin_prefetch(&model->tasks.items[i + 16]->info.exit_ns);
+        }
+        for (; sample < end && sample->task->info.id <= task->info.id; sample++) {
+            add_sample_row(table, sample);
+            sampled = sample->task == task;
+        }
+        if (!sampled && task->first_interval <= interval->index &&
+            (task->last_interval >= interval->index || table->options.with_exited))
+            add_task_row(table, task, NULL, false);
+    }
+    for (; sample < end; sample++)
+        add_sample_row(table, sample);
+}
+
+static void add_total_rows(struct table *table, const struct model *model,
+                           const struct task_list *tasks)
+{
+    for (size_t i = 0; i < tasks->count; i++)
+        add_task_row(table, tasks->items[i], task_totals(table, model, tasks->items[i]),
+                     tasks->items[i]->totals != NULL);
+}
+
 static int compare_keys(const void *a, const void *b)
 {
     const struct row *first = a, *second = b;
@@ -211,27 +231,12 @@ static int compare_keys(const void *a, const void *b)
     return (first->key > second->key) - (first->key < second->key);
 }
 
-static void merge_groups(struct table *table)
+static void finish_sets(struct table *table)
 {
-    const struct thread_group *last = NULL;
-    struct key_map places = {0}; /* by a group's id; from 1 */
-    size_t count = 0, place = 0;
+    size_t count = table->count;
 
-    for (size_t i = 0; i < table->count; i++) {
-        const struct row member = table->items[i];
-        const struct thread_group *group = task_group(member.task, table->options.by);
-        if (!group) {
-            table->items[count++] = member;
-            continue;
-        }
-        if (group != last && !(place = key_map_get(&places, group->id))) {
-            table->items[count++] = start_set(table, member, group);
-            key_map_set(&places, group->id, (uint32_t)(place = count));
-        }
-        last = group;
-        add_member(table, &table->items[place - 1], &member);
-    }
-    key_map_free(&places);
+    key_map_free(&table->places);
+    table->last_group = NULL;
     table->count = 0;
     for (struct row *row = table->items; row < table->items + count; row++) {
         double cpu_ns = row->values[EVENT_TASK_CLOCK].amount;
@@ -347,6 +352,7 @@ void table_build(struct table *table, const struct model *model, const struct in
     table->options = options;
     table->interval = interval;
     table->count = 0;
+    table->has_unattributed = false;
     table->event_count = model->schema->count;
     struct value *idle = new_values(table);
     copy_padded(idle, table->event_count, interval->idle, interval->event_count);
@@ -361,8 +367,9 @@ void table_build(struct table *table, const struct model *model, const struct in
         add_interval_rows(table, model);
     }
     if (options.by != ROW_THREAD && table->count > 0)
-        merge_groups(table);
-    move_unattributed_last(table);
+        finish_sets(table);
+    if (table->has_unattributed)
+        move_unattributed_last(table);
     if (options.with_parts)
         add_region_rows(table, model);
     if (options.with_parts && interval->gc)
@@ -385,14 +392,17 @@ void table_free(struct table *table)
     table->count = table->capacity = 0;
 }
 
-static void sum_group(const struct interval *interval, const struct row *row, struct value *values)
+static void sum_sets(const struct interval *interval, enum row_kind kind, const struct row *rows,
+                     size_t count, struct value *values, size_t event_count)
 {
     for (size_t s = 0; s < interval->sample_count; s++) {
         const struct sample *sample = &interval->samples[s];
-        const struct thread_group *group =
-            sample->values ? task_group(sample->task, row->kind) : NULL;
-        for (size_t i = 0; group && group->id == row->key && i < interval->event_count; i++)
-            value_add(&values[i], &sample->values[i]);
+        const struct thread_group *group = sample->values ? task_group(sample->task, kind) : NULL;
+        size_t at = group ? 0 : count;
+        while (at < count && (rows[at].key != group->id || rows[at].kind != kind))
+            at++;
+        for (size_t i = 0; at < count && i < interval->event_count; i++)
+            value_add(&values[at * event_count + i], &sample->values[i]);
     }
 }
 
@@ -404,8 +414,9 @@ static bool had_members(const struct row *set, uint64_t interval)
            (group->live > 0 || interval <= group->last_interval);
 }
 
-bool table_row_values(const struct model *model, const struct interval *interval,
-                      const struct row *row, struct value *values)
+/* A set's values are still to be summed. */
+static bool find_values(const struct model *model, const struct interval *interval,
+                        const struct row *row, struct value *values)
 {
     bool is_set = row_kinds[row->kind].is_set;
     const struct sample *sample =
@@ -418,16 +429,28 @@ bool table_row_values(const struct model *model, const struct interval *interval
 
     copy_padded(values, model->schema->count, found ? found : interval->idle,
                 interval->event_count);
-    if (is_set) {
-        sum_group(interval, row, values);
+    if (is_set)
         return had_members(row, interval->index);
-    }
     if (row->kind == ROW_REGION && !found)
         idle_region(model, row->task, values);
     if (row->kind == ROW_GC || row->kind == ROW_MUTATOR)
         return found != NULL;
     return row->kind == ROW_TOTAL || (row->task->first_interval <= interval->index &&
                                       interval->index <= row->task->last_interval);
+}
+
+void table_rows_values(const struct model *model, const struct interval *interval,
+                       const struct row *rows, size_t count, struct value *values, bool *were_there)
+{
+    bool has_kind[ROW_KINDS] = {false};
+
+    for (size_t i = 0; i < count; i++) {
+        were_there[i] = find_values(model, interval, &rows[i], values + i * model->schema->count);
+        has_kind[rows[i].kind] = true;
+    }
+    for (enum row_kind kind = 0; kind < ROW_KINDS; kind++)
+        if (has_kind[kind] && row_kinds[kind].is_set)
+            sum_sets(interval, kind, rows, count, values, model->schema->count);
 }
 
 int row_compare_cpu(const void *a, const void *b)

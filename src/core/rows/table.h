@@ -2,6 +2,7 @@
 #ifndef PPTOP_CORE_ROWS_TABLE_H
 #define PPTOP_CORE_ROWS_TABLE_H
 
+#include "core/key_map.h"
 #include "core/rows/row.h"
 
 struct table_options {
@@ -22,6 +23,12 @@ struct table {
     size_t event_count;         /* the schema's; events newer than the interval are not counted */
     const struct value *idle;   /* shared by the rows that did not run */
     struct value_block *blocks; /* holds the rows' own values */
+
+    /* While it is built. */
+    struct key_map places; /* of the sets' rows, from 1, by their groups' ids */
+    const struct thread_group *last_group;
+    uint32_t last_place;
+    bool has_unattributed;
 };
 
 /* `interval` may be an earlier one, unless the table is cumulative. */
@@ -29,9 +36,13 @@ void table_build(struct table *table, const struct model *model, const struct in
                  struct table_options options);
 void table_free(struct table *table);
 
-/* One row's values in any interval, for all the schema's events. False if it was not there. */
-bool table_row_values(const struct model *model, const struct interval *interval,
-                      const struct row *row, struct value *values);
+/*
+ * The values that rows had in any interval, row by row for all the schema's events, and whether
+ * each row was there. Many sets cost little more than one.
+ */
+void table_rows_values(const struct model *model, const struct interval *interval,
+                       const struct row *rows, size_t count, struct value *values,
+                       bool *were_there);
 
 /*
  * The time that a row's totals are rates of: its life; for a region or the collections, the time

@@ -4,6 +4,7 @@
 #include "core/text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 struct row_identity {
@@ -18,6 +19,13 @@ struct builder {
     const struct columns *columns;
     struct interval_report *intervals;
     const struct table *table;
+    struct {
+        int *items;
+        size_t count, capacity;
+    } region_events;
+    /* Most rows are idle, and start and end alike, so those cells are formatted once. */
+    struct cell_cache start, idle_values, timestamp;
+    const struct row *last_idle;
 };
 
 void report_flags(struct report *report, unsigned flags)
@@ -40,9 +48,12 @@ void report_flags(struct report *report, unsigned flags)
 static void put_part(struct report *report, const char *name, const char *key, double number)
 {
     char joined[HEADING_MAX];
+    /* Only the first row names the columns. */
+    bool is_named = !report->format->nested && report->rows == 0;
 
-    stpcpy(stpcpy(stpcpy(joined, name), "_"), key);
-    report_number(report, report->format->nested ? key : joined, number);
+    if (is_named)
+        snprintf(joined, sizeof joined, "%s_%s", name, key);
+    report_number(report, is_named ? joined : key, number);
 }
 
 static void put_value(struct report *report, const struct schema *schema,
@@ -79,7 +90,7 @@ static void put_values(struct report *report, const struct columns *columns, con
 }
 
 /* The events of regions (calls, real-time, ...) that no column shows. */
-static void put_region_events(const struct builder *builder, const struct row *row)
+static void find_region_events(struct builder *builder)
 {
     const struct schema *schema = builder->columns->schema;
 
@@ -87,7 +98,16 @@ static void put_region_events(const struct builder *builder, const struct row *r
         int event = generic->kind == GENERIC_REGION ? schema_find(schema, generic->name, 0) : -1;
         if (event >= 0 && (size_t)event < builder->intervals->event_count &&
             columns_find(builder->columns, schema->events[event].label) < 0)
-            report_number(builder->report, generic->name, value_amount(&row->values[event]));
+            *LIST_PUSH(&builder->region_events) = event;
+    }
+}
+
+static void put_region_events(const struct builder *builder, const struct row *row)
+{
+    for (size_t i = 0; i < builder->region_events.count; i++) {
+        int event = builder->region_events.items[i];
+        report_number(builder->report, builder->columns->schema->events[event].generic->name,
+                      value_amount(&row->values[event]));
     }
 }
 
@@ -199,6 +219,8 @@ static void put_identity(const struct builder *builder, const struct row *row)
     if (place == builder->intervals->count)
         *LIST_PUSH(builder->intervals) = (struct row_identity){0};
     struct row_identity *known = &builder->intervals->items[place];
+    if (place + 8 < builder->intervals->count)
+        __builtin_prefetch(known[8].cells.bytes.data);
     /* The name itself is not compared, since an idle thread's has left the processor's cache. */
     if (known->key != row->key || known->tid != row->tid ||
         known->name_version != row->name_version || !row->name_version) {
@@ -214,63 +236,81 @@ static void put_identity(const struct builder *builder, const struct row *row)
     report_remember(report, &known->cells);
 }
 
-static void put_timestamp(const struct builder *builder)
+static void put_timestamp(struct builder *builder)
 {
     char text[WALL_TEXT_MAX];
+
+    if (report_repeat(builder->report, &builder->timestamp))
+        return;
     bool is_known =
         wall_clock_utc(builder->intervals->clock, builder->table->interval->end_ns, text);
-
     report_text(builder->report, "timestamp", is_known ? text : NULL);
+    report_remember(builder->report, &builder->timestamp);
 }
 
-/* Most rows are idle, and start and end alike, so those cells are formatted once. */
-static void put_rows(const struct builder *builder)
+/* All that follows the row's identity and does not name it. */
+static void put_figures(struct builder *builder, const struct row *row)
+{
+    if (builder->report->format->for_people) {
+        put_rates(builder, row);
+        return;
+    }
+    put_data(builder, row);
+    if (row_kinds[builder->table->options.by].of_processes)
+        report_positive(builder->report, "processes", row->processes);
+    put_timestamp(builder);
+}
+
+static void put_idle_figures(struct builder *builder, const struct row *row)
+{
+    const struct row *last = builder->last_idle;
+
+    if (last &&
+        (row->seconds != last->seconds || row->flags != last->flags ||
+         row->members != last->members ||
+         (row->processes != last->processes && row_kinds[builder->table->options.by].of_processes)))
+        builder->idle_values.bytes.length = 0;
+    builder->last_idle = row;
+    if (report_repeat(builder->report, &builder->idle_values))
+        return;
+    put_figures(builder, row);
+    report_remember(builder->report, &builder->idle_values);
+}
+
+static void put_rows(struct builder *builder)
 {
     struct report *report = builder->report;
     const struct table *table = builder->table;
     bool for_people = report->format->for_people;
-    struct cell_cache start = {0}, idle_end = {0}, end = {0};
-    const struct row *idle = NULL;
 
+    find_region_events(builder);
     for (const struct row *row = table->items; row < table->items + table->count; row++) {
-        bool is_idle = row->values == table->idle;
         report_row(report);
         if (row > table->items && (row->seconds != row[-1].seconds || row->kind != row[-1].kind ||
                                    row->pid != row[-1].pid))
-            start.bytes.length = 0;
-        if (!report_repeat(report, &start)) {
+            builder->start.bytes.length = 0;
+        if (!report_repeat(report, &builder->start)) {
             put_start(report, table->interval, row);
-            report_remember(report, &start);
+            report_remember(report, &builder->start);
         }
         if (!for_people)
             put_identity(builder, row);
         else if (table->options.by == ROW_THREAD)
             report_positive(report, "TID", row->tid);
-        if (is_idle && idle &&
-            (row->seconds != idle->seconds || row->flags != idle->flags ||
-             row->members != idle->members))
-            idle_end.bytes.length = 0;
-        if (!is_idle || !report_repeat(report, &idle_end)) {
-            (for_people ? put_rates : put_data)(builder, row);
-            if (is_idle)
-                report_remember(report, &idle_end);
-        }
-        idle = is_idle ? row : idle;
+        if (row->values == table->idle)
+            put_idle_figures(builder, row);
+        else
+            put_figures(builder, row);
         if (for_people)
             put_description(builder, row);
-        else if (row_kinds[table->options.by].of_processes)
-            report_positive(report, "processes", row->processes);
-        if (!for_people && !report_repeat(report, &end)) {
-            put_timestamp(builder);
-            report_remember(report, &end);
-        }
         if (builder->intervals->with_cmdline)
             report_text(report, report_name(report, "cmdline", "COMMAND"), row_cmdline(row));
     }
     report_end_row(report);
-    buffer_free(&start.bytes);
-    buffer_free(&idle_end.bytes);
-    buffer_free(&end.bytes);
+    buffer_free(&builder->start.bytes);
+    buffer_free(&builder->idle_values.bytes);
+    buffer_free(&builder->timestamp.bytes);
+    free(builder->region_events.items);
 }
 
 void interval_report_add(struct interval_report *intervals, struct report *report,
@@ -288,7 +328,8 @@ void interval_report_add(struct interval_report *intervals, struct report *repor
                 interval->active, interval->exited, buffer_string(&intervals->text),
                 interval->marked ? " (marked)" : "");
     report_table(report, TABLE_STREAMED);
-    put_rows(&(struct builder){report, intervals->columns, intervals, table});
+    put_rows(&(struct builder){
+        .report = report, .columns = intervals->columns, .intervals = intervals, .table = table});
     report_empty_line(report);
 }
 

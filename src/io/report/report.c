@@ -170,21 +170,6 @@ void report_nest(struct report *report, enum cell_type type, const char *name)
     report_cell(report, &(struct report_cell){.type = type, .name = name});
 }
 
-bool report_repeat(struct report *report, struct cell_cache *cache)
-{
-    /* The first row also gives the columns their names. */
-    if (report->rows == 0)
-        cache->bytes.length = 0;
-    if (cache->bytes.length == 0) {
-        cache->start = report->out.length;
-        cache->cells = report->cells;
-        return false;
-    }
-    buffer_bytes(&report->out, cache->bytes.data, cache->bytes.length);
-    report->cells += cache->cells;
-    return true;
-}
-
 void report_remember(struct report *report, struct cell_cache *cache)
 {
     buffer_bytes(&cache->bytes, report->out.data + cache->start, report->out.length - cache->start);

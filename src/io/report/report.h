@@ -143,7 +143,21 @@ struct cell_cache {
 };
 
 /* If it returns false, add the cells and then call report_remember. */
-bool report_repeat(struct report *report, struct cell_cache *cache);
+static inline bool report_repeat(struct report *report, struct cell_cache *cache)
+{
+    /* The first row also gives the columns their names. */
+    if (report->rows == 0)
+        cache->bytes.length = 0;
+    if (cache->bytes.length == 0) {
+        cache->start = report->out.length;
+        cache->cells = report->cells;
+        return false;
+    }
+    buffer_bytes(&report->out, cache->bytes.data, cache->bytes.length);
+    report->cells += cache->cells;
+    return true;
+}
+
 void report_remember(struct report *report, struct cell_cache *cache);
 
 #endif
