@@ -108,6 +108,7 @@ libprogram_a_SOURCES += \
 	src/collect/threads/counter_set.c src/collect/threads/counter_set.h \
 	src/collect/threads/discover.c src/collect/threads/discover.h \
 	src/collect/threads/inherited_totals.c src/collect/threads/inherited_totals.h \
+	src/collect/threads/new_pids.h \
 	src/collect/threads/polling.c src/collect/threads/polling.h \
 	src/collect/threads/preload_events.c src/collect/threads/preload_events.h \
 	src/collect/threads/process_list.c src/collect/threads/process_list.h \
@@ -226,6 +227,7 @@ libprogram_a_SOURCES += \
 	src/io/output_name.c src/io/output_name.h \
 	src/io/profile/folded.c src/io/profile/folded.h \
 	src/io/profile/profile_report.c src/io/profile/profile_report.h \
+	src/io/read_advice.h \
 	src/io/recording/csv_reader.c src/io/recording/csv_reader.h \
 	src/io/recording/host_rows.c src/io/recording/host_rows.h \
 	src/io/recording/player.c src/io/recording/player.h \

@@ -143,6 +143,9 @@ static void offer(void *context, const char *name, const char *kind, const char 
     text_copy(bare, sizeof bare, slash ? slash + 1 : colons ? colons + 2 : name);
     bare[strcspn(bare, "/")] = '\0';
     nearest_offer(nearest, strstr(nearest->wanted, "::") ? name : bare);
+    const struct generic_event *generic = generic_find(bare);
+    if (generic && generic->alias)
+        nearest_offer(nearest, generic->alias);
 }
 
 /* As "cycles-1" does in a formula. */

@@ -57,8 +57,10 @@ static bool set_bits(struct perf_event_attr *attr, const char *term, char *forma
         for (; bit <= last && bit < 64; bit++, width++, value >>= 1)
             *field = (*field & ~(1ULL << bit)) | (value & 1) << bit;
     }
-    return value == 0 || error_set(error, ERROR_USAGE,
-                                   "the value of %s is too large for its %d bits", term, width);
+    return value == 0 ||
+           error_set(error, ERROR_USAGE,
+                     "the value of %s is too large for its %d bits; give a smaller one", term,
+                     width);
 }
 
 static bool reject_term(const struct pmu *pmu, const char *term, struct error *error)

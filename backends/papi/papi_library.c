@@ -65,7 +65,10 @@ static int component(void)
 bool papi_probe(struct error *error)
 {
     if (!load())
-        return error_set(error, ERROR_SYSTEM, "PAPI does not start: %.500s", failure.text);
+        return error_set(
+            error, ERROR_SYSTEM,
+            "PAPI does not start: %.500s; leave out '--backend papi', or see 'pptop doctor'",
+            failure.text);
     const PAPI_component_info_t *info = papi.PAPI_get_component_info(component());
     if (!info || info->disabled)
         return error_set(error, ERROR_SYSTEM,
@@ -77,7 +80,7 @@ bool papi_probe(struct error *error)
      */
     ((PAPI_component_info_t *)info)->fast_counter_read = 0;
     if (trial_pmu_is_dead())
-        return error_set(error, ERROR_SYSTEM, "PAPI is of no use, as %s", trial_dead_cause);
+        return error_set(error, ERROR_SYSTEM, "PAPI cannot count here: %s", trial_dead_cause);
     /* On a processor that it knows, it stays enabled and fails at each attach. */
     return trial_has_pmu() || error_set(error, ERROR_SYSTEM,
                                         "PAPI cannot attach to threads, as no hardware counters "

@@ -165,7 +165,9 @@ static void explain_failure(struct error *error)
             "permission denied: it belongs to another user, or is setuid or not dumpable; "
             "use sudo, or '--backend proc' for what /proc shows");
     } else {
-        error_set_code(error, errno, "perf_event_open: %s", strerror(errno));
+        error_set_code(error, errno,
+                       "perf_event_open: %s; 'pptop doctor' shows what this machine allows",
+                       strerror(errno));
     }
 }
 

@@ -137,6 +137,8 @@ int command_help(int argc, char **argv)
         return help_answer(help_options, command->usage);
     if (argc == 1 || *argv[1] == '-' || strcmp(argv[1], "help") == 0)
         return help_answer(&main_help_options[SHORT_HELP], &live_usage);
-    command_error_unknown(argv[1], &error);
+    struct nearest nearest = {.wanted = argv[1]};
+    error_set(&error, ERROR_USAGE, "'%s' is not a command%s; 'pptop --help' lists them", argv[1],
+              command_hint(&nearest));
     return print_error(&error);
 }

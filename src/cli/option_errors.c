@@ -18,6 +18,11 @@ static bool is_named(const struct typed_option *typed, char letter, const char *
     return typed->letter ? typed->letter == letter : strcmp(typed->name, name) == 0;
 }
 
+static const char *advice_of(const struct usage *usage)
+{
+    return usage == &compare_usage ? "put each command in quotes with its own options, or " : "";
+}
+
 /* Lists the commands that take the option. */
 static void find_commands(const struct typed_option *typed, struct option_list *found)
 {
@@ -57,8 +62,9 @@ static bool explain_long_name(const struct option_reader *reader, const struct u
                   nearest.wanted, option_list_join(&owners, &list), usage->command,
                   nearest_hint(&nearest), usage->command, help_full_option(usage));
     else
-        error_set(error, ERROR_USAGE, "unknown option %s%s; see '%s %s'", nearest.wanted,
-                  nearest_hint(&nearest), usage->command, help_full_option(usage));
+        error_set(error, ERROR_USAGE, "unknown option %s%s; %ssee '%s %s'", nearest.wanted,
+                  nearest_hint(&nearest), advice_of(usage), usage->command,
+                  help_full_option(usage));
     buffer_free(&list);
     return false;
 }
@@ -86,8 +92,16 @@ bool option_error_unknown(const struct option_reader *reader, const struct usage
     }
     if (!typed.letter)
         return explain_long_name(reader, usage, &typed, error);
-    return error_set(error, ERROR_USAGE, "unknown option -%c; see '%s %s'", typed.letter,
-                     usage->command, help_full_option(usage));
+    return error_set(error, ERROR_USAGE, "unknown option -%c; %ssee '%s %s'", typed.letter,
+                     advice_of(usage), usage->command, help_full_option(usage));
+}
+
+void option_error_one_dash(const struct option_reader *reader, const char *word,
+                           struct error *error)
+{
+    for (size_t i = 0; *word == '-' && i < reader->count; i++)
+        if (strcmp(word + 1, reader->specs[i]->name) == 0)
+            error_set(error, ERROR_USAGE, "%s needs two dashes; write -%s", word, word);
 }
 
 bool option_error_no_value(const struct option_spec *spec, const char *word, struct error *error)

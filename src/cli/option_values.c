@@ -39,7 +39,7 @@ bool option_append(void *field, const char *value, struct error *error)
 bool option_count(void *field, const char *value, struct error *error)
 {
     return text_to_count(value, 1, UINT64_MAX, field) ||
-           error_set(error, ERROR_USAGE, "'%s' is not a whole number from 1 up", value);
+           error_set(error, ERROR_USAGE, "'%s' is not valid; give a whole number from 1 up", value);
 }
 
 bool option_ids(void *field, const char *value, struct error *error)

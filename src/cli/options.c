@@ -51,23 +51,25 @@ static bool take(const struct option_spec *spec, void *field, char **argv, bool 
 int options_parse(int argc, char **argv, const struct usage *usage, void *settings)
 {
     struct error error;
-    size_t i;
 
     option_reader_init(&parsed, usage);
-    for (enum option_result result;
-         (result = option_reader_next(&parsed, argc, argv, &i)) != OPTIONS_END;) {
-        if (result == OPTION_UNKNOWN) {
-            option_error_unknown(&parsed, usage, argv[optind - 1], &error);
+    for (;;) {
+        const char *word = argv[optind];
+        size_t i;
+        enum option_result result = option_reader_next(&parsed, argc, argv, &i);
+        if (result == OPTIONS_END)
+            return optind;
+        if (result == OPTION_FOUND && !parsed.specs[i]->take)
+            exit(help_answer(parsed.specs[i], usage));
+        if (result == OPTION_UNKNOWN
+                ? !option_error_unknown(&parsed, usage, argv[optind - 1], &error)
+                : !take(parsed.specs[i], (char *)settings + parsed.offsets[i], argv,
+                        result == OPTION_FOUND, &error)) {
+            option_error_one_dash(&parsed, word, &error);
             exit(print_error(&error));
         }
-        if (!parsed.specs[i]->take)
-            exit(help_answer(parsed.specs[i], usage));
-        if (!take(parsed.specs[i], (char *)settings + parsed.offsets[i], argv,
-                  result == OPTION_FOUND, &error))
-            exit(print_error(&error));
         is_given[i] = true;
     }
-    return optind;
 }
 
 static void note_unused(struct notices *notices, const char *names, bool are_unused,

@@ -67,7 +67,8 @@ static struct monitor *create(struct backend_chain *chain, const struct follow *
     int epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 
     if (epoll_fd < 0) {
-        error_set(error, ERROR_SYSTEM, "epoll_create: %s", strerror(errno));
+        error_set(error, ERROR_SYSTEM, "cannot wait for events: %s; see 'ulimit -n'",
+                  strerror(errno));
         return NULL;
     }
     struct monitor *monitor = mem_alloc(1, sizeof *monitor);

@@ -104,20 +104,29 @@ static size_t least_of(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Swapping two neighbours counts as one edit. */
 static size_t edit_distance(const char *a, const char *b)
 {
-    size_t row[COMPARED_MAX + 1];
+    size_t rows[3][COMPARED_MAX + 1], *row = rows[0];
     size_t length = strnlen(b, COMPARED_MAX);
 
     for (size_t j = 0; j <= length; j++)
         row[j] = j;
-    for (size_t i = 0; a[i] && i < COMPARED_MAX; i++) {
-        size_t diagonal = row[0]++;
+    for (size_t i = 1; a[i - 1] && i <= COMPARED_MAX; i++) {
+        const size_t *above = row, *two_above = rows[(i + 1) % 3];
+        row = rows[i % 3];
+        row[0] = i;
         for (size_t j = 1; j <= length; j++) {
-            bool same = tolower((unsigned char)a[i]) == tolower((unsigned char)b[j - 1]);
-            size_t best = least_of(diagonal + !same, least_of(row[j], row[j - 1]) + 1);
-            diagonal = row[j];
-            row[j] = best;
+            row[j] = least_of(above[j - 1] + !same_letter(a[i - 1], b[j - 1]),
+                              least_of(above[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                row[j] = least_of(row[j], two_above[j - 2] + 1);
         }
     }
     return row[length];

@@ -5,6 +5,7 @@
 #include "core/events/grammar.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/read_advice.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -100,13 +101,15 @@ static bool define(struct catalog *catalog, const struct section *section, const
     struct buffer kinds = {0};
 
     if (strlen(value) > VALUE_MAX)
-        return error_set(error, ERROR_USAGE, "a value is limited to %d bytes", VALUE_MAX);
+        return error_set(error, ERROR_USAGE, "a value is limited to %d bytes; shorten it",
+                         VALUE_MAX);
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (strcasecmp(section->kind, sections[i].kind) == 0)
             return sections[i].set(catalog, section->name, key, value, error);
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         buffer_format(&kinds, "%s[%s NAME]", i ? ", " : "", sections[i].kind);
-    error_set(error, ERROR_USAGE, "'%s' must follow one of %s", key, buffer_string(&kinds));
+    error_set(error, ERROR_USAGE, "'%s' is in no known section; it must follow one of %s", key,
+              buffer_string(&kinds));
     buffer_free(&kinds);
     return false;
 }
@@ -256,12 +259,15 @@ static bool load_file(struct catalog *catalog, const char *path, bool optional, 
         text.length =
             fread(buffer_reserve(&text, CONFIG_SIZE_MAX + 1), 1, CONFIG_SIZE_MAX + 1, file);
     if (!file || ferror(file))
-        ok = error_set(error, ERROR_USAGE, "cannot read %s: %s", path, strerror(errno));
+        ok = error_set(error, ERROR_USAGE, "cannot read %s: %s; %s", path, strerror(errno),
+                       read_advice(errno));
     else if (text.length > CONFIG_SIZE_MAX)
-        ok = error_set(error, ERROR_USAGE, "%s is larger than 1 MiB, the limit for a configuration",
+        ok = error_set(error, ERROR_USAGE,
+                       "%s is larger than 1 MiB, the limit for a configuration; check that it is "
+                       "the right file",
                        path);
     else if (strlen(buffer_string(&text)) < text.length)
-        ok = error_set(error, ERROR_USAGE, "%s is not UTF-8 text; save it as that", path);
+        ok = error_set(error, ERROR_USAGE, "%s is not UTF-8 text; save it as UTF-8", path);
     else
         ok = config_parse(catalog, text.data, path, error);
     if (file)

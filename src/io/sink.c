@@ -36,9 +36,10 @@ static bool open_file(struct sink *sink, const char *path, int flags, bool locks
     struct stat named;
 
     if (fd < 0)
-        return error_set_code(error, errno,
-                              "cannot write %s: %s; name a file in a folder that you may write to",
-                              path, strerror(errno));
+        return error_set_code(error, errno, "cannot write %s: %s; %s", path, strerror(errno),
+                              errno == ENOENT   ? "create its folder first"
+                              : errno == EISDIR ? "name a file in that folder"
+                                                : "name a file that you may write to");
     *sink = (struct sink){.name = mem_string(path), .fd = fd, .owned = true};
     fstat(fd, &sink->status);
     if (!sink_is_file(sink))

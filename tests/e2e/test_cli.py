@@ -30,6 +30,15 @@ class Streams(Case):
             "B  2 runs of true", self.pptop("compare", "true", "--ru", "2", "--s", "true").out
         )
         self.assertIn("--re is ambiguous", self.pptop("stat", "--re", "true", status=2).err)
+        self.assertIn("--tid: 'x'", self.pptop("--ti", "x", status=2).err)
+        self.assertIn("--verbose takes no value", self.pptop("list", "--v=x", status=2).err)
+
+    def test_command_lines_stay_in_their_rows(self):
+        lines = self.pptop("-b", "--cmdline", "--", "sleep", "0.05").err.splitlines()
+        self.assertTrue(any(line.endswith("THREAD  COMMAND") for line in lines))
+
+    def test_a_time_limit_ends_the_program(self):
+        self.assertIn("total", self.pptop("-b", "--timeout", "50", "--", *workload("park")).err)
 
     def test_a_pipe_implies_batch(self):
         target = self.target("name=parked say=ready wait")

@@ -56,7 +56,7 @@ class Compare(Recorded):
     def test_a_failing_command_is_named(self):
         done = self.pptop("compare", "true", "exit 3", status=3)
         self.assertIn("exit 3 failed with status 3", done.err)
-        self.assertIn("from 1 to", self.pptop("compare", status=2).err)
+        self.assertIn("nothing to compare", self.pptop("compare", status=2).err)
 
     def test_recordings_give_the_numbers_of_their_reports(self):
         live = self.record("a.pptop", "touch=2000", *FAULTS, "--label", "old", "--param", "k=v")

@@ -268,11 +268,11 @@ class Recordings(Case):
 
     def test_mistakes(self):
         for words, status, message in [
-            ("profile -F 0 -- true", 2, "no rate"),
+            ("profile -F 0 -- true", 2, "not a valid rate"),
             ("profile -c 5 -- true", 2, "for time, use -F"),
             ("profile -e page-falts -- true", 2, "page-faults"),
             ("profile -e rss -- true", 125, "cannot sample rss"),
-            ("profile --wall -e page-faults -- true", 2, "--wall is for time"),
+            ("profile --wall -e page-faults -- true", 2, "either --wall or -e"),
             (f"profile -F 99 {self.SAMPLE}", 2, "already taken"),
             ("stat -o x.folded -- true", 2, "only 'pptop profile'"),
         ]:

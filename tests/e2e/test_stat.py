@@ -111,7 +111,7 @@ class Totals(RunsCase):
 
     def test_bad_usage(self):
         for arguments, message in [
-            ([], "give either"),
+            ([], "nothing to measure"),
             (["-r", "0", "true"], "from 1 to"),
             (["--units", "1.5:x", "true"], "whole number"),
             (["--param", "novalue", "true"], "KEY=VALUE"),

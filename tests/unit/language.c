@@ -263,7 +263,7 @@ TEST(a_mistake_in_a_configuration_names_its_line)
         {"[metric m]\n\nformula = 1 +\n  * 2\nhelp = h", "line 3: expected a number"},
         {"[view v]\ncolumns = a b", "line 2: expected a comma"},
         {"[metric m]\nformla = 1", "line 2: a metric has no key"},
-        {"formula = 1", "line 1: 'formula' must follow"},
+        {"formula = 1", "line 1: 'formula' is in no known section"},
         {"[metric m]\nformula", "line 2: expected '[section]'"},
         {"[metric cycles]\nformula = 1", "already names an event"},
         {"[metric m]\nhelp = h", "needs a line 'formula"},

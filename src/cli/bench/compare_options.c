@@ -237,10 +237,13 @@ static bool check_habits(struct benchmark *bench, struct error *error)
 static bool check_counts(const struct compare_options *options, const struct benchmark *bench,
                          struct error *error)
 {
-    if (options->count == 0 || options->count > CONTENDERS_MAX)
+    if (options->count == 0)
         return error_set(error, ERROR_USAGE,
-                         "give from 1 to %d commands, each in quotes, or recordings; see 'pptop "
-                         "compare --help'",
+                         "nothing to compare; give commands in quotes, as in pptop compare 'gzip "
+                         "-1' 'gzip -9', or recordings");
+    if (options->count > CONTENDERS_MAX)
+        return error_set(error, ERROR_USAGE,
+                         "there are more than %d commands; give fewer commands or parameter values",
                          CONTENDERS_MAX);
     if (options->names.count > options->count ||
         (options->grid.size > 1 && options->names.count > 1 &&

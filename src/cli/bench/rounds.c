@@ -138,8 +138,10 @@ static void run_hook(struct rounds *rounds, const struct trial *trial, enum hook
     if (!rounds->stopped && (session->signal || status))
         stop(rounds, session->signal ? 128 + session->signal : status);
     if (status && !session->signal && !session->failed)
-        notices_add(rounds->notices, "the command of %s failed with status %d", hook_options[hook],
-                    status);
+        notices_add(rounds->notices,
+                    "the command of %s failed with status %d; correct it, or end it with '|| true' "
+                    "to go on",
+                    hook_options[hook], status);
 }
 
 static void run_pass(struct rounds *rounds)

@@ -1,7 +1,5 @@
 #include "cli/commands/commands.h"
 
-#include "core/text.h"
-
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,6 +25,15 @@ const struct command *command_find(const char *name)
     return NULL;
 }
 
+const char *command_hint(struct nearest *nearest)
+{
+    for (const struct command *command = command_table + 1; command->usage; command++)
+        nearest_offer(nearest, command->name);
+    nearest_offer(nearest, "help");
+    nearest_offer(nearest, "--version");
+    return nearest_hint(nearest);
+}
+
 bool command_error_unknown(const char *word, struct error *error)
 {
     struct nearest nearest = {.wanted = word};
@@ -43,15 +50,11 @@ bool command_error_unknown(const char *word, struct error *error)
         return error_set(error, ERROR_USAGE,
                          "'%s' is not a command; to open a recording, write 'pptop replay %s'",
                          word, word);
-    for (const struct command *command = command_table + 1; command->usage; command++)
-        nearest_offer(&nearest, command->name);
-    nearest_offer(&nearest, "help");
-    nearest_offer(&nearest, "--version");
-    if (nearest.count > 0)
+    if (*command_hint(&nearest))
         return error_set(error, ERROR_USAGE,
                          "'%s' is not a command%s; see 'pptop --help', or launch a program with "
                          "'pptop -- %s'",
-                         word, nearest_hint(&nearest), word);
+                         word, nearest.hint, word);
     return error_set(error, ERROR_USAGE,
                      "'%s' is not a command; write 'pptop -- %s' to launch a program, or 'pptop "
                      "--name %s' to watch a running one; see 'pptop --help'",

@@ -3,6 +3,7 @@
 #define PPTOP_CLI_COMMANDS_COMMANDS_H
 
 #include "cli/option_table.h"
+#include "core/text.h"
 
 typedef int command_runner(int argc, char **argv);
 
@@ -26,6 +27,8 @@ command_runner command_help, command_complete;
 
 /* NULL if no command has that name. */
 const struct command *command_find(const char *name);
+/* Offers every command, and returns the hint. */
+const char *command_hint(struct nearest *nearest);
 /* For a word that stands where a command could: says what it may have meant. Returns false. */
 bool command_error_unknown(const char *word, struct error *error);
 

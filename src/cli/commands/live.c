@@ -80,6 +80,12 @@ static bool parse(struct live *live, int argc, char **argv, struct error *error)
     session->details.wanted[DETAIL_CGROUP] = live->on_screen || session->outputs.by == ROW_CGROUP;
     session->outputs.intervals = true;
     session->outputs.stream = live->on_screen ? 0 : *operands ? STDERR_FILENO : STDOUT_FILENO;
+    if (!live->on_screen && !*operands && !target_attaches(&session->target))
+        return error_set(error, ERROR_USAGE,
+                         "nothing to watch, and %s; give -p PID, --name NAME, -a or '-- CMD'",
+                         outputs_exclude_screen(&session->outputs)
+                             ? "only the dashboard has a list to pick from"
+                             : "no terminal for the list of processes");
     return (live->on_screen && !*operands) ||
            target_take_operands(&session->target, operands, &live_usage, error);
 }

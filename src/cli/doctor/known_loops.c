@@ -105,13 +105,14 @@ static bool run_child(const struct backend_chain *chain, const struct loop_reque
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return error_set(error, ERROR_SYSTEM, "cannot make a socket: %s", strerror(errno));
+        return error_set(error, ERROR_SYSTEM, "cannot make a socket: %s; see 'ulimit -n'",
+                         strerror(errno));
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
         be_child(request, ends[1]);
     }
-    error_set(error, ERROR_SYSTEM, "cannot start a process: %s", strerror(errno));
+    error_set(error, ERROR_SYSTEM, "cannot start a process: %s; see 'ulimit -u'", strerror(errno));
     close(ends[1]);
     bool ok = pid > 0 && count_child(chain, pid, ends[0], result, error);
     close(ends[0]);

@@ -53,8 +53,10 @@ static bool not_recorded(const struct replay_input *input, int event, struct err
     for (size_t i = 0; i < schema->count; i++)
         if (player_has_event(&input->player, i))
             buffer_format(&known, "%s%s", known.length ? ", " : "", schema->events[i].label);
-    error_set(error, ERROR_USAGE, "%s was not counted in %s, which has %s",
-              schema->events[event].label, input->player.reader.name, buffer_string(&known));
+    error_set(error, ERROR_USAGE,
+              "%s was not counted in %s; record again with -e %s, or use what it has: %s",
+              schema->events[event].label, input->player.reader.name, schema->events[event].label,
+              buffer_string(&known));
     buffer_free(&known);
     return false;
 }

@@ -67,6 +67,8 @@ bool outputs_have_document(const struct outputs *outputs)
     return false;
 }
 
+#define REPORT_FORMATS "another format, such as text, csv, json or html"
+
 /* `path` is NULL for the stream. */
 static bool open_exporter(struct outputs *outputs, const char *path, struct error *error)
 {
@@ -75,17 +77,17 @@ static bool open_exporter(struct outputs *outputs, const char *path, struct erro
     exporter->format = format_of(outputs, path);
     if (exporter->format->of_intervals && !outputs->intervals)
         return error_set(error, ERROR_USAGE,
-                         "%s: a report has no %s form; choose text, csv or json, or convert a "
-                         "recording with 'pptop replay'",
+                         "%s: a report has no %s form; choose " REPORT_FORMATS
+                         ", or convert a recording with 'pptop replay'",
                          outputs->format == exporter->format ? "--format" : path,
                          exporter->format == &format_trace ? "trace" : "Prometheus");
     if (exporter->format->of_stacks && !outputs->of_stacks)
         return error_set(error, ERROR_USAGE,
-                         "%s: only 'pptop profile' writes folded stacks; choose text, csv or json",
+                         "%s: only 'pptop profile' writes folded stacks; choose " REPORT_FORMATS,
                          outputs->format == exporter->format ? "--format" : path);
     if (exporter->format->of_perf && !outputs->of_perf)
         return error_set(error, ERROR_USAGE,
-                         "%s: only 'pptop stat' writes perf's formats; choose text, csv or json",
+                         "%s: only 'pptop stat' writes perf's formats; choose " REPORT_FORMATS,
                          outputs->format == exporter->format ? "--format" : path);
     if (!path)
         sink_open_stream(&exporter->sink, outputs->stream);

@@ -321,15 +321,19 @@ static void run_loop(struct session *session)
 
 static void measure(struct session *session)
 {
+    bool has_run = session->model->intervals > 0;
     struct error error;
 
-    if (session->model->intervals > 0) {
+    if (has_run) {
         interval_free(session->latest);
         session->latest = NULL;
         model_free(session->model);
         model_init(session->model, &session->selection->schema);
     }
     if (!start_target(session, &error)) {
+        /* If no run ever started, notices on how it would have been counted only hide the error. */
+        if (!has_run)
+            session->notices_printed = session->selection->notices.count;
         fail(session, &error);
         return;
     }
@@ -369,7 +373,8 @@ static void play(struct session *session)
     }
     if (result != READER_FAILED && !session->latest)
         error_set(&error, ERROR_USAGE,
-                  "no interval of %s ends between --from and --to; the %s ends at %.3f s",
+                  "no interval of %s ends between --from and --to; the %s ends at %.3f s; choose a "
+                  "span that includes it",
                   player->reader.name, result == READER_END ? "last" : "next",
                   (double)player->model.time_ns / 1e9);
     if (result == READER_FAILED || !session->latest)

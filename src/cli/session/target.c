@@ -2,7 +2,9 @@
 
 #include "core/memory.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #define FIELD(name) offsetof(struct target, name)
 
@@ -81,7 +83,34 @@ static bool check_query(const struct target *target, struct error *error)
                          "-p and -t do not go with -a, --name, --cgroup, --unit or --container; "
                          "give one kind");
     return !!query->cgroup + !!query->unit + !!query->container <= 1 ||
-           error_set(error, ERROR_USAGE, "give only one of --cgroup, --unit and --container");
+           error_set(error, ERROR_USAGE,
+                     "--cgroup, --unit and --container each name a cgroup; give only one of them");
+}
+
+/* A word without "--" before it is taken for a recording, but often means a process or a program.
+ */
+static bool check_recording(char **operands, const struct usage *usage, struct error *error)
+{
+    const char *word = *operands, *command = usage->command;
+    bool is_missing = strcmp(word, "-") != 0 && access(word, F_OK) != 0 && errno == ENOENT;
+
+    if (is_missing && option_is_id_word(word))
+        return error_set(error, ERROR_USAGE,
+                         "there is no recording '%s'; to watch that process, write '%s -p %s'",
+                         word, command, word);
+    if (is_missing && !strpbrk(word, "./"))
+        return error_set(error, ERROR_USAGE,
+                         "there is no recording '%s'; write '%s -- %s' to launch a program, or '%s "
+                         "--name %s' to watch a running one",
+                         word, command, word, command, word);
+    if (operands[1] && access(word, X_OK) == 0)
+        return error_set(error, ERROR_USAGE,
+                         "a program to launch needs '--' before it; write '%s -- %s ...'", command,
+                         word);
+    return !operands[1] ||
+           error_set(error, ERROR_USAGE,
+                     "'%s' follows the recording; give one recording, after the options",
+                     operands[1]);
 }
 
 bool target_take_operands(struct target *target, char **operands, const struct usage *usage,
@@ -91,11 +120,8 @@ bool target_take_operands(struct target *target, char **operands, const struct u
         target->program = operands;
     else
         target->recording = *operands;
-    if (target->recording && operands[1])
-        return error_set(error, ERROR_USAGE,
-                         "give one recording, after the options; to launch a program write '%s -- "
-                         "%s ...'",
-                         usage->command, *operands);
+    if (target->recording && !target_attaches(target) && !check_recording(operands, usage, error))
+        return false;
     if (*operands && target_attaches(target))
         return error_set(error, ERROR_USAGE, "give either %s, or %s, not both",
                          ids_of(target)->count > 0 ? "-p or -t" : "running processes to watch",

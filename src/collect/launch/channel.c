@@ -85,7 +85,8 @@ struct channel *channel_create(struct environment *environment, struct error *er
                         channel->secret, prctl(PR_GET_SECCOMP) > 0);
         return channel;
     }
-    error_set(error, ERROR_SYSTEM, "no shared memory, socket or thread for it: %s",
+    error_set(error, ERROR_SYSTEM,
+              "cannot make its shared memory, socket or thread: %s; see 'ulimit -a' and 'ipcs -l'",
               strerror(errno));
     channel_free(channel);
     return NULL;

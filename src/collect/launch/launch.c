@@ -1,10 +1,12 @@
 #include "collect/launch/launch.h"
 
+#include "backends/library.h"
 #include "backends/proc/procfs.h"
 #include "collect/launch/spawner.h"
 #include "core/memory.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <linux/capability.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -12,6 +14,7 @@
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -93,8 +96,8 @@ bool launch_hold(struct launch *launch, const struct launch_request *request, st
     int gate[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
-        return error_set(error, ERROR_SYSTEM, "cannot start %s: %s", request->argv[0],
-                         strerror(errno));
+        return error_set(error, ERROR_SYSTEM, "cannot start %s: %s; see 'ulimit -n'",
+                         request->argv[0], strerror(errno));
     *launch = (struct launch){.gate_fd = gate[0], .program = request->argv[0]};
     bool is_spawned = has_spawner && spawner_spawn(request, gate[1]);
     if (!is_spawned)
@@ -106,9 +109,36 @@ bool launch_hold(struct launch *launch, const struct launch_request *request, st
     close(gate[1]);
     if (launch->pid >= 0 && read(gate[0], &launch->pid, sizeof launch->pid) == sizeof launch->pid)
         return true;
-    error_set(error, ERROR_SYSTEM, "cannot start %s: %s", request->argv[0], strerror(errno));
+    error_set(error, ERROR_SYSTEM, "cannot start %s: %s; check free memory and 'ulimit -u'",
+              request->argv[0], strerror(errno));
     launch_cancel(launch);
     return false;
+}
+
+/* execvp's errno misleads: it is EACCES for a missing program if PATH has an unreadable folder. */
+static const char *explain_exec(const char *program, int code)
+{
+    char path[PATH_MAX];
+    struct stat file;
+    bool is_path = strchr(program, '/');
+
+    if (code != ENOENT && code != EACCES)
+        return strerror(code);
+    if (is_path && stat(program, &file) == 0 && S_ISDIR(file.st_mode))
+        return "it is a folder; name an executable file";
+    if (find_program(program, path, sizeof path))
+        return code == ENOENT ? "its interpreter or loader is not found; check its #! line, or "
+                                "what 'file' says about it"
+                              : "permission denied; its interpreter must be executable too";
+    if (is_path && code == EACCES)
+        return "permission denied; make it executable with 'chmod +x', and check its folders";
+    if (strchr(program, ' '))
+        return "not found; give the program and each argument as separate words, without quotes";
+    if (!is_path && access(program, X_OK) == 0)
+        return "not found in PATH; for the file in this folder, put ./ before its name";
+    return is_path          ? "not found; check the path"
+           : code == EACCES ? "not found, or not executable; check its name and PATH"
+                            : "not found; check its name and PATH";
 }
 
 bool launch_release(struct launch *launch, struct error *error)
@@ -123,11 +153,8 @@ bool launch_release(struct launch *launch, struct error *error)
         return true;
     }
     launch_cancel(launch);
-    if (code == ENOENT)
-        return error_set(error, ERROR_NOT_FOUND,
-                         "cannot run %s: not found; check its name and PATH", launch->program);
-    return error_set(error, ERROR_CANNOT_RUN, "cannot run %s: %s; it must be an executable file",
-                     launch->program, strerror(code));
+    return error_set(error, code == ENOENT ? ERROR_NOT_FOUND : ERROR_CANNOT_RUN,
+                     "cannot run %s: %s", launch->program, explain_exec(launch->program, code));
 }
 
 void launch_cancel(struct launch *launch)

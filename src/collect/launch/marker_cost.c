@@ -54,7 +54,7 @@ static bool run_child(struct backend_chain *chain, double *pair_ns, double *insi
     int ends[2];
 
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return error_set(error, ERROR_SYSTEM, "out of descriptors");
+        return error_set(error, ERROR_SYSTEM, "too few file descriptors; raise 'ulimit -n'");
     struct monitor *monitor = monitor_launch(
         chain, &launch, &(struct launch_request){.argv = argv, .streams[1] = ends[1]},
         &(struct follow){0}, error);

@@ -23,8 +23,9 @@ static bool compile(struct process_filter *filter, const char *pattern, struct e
     }
     regerror(code, &filter->name, cause, sizeof cause);
     return error_set(error, ERROR_USAGE,
-                     "--name: '%.100s' is not a regular expression, as pgrep takes: %s", pattern,
-                     cause);
+                     "--name: '%.100s' is not a regular expression: %s; put a backslash before a "
+                     "literal ( [ * or +",
+                     pattern, cause);
 }
 
 bool process_filter_open(struct process_filter *filter, const struct process_query *query,

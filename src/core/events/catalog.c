@@ -49,8 +49,10 @@ static bool check_new_name(const struct catalog *catalog, const char *name, stru
                          name, CATALOG_NAME_MAX - 1);
     if (catalog->metrics.count + catalog->views.count + catalog->collectors.count ==
         CATALOG_ENTRIES_MAX)
-        return error_set(error, ERROR_USAGE, "too many definitions: the limit is %d",
-                         CATALOG_ENTRIES_MAX);
+        return error_set(
+            error, ERROR_USAGE,
+            "too many definitions: the limit is %d; remove some from the configuration",
+            CATALOG_ENTRIES_MAX);
     return true;
 }
 

@@ -105,7 +105,9 @@ bool columns_append(struct columns *columns, struct column column, struct error 
 {
     if (columns->count == COLUMNS_MAX) {
         formula_free(&column.formula);
-        return error_set(error, ERROR_USAGE, "too many columns: the limit is %d", COLUMNS_MAX);
+        return error_set(error, ERROR_USAGE,
+                         "too many columns: the limit is %d; ask for fewer events and metrics",
+                         COLUMNS_MAX);
     }
     column.event = first_event(&column.formula);
     column.clocked_cycles = find_clocked_cycles(&column.formula, columns->schema);

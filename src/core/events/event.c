@@ -108,8 +108,8 @@ int schema_find_label(const struct schema *schema, const char *label)
 int schema_add(struct schema *schema, const struct event *event, struct error *error)
 {
     if (schema->count == EVENTS_MAX) {
-        error_set(error, ERROR_USAGE, "too many events: at most %d can be used in one run",
-                  EVENTS_MAX);
+        error_set(error, ERROR_USAGE,
+                  "too many events: at most %d can be used in one run; name fewer", EVENTS_MAX);
         return -1;
     }
     struct event *added = &schema->events[schema->count];

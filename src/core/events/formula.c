@@ -30,7 +30,7 @@ static bool fail(const struct compiler *compiler, const char *problem)
 static bool emit(struct compiler *compiler, struct step step)
 {
     if (compiler->formula->count == FORMULA_STEPS_MAX)
-        return fail(compiler, "a formula is limited to 256 operands and operators");
+        return fail(compiler, "a formula is limited to 256 operands and operators; simplify it");
     *LIST_PUSH(compiler->formula) = step;
     return true;
 }
@@ -155,8 +155,8 @@ static bool compile_text(const struct compiler *outer, const char *text)
 
     compiler.text = compiler.at = text;
     if (strnlen(text, FORMULA_TEXT_MAX + 1) > FORMULA_TEXT_MAX)
-        return error_set(compiler.error, ERROR_USAGE, "a formula is limited to %d characters",
-                         FORMULA_TEXT_MAX);
+        return error_set(compiler.error, ERROR_USAGE,
+                         "a formula is limited to %d characters; shorten it", FORMULA_TEXT_MAX);
     return parse_sum(&compiler) && (!peek(&compiler) || fail(&compiler, "expected an operator"));
 }
 

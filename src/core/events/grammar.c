@@ -122,7 +122,7 @@ static bool parse_event(struct parser *parser, int group)
     if (!check_suffix(parser, start, name))
         return false;
     if (parser->list->count == EVENTS_MAX - 1)
-        return fail(parser, start, "too many events: the limit is 95");
+        return fail(parser, start, "too many events: the limit is 95; name fewer");
     if (is_generic && terms_are_neutral(name))
         *strchr(name, '/') = '\0';
     parser->modifiers[parser->list->count] = modifiers;
@@ -182,7 +182,8 @@ bool grammar_parse(const char *text, struct event_list *list, struct error *erro
     struct parser parser = {.text = text, .at = text, .list = list, .error = error};
 
     if (strnlen(text, GRAMMAR_TEXT_MAX + 1) > GRAMMAR_TEXT_MAX)
-        return error_set(error, ERROR_USAGE, "an event list is limited to %d characters",
+        return error_set(error, ERROR_USAGE,
+                         "an event list is limited to %d characters; split it among several -e",
                          GRAMMAR_TEXT_MAX);
     for (;; parser.at++) {
         skip_spaces(&parser);
@@ -218,7 +219,8 @@ bool grammar_parse_one(const char *text, struct event *event, struct error *erro
 {
     struct event_list *list = new_list();
     bool ok = grammar_parse(text, list, error) &&
-              (list->count == 1 || error_set(error, ERROR_USAGE, "'%s' is not one event", text));
+              (list->count == 1 ||
+               error_set(error, ERROR_USAGE, "'%s' is not one event; name a single event", text));
     if (ok)
         *event = list->items[0];
     free(list);

@@ -91,7 +91,9 @@ bool named_events_set(struct named_events *events, const char *name, const char 
                          "'.', starting with a letter, and no software event's name",
                          name);
     if (!event && events->count == NAMED_EVENTS_MAX)
-        return error_set(error, ERROR_USAGE, "too many events: the limit is %d", NAMED_EVENTS_MAX);
+        return error_set(error, ERROR_USAGE,
+                         "too many events: the limit is %d; remove some from the configuration",
+                         NAMED_EVENTS_MAX);
     if (!event) {
         event = LIST_PUSH(events);
         *event = (struct named_event){.encoding_count = 1};

@@ -24,7 +24,9 @@ static struct wait_rule *find_or_add(struct wait_rules *rules, const char *name,
         if (rule->is_runtime == is_runtime && strcasecmp(rule->name, name) == 0)
             return rule;
     if (rules->count == WAIT_RULES_MAX) {
-        error_set(error, ERROR_USAGE, "too many rules for waits: the limit is %d", WAIT_RULES_MAX);
+        error_set(error, ERROR_USAGE,
+                  "too many rules for waits: the limit is %d; remove some from the configuration",
+                  WAIT_RULES_MAX);
         return NULL;
     }
     (void)LIST_PUSH(rules);

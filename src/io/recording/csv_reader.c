@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/read_advice.h"
 
 #include <csv.h>
 #include <errno.h>
@@ -35,7 +36,8 @@ static bool fill(struct csv_input *input, struct error *error)
     input->end += count > 0 ? (size_t)count : 0;
     input->bytes[input->end] = '\0';
     return count >= 0 || errno == EINTR ||
-           error_set(error, ERROR_USAGE, "cannot be read: %s", strerror(errno));
+           error_set(error, ERROR_USAGE, "cannot be read: %s; %s", strerror(errno),
+                     read_advice(errno));
 }
 
 bool csv_reader_open(struct csv_reader *csv, const char *path, struct error *error)
@@ -46,7 +48,8 @@ bool csv_reader_open(struct csv_reader *csv, const char *path, struct error *err
 
     *csv = (struct csv_reader){0};
     if (fd < 0)
-        return error_set(error, ERROR_USAGE, "cannot be opened: %s", strerror(errno));
+        return error_set(error, ERROR_USAGE, "cannot be opened: %s; %s", strerror(errno),
+                         read_advice(errno));
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
         csv->size = (uint64_t)status.st_size;
     csv->input = mem_alloc(1, sizeof *csv->input);
