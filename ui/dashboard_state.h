@@ -14,13 +14,16 @@ struct tab {
     const struct view *view; /* NULL if no view is among its columns */
     struct columns *columns; /* NULL until it is first opened */
     bool regions;
-    int x, width; /* as last drawn */
+    bool is_empty; /* none of its view's columns has values here */
+    int x, width;  /* as last drawn */
 };
 
 /* What is sampled only while a pane wants it. */
 struct sampling_wanted {
     bool stacks, waits;
 };
+
+enum notice_state { NOTICE_NEW, NOTICE_SHOWN, NOTICE_DISMISSED };
 
 /* Start from all zeroes, and set the first part. The current tab must have columns. */
 struct dashboard_state {
@@ -33,6 +36,7 @@ struct dashboard_state {
     const char *source;
     bool saves_cmdline;   /* snapshots have that column */
     bool samples_unasked; /* waits, for the findings of a small target */
+    bool lacks_pmu;       /* live, and no hardware event can be counted */
     uint64_t interval_ns;
     double self_pct; /* pptop's own use of a processor; NAN if unknown */
     struct {
@@ -45,6 +49,9 @@ struct dashboard_state {
     bool program_runs;    /* a launched one */
     char message[512];    /* takes the place of the footer until the next key */
     bool message_is_error;
+    bool had_input;
+    enum notice_state notice_states[NOTICES_MAX];
+    size_t notices_skipped;    /* those that had come before the last Esc */
     char stacks_refused[1024]; /* why stacks cannot be sampled, and the remedy; or empty */
     struct history history;
     unsigned resets; /* times that the history was emptied */

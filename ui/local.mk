@@ -19,6 +19,7 @@ libprogram_a_SOURCES += \
 	ui/panes/output.c \
 	ui/panes/picker.c \
 	ui/panes/table.c \
+	ui/panes/welcome.c \
 	ui/playback.h \
 	ui/row_profile.c ui/row_profile.h \
 	ui/screen.c ui/screen.h \

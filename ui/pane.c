@@ -13,7 +13,8 @@
 #define PANES(X)                                                                                   \
     X(help)                                                                                        \
     X(functions)                                                                                   \
-    X(table) X(legend) X(header) X(picker) X(detail) X(findings) X(output) X(notice) X(footer)
+    X(table)                                                                                       \
+    X(legend) X(header) X(picker) X(detail) X(findings) X(welcome) X(output) X(notice) X(footer)
 
 #define DECLARE(name) extern const struct pane_ops name##_pane;
 #define ADDRESS(name) &name##_pane,
@@ -86,6 +87,10 @@ struct command panes_input(struct dashboard_state *dash, struct input input)
     struct pane *owner = dash->panes;
 
     dash->message[0] = '\0';
+    dash->had_input = true;
+    for (size_t i = 0; i < dash->notices->count; i++)
+        if (dash->notice_states[i] == NOTICE_SHOWN)
+            dash->notice_states[i] = NOTICE_DISMISSED;
     dash->stats.valid = false;
     while (!binding && owner->ops &&
            !(binding = find_binding(owner, owner->ops->keys, input.key)) &&

@@ -34,7 +34,6 @@ struct settings {
     bool paused;
     size_t shown;   /* a position in the history */
     uint64_t since; /* the index of the first interval in the statistics */
-    size_t notices_seen;
 };
 
 /* Totals are mostly wanted with the threads that have exited. */

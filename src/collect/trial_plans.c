@@ -146,6 +146,17 @@ static bool fit_view(const struct backend_chain *chain, const struct catalog *ca
     return ok || error_prefix(error, "in the view %s: ", view->name);
 }
 
+bool chain_view_is_empty(const struct backend_chain *chain, const struct catalog *catalog,
+                         const struct view *view)
+{
+    struct fit fit = {0};
+    bool is_empty = fit_view(chain, catalog, view, &fit, &(struct error){0}) && *fit.why_empty;
+
+    buffer_free(&fit.names);
+    buffer_free(&fit.left_out);
+    return is_empty;
+}
+
 struct columns *chain_columns(const struct backend_chain *chain, const struct catalog *catalog,
                               struct column_request request, const struct view *view,
                               struct error *error)

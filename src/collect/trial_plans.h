@@ -11,6 +11,8 @@
 struct columns *chain_columns(const struct backend_chain *chain, const struct catalog *catalog,
                               struct column_request request, const struct view *view,
                               struct error *error);
+bool chain_view_is_empty(const struct backend_chain *chain, const struct catalog *catalog,
+                         const struct view *view);
 /* How one resolved event would be counted by itself. */
 struct event_plan chain_try(const struct backend_chain *chain, const struct event *event);
 

@@ -41,6 +41,11 @@ struct notices {
 /* A notice that is there already is not added again. */
 void notices_add(struct notices *notices, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/*
+ * For notices of the form "WORDS a, b: CAUSE". Each from `first` on that differs from an earlier
+ * one only in its names is removed, and the earlier one gains the names that it lacks.
+ */
+void notices_merge(struct notices *notices, size_t first);
 void notices_free(struct notices *notices);
 
 #endif

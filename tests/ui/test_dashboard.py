@@ -48,7 +48,7 @@ class Attached(ScreenCase):
 
     def test_views_and_the_picker_leave_an_export_as_it_began(self):
         self.watch_threads("-e", "page-faults", "-o", self.export)
-        self.keys("6")
+        self.open_tab("Scheduler")
         self.see("VCSW/s", without=["FAULTS/s"])
         self.keys("e", "major-faults", "Enter")
         self.see("MAJFLT/s")
@@ -76,14 +76,12 @@ class Attached(ScreenCase):
 
     def test_a_view_with_nothing_to_count_says_why(self):
         self.watch_threads("--backend", "proc", "--view", "cache")
-        self.see("the view cache has nothing to count: ", "nothing more to show here: ")
-        self.keys("Escape")
-        self.see(without=["has nothing to count"])
-        self.keys("5")
-        self.see("VCSW/s", without=["nothing more to show"])
-        self.keys("3")
-        self.see("nothing more to show here: ", without=["VCSW/s"])
-        self.assertIn("pptop: the view cache has nothing to count: ", self.quit())
+        self.see("This view has nothing to show: it needs", without=["has nothing to count"])
+        self.open_tab("Scheduler")
+        self.see("VCSW/s", without=["nothing to show"])
+        self.open_tab("Branches")
+        self.see("This view has nothing to show: it needs", without=["VCSW/s"])
+        self.quit()
 
     def test_sampling_goes_on_during_a_pause(self):
         self.watch_threads("-o", self.export)
@@ -111,11 +109,6 @@ class Attached(ScreenCase):
         self.open("-I", "20", "-n", "3", "-o", self.export, "-p", self.target(THREADS).pid)
         self.ends()
         self.assertEqual(len(of_kind(self.rows(), "total")), 3)
-
-    def test_notices_are_shown_and_then_printed(self):
-        self.watch_threads("--backend", "proc", "-e", "cycles")
-        self.see("cannot count cycles", "n/a")
-        self.assertIn("pptop: cannot count cycles", self.quit())
 
     def test_a_redirected_output_means_batch(self):
         self.open("-I", "20", "-n", "1", "-p", self.target(THREADS).pid, redirect=">out")

@@ -46,6 +46,6 @@ class Viewer(ScreenCase):
     def test_a_view_that_was_not_recorded_says_so(self):
         self.open("replay", "--view", "stalls", "--from", "3", SAMPLE)
         self.see("CYCLES/s", without=["none of its events"])
-        self.keys("5")
-        self.see("nothing more to show here: none of its events is in the recording")
+        self.open_tab("Scheduler")
+        self.see("nothing to show: none of its events is in the recording")
         self.quit()

@@ -1,6 +1,7 @@
 """Runs commands in tmux, types keys, and reads the screen."""
 
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -77,6 +78,11 @@ class ScreenCase(Case):
                 and not any(text in screen for text in without)
             )
         )
+
+    def open_tab(self, name):
+        """By its name, since the numbers depend on what the machine can count."""
+        pattern = rf" (\d) {name[:3]}"
+        self.keys(re.search(pattern, self.until(lambda screen: re.search(pattern, screen)))[1])
 
     def is_restored(self):
         return self.tmux("display", "-p", "#{alternate_on}#{cursor_flag}") == "01\n"

@@ -68,7 +68,7 @@ static struct command key(struct pane *pane, struct input input)
         return (struct command){ACTION_SEEK_TO, input.direction > 0 ? 1000 : 0};
     } else if (input.binding == INPUT_ESCAPE) {
         dash->settings.filter[0] = '\0';
-        dash->settings.notices_seen = dash->notices->count;
+        dash->notices_skipped = dash->notices->count;
         dash->settings.pinned = false;
     } else if (input.binding == 'q') {
         if (!dash->program_runs)

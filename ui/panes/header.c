@@ -244,12 +244,15 @@ static void draw_timeline(const struct dashboard_state *dash, struct pen pen)
     pen_right(&pen, STYLE_PLAIN, TIMELINE_END - 1, text);
 }
 
+/* Without the empty tabs, which get only the room that is left. */
 static int tabs_width(const struct dashboard_state *dash, int letters)
 {
     int width = 0;
 
     for (size_t i = 0; i < dash->tabs.count; i++) {
         int length = (int)strlen(dash->tabs.items[i].name);
+        if (dash->tabs.items[i].is_empty && (int)i != dash->settings.tab)
+            continue;
         width += 3 + ((int)i == dash->settings.tab
                           ? length + 1
                           : least(length, letters) + (letters == CATALOG_NAME_MAX));
@@ -265,11 +268,16 @@ static void draw_tabs(struct dashboard_state *dash, struct pen *pen)
     while (letters > 0 && tabs_width(dash, letters) > pen_room(pen))
         letters = letters > 3 ? letters - 1 : 0;
     int first = tabs_width(dash, 0) > pen_room(pen) ? dash->settings.tab : 0;
+    int spare = pen_room(pen) - tabs_width(dash, letters);
     for (int i = 0; i < (int)dash->tabs.count; i++) {
         struct tab *tab = &dash->tabs.items[i];
         bool current = i == dash->settings.tab;
         tab->x = pen->x;
-        if (i >= first) {
+        if (tab->is_empty && !current) {
+            spare -= (int)strlen(tab->name) + 4;
+            if (spare >= 0)
+                pen_format(pen, STYLE_DIM, " %d %s ", i + 1, tab->name);
+        } else if (i >= first) {
             pen_format(pen, current ? STYLE_BAR_ACTIVE : STYLE_TITLE, " %d ", i + 1);
             if (current || letters)
                 pen_format(pen, current ? STYLE_BAR_ACTIVE : STYLE_PLAIN, "%.*s%s",
@@ -297,6 +305,17 @@ static void draw(struct pane *pane)
     draw_tabs(dash, &pen);
 }
 
+/* Skips the empty ones; Regions never is. */
+static int next_tab(const struct dashboard_state *dash, int direction)
+{
+    int tab = dash->settings.tab;
+
+    do
+        tab = cycle(tab, direction, (int)dash->tabs.count);
+    while (dash->tabs.items[tab].is_empty);
+    return tab;
+}
+
 static struct command key(struct pane *pane, struct input input)
 {
     const struct dashboard_state *dash = pane->dash;
@@ -306,7 +325,7 @@ static struct command key(struct pane *pane, struct input input)
     if (input.binding == '1')
         tab = input.key - '1';
     else if (input.binding == '\t')
-        tab = cycle(tab, input.direction, count);
+        tab = next_tab(dash, input.direction);
     else if (is_within(input.y, header->timeline.y, header->timeline.height))
         return (struct command){
             ACTION_SEEK_TO,

@@ -1,4 +1,7 @@
-/* The legend of a view's stacked bar, above the table, and the advice for the selected row. */
+/*
+ * The lines above the table: the legend of a view's stacked bar and the advice for the selected
+ * row, or why the view is empty.
+ */
 #include "core/rows/advice.h"
 #include "ui/pane.h"
 #include "ui/widgets.h"
@@ -35,11 +38,27 @@ static int advice_lines(const struct dashboard_state *dash, int width)
     return first && *first->advice ? 1 + ADVICE_CELLS / most(width, 1) : 0;
 }
 
+/* Returns the lines that it needs at the box's width. */
+static int draw_why_empty(const struct dashboard_state *dash, struct box box)
+{
+    struct buffer text = {0};
+
+    buffer_format(&text, "This view has nothing to show: %s", dash_columns(dash)->why_empty);
+    int lines =
+        widget_paragraph(dash->canvas, box_indent(box, 1), 0, STYLE_WARN, buffer_string(&text));
+    buffer_free(&text);
+    return lines;
+}
+
 static int measure(struct pane *pane, struct box room)
 {
     const struct dashboard_state *dash = pane->dash;
 
-    if (!dash_bar(dash) || (dash->focus && dash->focus->ops->covers))
+    if (dash->focus && dash->focus->ops->covers)
+        return 0;
+    if (*dash_columns(dash)->why_empty)
+        return least(draw_why_empty(dash, (struct box){.width = room.width}), room.height / 5);
+    if (!dash_bar(dash))
         return 0;
     return least(draw_parts(dash, (struct box){.width = room.width}) +
                      advice_lines(dash, room.width),
@@ -50,9 +69,13 @@ static void draw(struct pane *pane)
 {
     const struct dashboard_state *dash = pane->dash;
     const struct row *row = dash_selected(dash);
-    int line = draw_parts(dash, pane->box);
     struct buffer text = {0};
 
+    if (*dash_columns(dash)->why_empty) {
+        draw_why_empty(dash, pane->box);
+        return;
+    }
+    int line = draw_parts(dash, pane->box);
     buffer_format(&text, "%s: ", row ? row->name : "");
     if (row && advice_for_row(&text, row, dash_columns(dash)))
         widget_paragraph(dash->canvas, box_indent(pane->box, 1), line, STYLE_PLAIN,

@@ -1,26 +1,40 @@
-/* The latest notice, until Esc. */
+/* The latest notice, until the next key. The help lists them all. */
 #include "ui/pane.h"
 
 #include <stdio.h>
 #include <string.h>
 
+/* How many wait to be read, and the latest of them. */
+static size_t count_unread(const struct dashboard_state *dash, size_t *latest)
+{
+    size_t count = 0;
+
+    for (size_t i = dash->notices_skipped; i < dash->notices->count; i++)
+        if (dash->notice_states[i] != NOTICE_DISMISSED) {
+            *latest = i;
+            count++;
+        }
+    return count;
+}
+
 static int measure(struct pane *pane, struct box room)
 {
-    const struct notices *notices = pane->dash->notices;
+    size_t latest = 0;
 
-    if (pane->dash->settings.notices_seen >= notices->count)
+    if (count_unread(pane->dash, &latest) == 0)
         return 0;
-    return least(1 + ((int)strlen(notices->items[notices->count - 1]) + 12 > room.width),
+    return least(1 + ((int)strlen(pane->dash->notices->items[latest]) + 12 > room.width),
                  pane->dash->canvas->height / 10);
 }
 
 static void draw(struct pane *pane)
 {
-    const struct dashboard_state *dash = pane->dash;
-    size_t count = dash->notices->count, unseen = count - dash->settings.notices_seen;
-    const char *text = dash->notices->items[count - 1];
+    struct dashboard_state *dash = pane->dash;
+    size_t latest = 0, unseen = count_unread(dash, &latest);
+    const char *text = dash->notices->items[latest];
     char more[CELL_MAX];
 
+    dash->notice_states[latest] = NOTICE_SHOWN;
     for (int line = 0; line < pane->box.height; line++) {
         struct pen pen = pane_line(pane, line);
         pen_text(&pen, STYLE_WARN, line == 0 ? " ! " : "   ");

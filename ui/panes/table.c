@@ -145,10 +145,9 @@ static void draw_headings(const struct dashboard_state *dash, struct pen pen)
     }
 }
 
-/* Says why rows or columns are missing, on the free lines. */
+/* Says why rows are missing, on the free lines. */
 static void draw_remarks(const struct dashboard_state *dash, struct box box, int line)
 {
-    const char *why = dash_columns(dash)->why_empty;
     char text[512] = "";
 
     box.x += 2;
@@ -167,8 +166,6 @@ static void draw_remarks(const struct dashboard_state *dash, struct box box, int
                   *dash->settings.filter       ? "Nothing matches the filter; Esc clears it."
                   : dash->settings.active_only ? "No thread ran; i shows the idle ones."
                                                : "No thread is left; x shows those that exited.");
-    else if (*why)
-        snprintf(text, sizeof text, "This view has nothing more to show here: %s", why);
     widget_paragraph(dash->canvas, box, line + 1, STYLE_WARN, text);
 }
 

@@ -35,6 +35,15 @@ static struct columns *make_columns(void *context, const struct view *view, stru
     return replay_input_view(((struct viewer *)context)->input, view, error);
 }
 
+static bool is_empty(void *context, const struct view *view)
+{
+    struct columns *columns = make_columns(context, view, &(struct error){0});
+    bool empty = columns && *columns->why_empty;
+
+    columns_free(columns);
+    return empty;
+}
+
 static void list_events(void *context, event_visitor *visit, void *visitor_context)
 {
     const struct player *player = ((struct viewer *)context)->player;
@@ -184,6 +193,7 @@ bool viewer_run(struct replay_input *input, const struct outputs *outputs, uint6
         .host = {.context = &viewer,
                  .quit = quit,
                  .make_columns = make_columns,
+                 .is_empty = is_empty,
                  .list_events = list_events,
                  .can_count = can_count,
                  .pace = pace,

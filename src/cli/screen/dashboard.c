@@ -10,6 +10,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define FRAME_NS (40 * NS_PER_MS)
@@ -35,7 +36,7 @@ struct dashboard {
 };
 
 const struct option_spec dashboard_options[] = {
-    {0, "mouse", NULL, option_flag, 0, "click on rows, headings and tabs"},
+    {0, "mouse", NULL, option_flag, 0, .help = "let clicks select rows, headings and tabs"},
     {0},
 };
 
@@ -285,6 +286,11 @@ static void set_up_state(struct dashboard *dashboard, const struct dashboard_req
     dash->settings.active_only = request->active_only;
     dashboard->tabs = (struct tabs){dash, &dashboard->host, request->selection, NULL};
     tabs_init(&dashboard->tabs);
+    /* The cause of an empty view stands above its table. */
+    const char *why_empty = request->selection->columns->why_empty;
+    for (size_t i = 0; *why_empty && i < dash->notices->count; i++)
+        if (strstr(dash->notices->items[i], why_empty))
+            dash->notice_states[i] = NOTICE_DISMISSED;
     panes_open(dash);
 }
 
@@ -337,6 +343,11 @@ void dashboard_reset(struct dashboard *dashboard, const struct model *model)
 void dashboard_alert(struct dashboard *dashboard, const char *text)
 {
     dash_say(&dashboard->dash, true, "%s", text);
+}
+
+bool dashboard_has_shown(const struct dashboard *dashboard, size_t notice)
+{
+    return dashboard->dash.notice_states[notice] != NOTICE_NEW;
 }
 
 void dashboard_finish(struct dashboard *dashboard, const char *reason, bool program_runs)

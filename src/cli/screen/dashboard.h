@@ -46,6 +46,8 @@ void dashboard_draw(struct dashboard *dashboard);
 void dashboard_reset(struct dashboard *dashboard, const struct model *model);
 /* Shows it until the next key. */
 void dashboard_alert(struct dashboard *dashboard, const char *text);
+/* Whether the notice with that index has been on the screen. */
+bool dashboard_has_shown(const struct dashboard *dashboard, size_t notice);
 /* Live: nothing more will be added. Shows the totals under `reason`: "exited". */
 void dashboard_finish(struct dashboard *dashboard, const char *reason, bool program_runs);
 /*

@@ -14,6 +14,8 @@ struct dashboard_host {
     void (*quit)(void *context);
     /* Makes a view's columns, which the dashboard frees; NULL on an error. */
     struct columns *(*make_columns)(void *context, const struct view *view, struct error *error);
+    /* Whether none of a view's columns would have values. May be NULL. */
+    bool (*is_empty)(void *context, const struct view *view);
     /* For the picker, which adds the catalog's metrics by itself. */
     void (*list_events)(void *context, event_visitor *visit, void *visitor_context);
     /* Whether an event or metric, named as in a view, would have values; if not, why. */

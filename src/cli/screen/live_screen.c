@@ -1,5 +1,7 @@
 #include "cli/screen/live_screen.h"
 
+#include "cli/messages.h"
+#include "cli/screen/terminal.h"
 #include "collect/trial_plans.h"
 #include "core/memory.h"
 #include "core/rows/frame_merge.h"
@@ -7,6 +9,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* How soon the screen gets its first figures, and those of a new view. */
 #define PREVIEW_NS (100 * NS_PER_MS)
@@ -33,6 +36,13 @@ static struct columns *make_columns(void *context, const struct view *view, stru
 
     return chain_columns(&selection->chain, &selection->catalog, (struct column_request){0}, view,
                          error);
+}
+
+static bool is_empty(void *context, const struct view *view)
+{
+    const struct selection *selection = session_of(context)->selection;
+
+    return chain_view_is_empty(&selection->chain, &selection->catalog, view);
 }
 
 static void list_events(void *context, event_visitor *visit, void *visitor_context)
@@ -135,6 +145,7 @@ static void set_pace(struct live_screen *screen, uint64_t first_ns)
 static void count_columns(void *context, const struct columns *columns)
 {
     struct live_screen *screen = context;
+    struct notices *notices = &screen->session->selection->notices;
     struct error error;
 
     if (!screen->session->monitor)
@@ -142,8 +153,10 @@ static void count_columns(void *context, const struct columns *columns)
     /* Counters are about to be closed, so what they hold is shown first. */
     session_read(screen->session);
     add_interval(screen, screen->held);
+    size_t known = notices->count;
     if (!session_count_columns(screen->session, columns, &error))
         dashboard_alert(screen->dashboard, error.text);
+    notices_merge(notices, known);
     set_pace(screen, screen->interval_ns < PREVIEW_NS ? screen->interval_ns : PREVIEW_NS);
 }
 
@@ -247,6 +260,7 @@ bool live_screen_open(struct live_screen *screen, struct session *session, bool 
         .host = {.context = screen,
                  .quit = quit,
                  .make_columns = make_columns,
+                 .is_empty = is_empty,
                  .list_events = list_events,
                  .can_count = can_count,
                  .count_columns = count_columns,
@@ -292,8 +306,16 @@ void live_screen_close(struct live_screen *screen)
 
     if (!screen->dashboard)
         return;
+    const struct notices *notices = &session->selection->notices;
     sample_stacks(screen, false, NULL);
+    /* A log gets every notice, and so does a user whose screen was closed by -n. */
+    bool repeats = session->count || !terminal_is(STDERR_FILENO), was_shown[NOTICES_MAX];
+    for (size_t i = 0; i < NOTICES_MAX; i++)
+        was_shown[i] = dashboard_has_shown(screen->dashboard, i);
     interval_free(dashboard_close(screen->dashboard));
+    for (size_t *next = &session->notices_printed; *next < notices->count; ++*next)
+        if (repeats || !was_shown[*next])
+            print_message("%s", notices->items[*next]);
     loop_timer_close(&session->loop, &screen->timer);
     frame_free(&screen->held);
     model_free(&screen->model);

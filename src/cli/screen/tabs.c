@@ -7,28 +7,46 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void add_view(struct tabs *tabs, const struct view *view, bool is_current, bool is_empty)
+{
+    if (is_current)
+        tabs->dash->settings.tab = (int)tabs->dash->tabs.count;
+    struct tab *tab = dash_add_tab(tabs->dash, view->name);
+    tab->view = view;
+    tab->columns = is_current ? tabs->selection->columns : NULL;
+    tab->is_empty = is_empty;
+}
+
+/* Empty views come last. With a PMU they are not looked for: trying each would delay the start. */
 void tabs_init(struct tabs *tabs)
 {
     const struct selection *selection = tabs->selection;
-    const struct catalog *catalog = &selection->catalog;
+    const struct dashboard_host *host = tabs->host;
+    const struct view *views = selection->catalog.views.items;
+    size_t count = selection->catalog.views.count;
     bool custom = !selection->view || selection->events.count + selection->metrics.count > 0;
     bool is_recorded = !selection->view && selection->events.count + selection->metrics.count == 0;
+    bool *is_empty = mem_alloc(count + 1, sizeof *is_empty);
+    struct error error;
 
     if (custom) {
         struct tab *tab = dash_add_tab(tabs->dash, is_recorded ? "recorded" : "custom");
         tab->view = selection->view;
         tab->columns = selection->columns;
     }
-    for (const struct view *view = catalog->views.items;
-         view < catalog->views.items + catalog->views.count; view++) {
-        bool current = !custom && view == selection->view;
-        if (current)
-            tabs->dash->settings.tab = (int)tabs->dash->tabs.count;
-        struct tab *tab = dash_add_tab(tabs->dash, view->name);
-        tab->view = view;
-        tab->columns = current ? selection->columns : NULL;
+    tabs->dash->lacks_pmu = !tabs->dash->playback && !columns_use_pmu(selection->columns) &&
+                            !host->can_count(host->context, "instructions", &error);
+    for (size_t i = 0; i < count; i++) {
+        is_empty[i] = (tabs->dash->playback || tabs->dash->lacks_pmu) && host->is_empty &&
+                      host->is_empty(host->context, &views[i]);
+        if (!is_empty[i])
+            add_view(tabs, &views[i], !custom && &views[i] == selection->view, false);
     }
     dash_add_tab(tabs->dash, "regions")->regions = true;
+    for (size_t i = 0; i < count; i++)
+        if (is_empty[i])
+            add_view(tabs, &views[i], !custom && &views[i] == selection->view, true);
+    free(is_empty);
 }
 
 static struct columns *make(struct tabs *tabs, const struct view *view)
@@ -38,8 +56,6 @@ static struct columns *make(struct tabs *tabs, const struct view *view)
 
     if (!columns)
         dash_say(tabs->dash, true, "%s", error.text);
-    else if (*columns->why_empty)
-        dash_say(tabs->dash, true, "Nothing of this view counts here: %s", columns->why_empty);
     return columns;
 }
 
