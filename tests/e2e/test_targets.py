@@ -81,6 +81,20 @@ class InNamespace(Case):
         refused = self.pptop("-b", "--name", "root", before=as_user, status=125)
         self.assertIn("may not watch", refused.err)
 
+    @unittest.skipUnless(IS_ROOT, "it needs two users")
+    def test_proc_shows_other_users_processes(self):
+        as_user = [*self.inside, *AS_USER]
+        target = self.target("name=root say=ready wait touch=700 say=done park", self.inside)
+        options = ["--backend", "proc", "-I", "20", "-e", "minor-faults"]
+        pptop = self.attach("-a", *options, before=as_user)
+        target.stdin.close()
+        target.stdout.readline()
+        self.assertNotIn("may not", interrupt(self, pptop).err)
+        self.assert_near(column_sum(named(self.rows(), "root"), "minor-faults"), 700, 30)
+        refused = self.pptop("-b", "-p", "1", before=as_user, status=125).err
+        self.assertIn("--backend proc", refused)
+        self.assertNotIn("has only the figures", refused)
+
     def test_a_name_is_followed_through_a_restart(self):
         program = shutil.copy(stage() / "workload", self.folder / "a-long-name-for-a-service")
         first = self.start([*self.inside, program, "say=ready", "wait"])

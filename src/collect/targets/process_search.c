@@ -105,6 +105,13 @@ static const struct process *examine_parent(struct process_search *search, int p
     return parent && parent->role != PROCESS_OUTSIDE ? parent : NULL;
 }
 
+/* Anyone may read /proc, so only counters need a permission. */
+static bool may_watch(const struct process_search *search, int pid)
+{
+    return !chain_plan_with(thread_table_chain(search->discovery->table), CAN_WATCH) ||
+           process_is_permitted(pid);
+}
+
 /* `process` is NULL, or is listed without its threads. */
 static void consider(struct process_search *search, const struct candidate *candidate,
                      struct process *process)
@@ -118,9 +125,9 @@ static void consider(struct process_search *search, const struct candidate *cand
     bool is_wanted = ((parent && search->discovery->children) ||
                       process_filter_takes_name(&search->filter, pid, stat.name)) &&
                      process_filter_takes_cgroup(&search->filter, pid);
-    enum process_role role = !is_wanted                  ? PROCESS_OUTSIDE
-                             : process_is_permitted(pid) ? PROCESS_DESCENDANT
-                                                         : PROCESS_DENIED;
+    enum process_role role = !is_wanted               ? PROCESS_OUTSIDE
+                             : may_watch(search, pid) ? PROCESS_DESCENDANT
+                                                      : PROCESS_DENIED;
     if (process ? process->role == role : !is_wanted && !parent)
         return;
     /* One that was examined before has worked elsewhere until now. */
@@ -195,9 +202,10 @@ static bool check_found(const struct process_search *search, bool is_all, struct
     for (size_t i = 0; i < search->processes->count; i++)
         denied += search->processes->items[i]->role == PROCESS_DENIED;
     if (denied > 0 && threads == 0 && !is_all)
-        return error_set(error, ERROR_SYSTEM,
-                         "this user may not watch %s; run pptop as the owner, or with sudo",
-                         denied == 1 ? "the process that matches" : "the processes that match");
+        return error_set(
+            error, ERROR_SYSTEM,
+            "this user may not watch %s; use sudo, or '--backend proc' for what /proc shows",
+            denied == 1 ? "the process that matches" : "the processes that match");
     if (denied > 0)
         notices_add(notices,
                     "this user may not watch %zu of the processes; their CPU time is the row "

@@ -178,8 +178,10 @@ static enum thread_state explain_failure(const struct thread *thread, const stru
                         error->text);
         return THREAD_WAITING;
     }
-    notices_add(notices, "%s is not measurable, and has only the figures of /proc: %s",
-                thread->info.name, error->text);
+    /* A target that was named by its id is refused with this error instead. */
+    if (thread->table->processes.started || thread->process->role == PROCESS_DESCENDANT)
+        notices_add(notices, "%s is not measurable, and has only the figures of /proc: %s",
+                    thread->info.name, error->text);
     return THREAD_DENIED;
 }
 
