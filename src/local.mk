@@ -101,7 +101,7 @@ libprogram_a_SOURCES += \
 	src/collect/targets/cgroup_paths.c src/collect/targets/cgroup_paths.h \
 	src/collect/targets/process_details.c src/collect/targets/process_details.h \
 	src/collect/targets/process_filter.c src/collect/targets/process_filter.h \
-	src/collect/targets/process_role.c src/collect/targets/process_role.h \
+	src/collect/targets/server_role.c src/collect/targets/server_role.h \
 	src/collect/targets/process_search.c src/collect/targets/process_search.h \
 	src/collect/threads/attach_progress.h \
 	src/collect/threads/balance.c src/collect/threads/balance.h \

@@ -1,6 +1,6 @@
 /* Cgroup paths, units and containers; and the rows of pools, programs and cgroups. */
 #include "collect/targets/cgroup_choice.h"
-#include "collect/targets/process_role.h"
+#include "collect/targets/server_role.h"
 #include "core/memory.h"
 #include "core/rows/model_copy.h"
 #include "core/rows/table.h"
@@ -159,7 +159,7 @@ TEST(a_title_tells_a_role)
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(process_role(cases[i][0]), cases[i][1]);
+        assert_string_equal(server_role_of_title(cases[i][0]), cases[i][1]);
 }
 
 TEST(programs_and_cgroups_keep_their_counts_in_bounded_memory)

@@ -1,7 +1,7 @@
 #include "collect/targets/process_details.h"
 
 #include "collect/targets/cgroup_paths.h"
-#include "collect/targets/process_role.h"
+#include "collect/targets/server_role.h"
 #include "core/key_map.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -52,7 +52,7 @@ static void put(struct process_details *details, struct thread *thread, enum det
 
 static bool wants_role(const struct process_details *details, const struct thread *thread)
 {
-    return details->wanted[DETAIL_ROLE] && process_may_have_role(thread_info(thread)->name);
+    return details->wanted[DETAIL_ROLE] && server_role_is_possible(thread_info(thread)->name);
 }
 
 /* An exiting process has no command line, and keeps the one that it had. */
@@ -66,7 +66,7 @@ static void read_cmdline(struct process_details *details, struct thread *thread)
         return;
     if (details->wanted[DETAIL_CMDLINE])
         put(details, thread, DETAIL_CMDLINE, text);
-    put(details, thread, DETAIL_ROLE, has_role ? process_role(text) : "");
+    put(details, thread, DETAIL_ROLE, has_role ? server_role_of_title(text) : "");
 }
 
 static void read_cgroup(struct process_details *details, struct thread *thread)

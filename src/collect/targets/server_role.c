@@ -1,4 +1,4 @@
-#include "collect/targets/process_role.h"
+#include "collect/targets/server_role.h"
 
 #include "core/memory.h"
 
@@ -36,13 +36,13 @@ static const struct {
     {"postgres:* startup*", "postgres: startup"},
 };
 
-bool process_may_have_role(const char *name)
+bool server_role_is_possible(const char *name)
 {
     return strcmp(name, "nginx") == 0 || strcmp(name, "postgres") == 0 ||
            strcmp(name, "postmaster") == 0;
 }
 
-const char *process_role(const char *title)
+const char *server_role_of_title(const char *title)
 {
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (fnmatch(roles[i].title, title, 0) == 0)
