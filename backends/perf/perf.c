@@ -163,7 +163,7 @@ static void explain_failure(struct error *error)
         error_set_code(
             error, errno,
             "permission denied: it belongs to another user, or is setuid or not dumpable; "
-            "use sudo, or '--backend proc' for what /proc shows");
+            "use sudo, or 'pptop --backend proc' for what /proc shows");
     } else {
         error_set_code(error, errno,
                        "perf_event_open: %s; 'pptop doctor' shows what this machine allows",

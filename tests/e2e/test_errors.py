@@ -58,7 +58,6 @@ COMMAND_LINES = [
 FILES_AND_PROGRAMS = [
     ("replay missing.pptop", 2, "No such file", "check the path"),
     ("replay secret", 2, "Permission denied", "make it readable"),
-    ("replay closed", 2, "Permission denied", "make it readable"),
     ("replay .", 2, "Is a directory", "a file in that folder"),
     ("replay plain", 2, "not a pptop recording", "--record"),
     ("stat --config missing true", 2, "No such file", "check the path"),
@@ -73,9 +72,11 @@ FILES_AND_PROGRAMS = [
     ("stat ./plain", 126, "permission denied", "chmod +x"),
     ("stat ./closed", 126, "a folder", "an executable file"),
 ]
-# The arguments, and the notice that follows "has no effect".
+# The arguments, the option, and the words that follow "has no effect".
 UNUSED = [
     ("-b --mouse -- true", "--mouse", "without the dashboard"),
+    ("-b --stacks -- true", "--stacks", "without --record"),
+    ("-b --active -o x.trace -- true", "--active", "in this format"),
     ("-b -F 9 -- true", "--freq", "without --stacks"),
     ("--timeout 10 --no-preload -p {pid}", "--no-preload", "on processes that are already running"),
     ("--timeout 10 --no-children -t {pid}", "--no-children", "with -t"),

@@ -52,7 +52,8 @@ const struct usage live_usage = {
               "       pptop [options]\n"
               "\n"
               "Shows live figures for each thread of running processes, or of a program that\n"
-              "it starts. Without a target, it lists the processes to pick from.\n",
+              "it starts. Without a target, it lists the processes to pick from.\n"
+              "-e, -M and -o may be given several times, and -o - is standard output.\n",
     .after = "Examples:\n"
              "  pptop -p \"$(pidof java)\" --by pool\n"
              "  pptop -e '{cycles,instructions}' -- xz -T4 -k big.tar\n"
@@ -109,6 +110,8 @@ static void note_unused_options(struct live *live)
     if (live->on_screen)
         return;
     options_note_unused(notices, "mouse", "without the dashboard");
+    if (!session->outputs.record_path && !outputs_have_document(&session->outputs))
+        options_note_unused(notices, "stacks", "without --record, a report or the dashboard");
     if (session->stacks.wanted)
         return;
     options_note_unused(notices, "freq", "without --stacks or the dashboard");

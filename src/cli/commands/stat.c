@@ -161,6 +161,8 @@ static void note_unused_options(struct stat_command *stat)
         options_note_unused(notices, "summary no-csv-summary", "without -I");
     if (!stat->perf.summary)
         options_note_unused(notices, "no-csv-summary", "without --summary");
+    if (outputs->format && outputs->format->of_perf && outputs->paths.count <= 1)
+        options_note_unused(notices, "units", "in perf's formats");
     if (outputs->paths.count == 0)
         options_note_unused(notices, "append", "without -o");
     if (stat->perf.topdown)

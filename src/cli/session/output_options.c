@@ -1,7 +1,5 @@
 #include "cli/session/output_options.h"
 
-#include "cli/session/outputs.h"
-
 static void list_row_kinds(struct option_list *names)
 {
     for (enum row_kind kind = 0; row_kinds[kind].groups_threads; kind++)
@@ -99,3 +97,21 @@ const struct option_spec interval_output_options[] = {
      .help = "also write command lines, which may hold secrets"},
     {0},
 };
+
+void output_options_note_unused(const struct outputs *outputs, struct notices *notices)
+{
+    bool only_traces = true;
+
+    /* Without a stream there is a dashboard, which uses them. */
+    if (!outputs->intervals || !outputs->stream || outputs->count == 0)
+        return;
+    for (size_t i = 0; i < outputs->count; i++) {
+        if (!outputs->items[i].format->of_intervals)
+            return;
+        only_traces &= outputs->items[i].format == &format_trace;
+    }
+    if (!outputs->record_path)
+        options_note_unused(notices, "active cmdline", "in this format");
+    if (only_traces)
+        options_note_unused(notices, "summary", "in this format");
+}

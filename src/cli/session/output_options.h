@@ -2,7 +2,8 @@
 #ifndef PPTOP_CLI_SESSION_OUTPUT_OPTIONS_H
 #define PPTOP_CLI_SESSION_OUTPUT_OPTIONS_H
 
-#include "cli/option_table.h"
+#include "cli/options.h"
+#include "cli/session/outputs.h"
 
 /* -o for one report; and --record. */
 extern const struct option_spec report_output_options[], record_options[];
@@ -14,5 +15,7 @@ extern const struct option_spec interval_output_options[];
 
 /* The formats that every report has. */
 void list_report_formats(struct option_list *names);
+/* For open outputs of intervals: notes the options that none of their formats uses. */
+void output_options_note_unused(const struct outputs *outputs, struct notices *notices);
 
 #endif

@@ -63,6 +63,7 @@ bool session_open(struct session *session, struct error *error)
         !outputs_spare(outputs, target->recording, error) ||
         !outputs_spare_program(outputs, target->program, error))
         return false;
+    output_options_note_unused(outputs, &selection->notices);
     if (!session->is_benchmark)
         outputs_listen(outputs, selection->columns, &selection->notices, &session->listeners);
     if (target->recording) {
