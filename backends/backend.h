@@ -24,6 +24,8 @@ struct counters {
     const volatile uint32_t *run_word;
     /* The thread's name and state, if the latest read happened to get them; else NULL. */
     const struct procfs_stat *stat;
+    /* The caller may set this around a read, if it has just read the thread's `schedstat`. */
+    const struct schedstat *schedstat;
 };
 
 /* All that the rest of pptop knows of a backend. */

@@ -2,7 +2,8 @@
 
 Usage: bench/ticks.py [--all-active] [THREADS...]
 
-Each tool in turn watches the same process. Screens are 160 by 50, in tmux; only the tool's own
+Each tool in turn watches the same process, and a figure is the median of three such rounds. Screens
+ are 160 by 50, in tmux; only the tool's own
 CPU time is counted. Exports go to a file.
 """
 
@@ -18,7 +19,7 @@ from typing import NamedTuple
 
 from common import EVENTS, PPTOP, output_of, print_table, read_line, running, workload
 
-SETTLE_S, MEASURE_S, INTERVAL_S = 1.0, 3.0, 0.1
+ROUNDS, SETTLE_S, MEASURE_S, INTERVAL_S = 3, 1.0, 3.0, 0.1
 PERF, TOP = "`perf stat --per-thread -x,`", "`top -H`"
 
 
@@ -95,12 +96,14 @@ def target(threads: int, active: int) -> Iterator[str]:
 
 
 def measure_all(threads: int, active: int) -> dict[str, Cost]:
-    results = {}
-    with target(threads, active) as pid, tempfile.TemporaryDirectory() as folder:
-        for tool in tools(pid, f"{folder}/out.csv"):
-            with started(tool.needs_terminal, tool.command, folder) as tool_pid:
-                results[tool.name] = measure(tool_pid, threads)
-    return results
+    results: dict[str, list[Cost]] = {}
+    with target(threads, active) as pid:
+        for _ in range(ROUNDS):
+            with tempfile.TemporaryDirectory() as folder:
+                for tool in tools(pid, f"{folder}/out.csv"):
+                    with started(tool.needs_terminal, tool.command, folder) as tool_pid:
+                        results.setdefault(tool.name, []).append(measure(tool_pid, threads))
+    return {name: sorted(costs)[ROUNDS // 2] for name, costs in results.items()}
 
 
 def print_costs(title: str, columns: dict[int, dict[str, Cost]]) -> None:

@@ -39,12 +39,10 @@ static void set_switches(struct accounts *accounts, uint64_t voluntary, uint64_t
     accounts_set(accounts, ACCOUNT_SWITCHES, voluntary + involuntary);
 }
 
-void accounts_from_schedstat(struct accounts *accounts, const char *text)
+void accounts_from_schedstat(struct accounts *accounts, const struct schedstat *schedstat)
 {
-    char *at;
-
-    accounts_set(accounts, ACCOUNT_CPU_TIME, strtoull(text, &at, 10));
-    accounts_set(accounts, ACCOUNT_WAIT_TIME, strtoull(at, NULL, 10));
+    accounts_set(accounts, ACCOUNT_CPU_TIME, schedstat->cpu_ns);
+    accounts_set(accounts, ACCOUNT_WAIT_TIME, schedstat->queued_ns);
 }
 
 static uint64_t to_ns(struct timeval time)
@@ -102,6 +100,18 @@ bool account_files_read(struct account_files *files, enum account_file file, cha
     return length > 0;
 }
 
+bool account_files_read_schedstat(struct account_files *files, struct schedstat *schedstat)
+{
+    char text[64], *at = text;
+
+    if (!account_files_read(files, FILE_SCHEDSTAT, text, sizeof text))
+        return false;
+    schedstat->cpu_ns = strtoull(at, &at, 10);
+    schedstat->queued_ns = strtoull(at, &at, 10);
+    schedstat->slices = strtoull(at, NULL, 10);
+    return true;
+}
+
 void account_files_close(struct account_files *files)
 {
     for (size_t i = 0; i < ACCOUNT_FILES; i++)
@@ -132,11 +142,12 @@ void accounts_read_files(struct accounts *accounts, struct account_files *files,
     const unsigned in_status = BIT(VOLUNTARY) | BIT(INVOLUNTARY) | BIT(SWITCHES);
     char text[8192];
     struct procfs_stat stat;
+    struct schedstat schedstat;
     uint64_t migrations, read_bytes, write_bytes;
 
     if ((wanted & ~accounts->known & (BIT(CPU_TIME) | BIT(WAIT_TIME))) &&
-        account_files_read(files, FILE_SCHEDSTAT, text, sizeof text))
-        accounts_from_schedstat(accounts, text);
+        account_files_read_schedstat(files, &schedstat))
+        accounts_from_schedstat(accounts, &schedstat);
     if ((wanted & ~accounts->known & BIT(MIGRATIONS)) &&
         account_files_read(files, FILE_SCHED, text, sizeof text) &&
         procfs_field(text, "se.nr_migrations", &migrations)) {

@@ -20,6 +20,11 @@ struct accounts {
     uint64_t totals[ACCOUNTS];
 };
 
+/* A thread's line in `schedstat`. It is the same for as long as the thread does not run. */
+struct schedstat {
+    uint64_t cpu_ns, queued_ns, slices;
+};
+
 enum account_file {
     FILE_SCHEDSTAT,
     FILE_SCHED,
@@ -45,6 +50,8 @@ struct account_files {
 
 bool account_files_read(struct account_files *files, enum account_file file, char *text,
                         size_t size);
+/* False if the thread is gone. */
+bool account_files_read_schedstat(struct account_files *files, struct schedstat *schedstat);
 void account_files_close(struct account_files *files);
 
 /* The ACCOUNT_BITs of the events that the /proc backend counts. */
@@ -53,7 +60,7 @@ unsigned accounts_wanted(const struct schema *schema);
 void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted);
 void accounts_read_files(struct accounts *accounts, struct account_files *files, unsigned wanted);
 void accounts_set(struct accounts *accounts, enum account account, uint64_t total);
-void accounts_from_schedstat(struct accounts *accounts, const char *text);
+void accounts_from_schedstat(struct accounts *accounts, const struct schedstat *schedstat);
 void accounts_from_usage(struct accounts *accounts, const struct procfs_usage *usage);
 void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage);
 /* Not counted if the account is not known. */

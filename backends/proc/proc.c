@@ -25,7 +25,7 @@ struct proc_counters {
     unsigned wanted;
     bool is_fallback; /* for counters that could not be opened */
     unsigned runs;    /* reads that found it had run */
-    char schedstat[64];
+    struct schedstat schedstat;
     struct accounts last;
 };
 
@@ -143,17 +143,18 @@ static bool mode_times_stand(struct proc_counters *counters)
 
 static void refresh(struct proc_counters *counters)
 {
-    char text[sizeof counters->schedstat];
-    bool has_schedstat = account_of(counters, EVENT_TASK_CLOCK) &&
-                         account_files_read(&counters->files, FILE_SCHEDSTAT, text, sizeof text);
+    const struct schedstat *given = counters->base.schedstat;
+    struct schedstat now = given ? *given : (struct schedstat){0};
+    bool has_schedstat = given || (account_of(counters, EVENT_TASK_CLOCK) &&
+                                   account_files_read_schedstat(&counters->files, &now));
 
-    if (has_schedstat && strcmp(text, counters->schedstat) == 0)
+    if (has_schedstat && counters->runs > 0 && memcmp(&now, &counters->schedstat, sizeof now) == 0)
         return;
     bool had_mode_times = counters->last.known & ACCOUNTS_OF_MODES;
     counters->last.known = 0;
     if (has_schedstat) {
-        text_copy(counters->schedstat, sizeof counters->schedstat, text);
-        accounts_from_schedstat(&counters->last, text);
+        counters->schedstat = now;
+        accounts_from_schedstat(&counters->last, &now);
     } else if (counters->files.fds[FILE_SCHEDSTAT] && account_of(counters, EVENT_TASK_CLOCK)) {
         return; /* it is gone, and its tid may be another thread's by now */
     }

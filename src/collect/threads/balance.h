@@ -21,11 +21,12 @@ struct balance {
     bool may_have_gap; /* a thread may have run unseen since the last check */
     enum { CHECK_NONE, CHECK_DRIFT, CHECK_GAP, CHECK_FAILED } check; /* in this tick */
     uint64_t checked_ns;
-    size_t active; /* threads that ran in this tick */
+    size_t active;       /* threads that ran in this tick */
+    unsigned lacking[2]; /* ACCOUNT_BITs that an ended row lacks: in this tick, and in the last */
+    /* A tick needs none of the rest for an idle process. */
     struct balance_side own, children;
     uint64_t shown[ACCOUNTS]; /* what its parent will be charged, and must not show again */
     int64_t unsplit_ns;       /* CPU time that no row shows as user or system time */
-    unsigned lacking[2]; /* ACCOUNT_BITs that an ended row lacks: in this tick, and in the last */
 };
 
 /* The ACCOUNT_BITs of the counted events that can be balanced. */

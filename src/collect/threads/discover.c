@@ -180,8 +180,10 @@ bool discover_process(struct discovery *discovery, int pid, struct error *error)
     process->role = PROCESS_TARGET;
     if (!scan_threads(discovery, process, error))
         return error_prefix(error, "cannot observe process %d (%s): ", pid, stat.name);
-    return process->live > 0 ||
-           error_set(error, ERROR_USAGE, "process %d (%s) has already exited", pid, stat.name);
+    return process->live > 0 || error_set(error, ERROR_USAGE,
+                                          "process %d (%s) has already exited; 'pptop -- CMD' "
+                                          "watches a program from its start",
+                                          pid, stat.name);
 }
 
 bool discover_single_thread(struct discovery *discovery, int tid, struct error *error)
@@ -202,7 +204,9 @@ bool discover_single_thread(struct discovery *discovery, int tid, struct error *
     if (!follow_existing(table, process, tid, error))
         return error_prefix(error, "cannot observe thread %d (%s): ", tid, stat.name);
     return thread_table_find(table, tid) ||
-           error_set(error, ERROR_USAGE, "thread %d (%s) has already exited", tid, stat.name);
+           error_set(error, ERROR_USAGE,
+                     "thread %d (%s) has already exited; watch its process with -p", tid,
+                     stat.name);
 }
 
 bool discover_held_child(struct discovery *discovery, int pid, struct error *error)

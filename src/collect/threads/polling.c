@@ -1,5 +1,7 @@
 #include "collect/threads/polling.h"
 
+#include "collect/threads/run_check.h"
+
 /* Without a ring, only /proc tells what a thread that ran has done. False if it has ended. */
 static bool poll_unwatched(struct thread *thread, uint64_t now_ns)
 {
@@ -29,6 +31,18 @@ static void check_for_exec(struct thread *leader)
     process->threads = stat.threads;
 }
 
+static bool read_thread(struct thread *thread, uint64_t now_ns)
+{
+    struct counters *accounts = thread_counters(thread, CAN_READ_ACCOUNTS);
+
+    if (accounts)
+        accounts->schedstat = run_check_schedstat(thread);
+    bool has_news = thread_read(thread, now_ns);
+    if (accounts)
+        accounts->schedstat = NULL;
+    return has_news;
+}
+
 void polling_read_threads(struct thread_table *table, size_t first, uint64_t now_ns)
 {
     for (size_t i = first; (i = thread_table_next_due(table, i)) < thread_table_count(table);) {
@@ -36,7 +50,7 @@ void polling_read_threads(struct thread_table *table, size_t first, uint64_t now
         const struct task_info *info = thread_info(thread);
         if (info->tid == info->pid && !thread_counters(thread, CAN_WATCH))
             check_for_exec(thread);
-        if (thread_read(thread, now_ns) && !thread_is_watched(thread) &&
+        if (read_thread(thread, now_ns) && !thread_is_watched(thread) &&
             !poll_unwatched(thread, now_ns)) {
             thread_end(thread, END_AS_READ); /* another thread takes its index */
         } else {

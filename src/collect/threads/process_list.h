@@ -17,10 +17,11 @@ enum process_role {
 
 /* What run_check.c keeps of a process. */
 struct run_check {
-    uint32_t mismatches; /* the run word of its threads that have no ring */
-    bool is_crowded;     /* so many threads ran in the last tick that it is cheaper to read all */
-    size_t ran;          /* threads in this tick */
-    uint64_t clock_ns;   /* at the last tick; 0 if it was not read */
+    uint32_t mismatches;   /* the run word of its threads that have no ring */
+    bool is_crowded;       /* so many threads ran in the last tick that it is cheaper to read all */
+    bool has_fresh_recent; /* they were read in this tick, and accounted for all its time */
+    size_t ran;            /* threads in this tick */
+    uint64_t clock_ns;     /* at the last tick; 0 if it was not read */
     size_t thread_count;
     struct recent_threads recent;
 };
@@ -35,8 +36,8 @@ struct process {
     bool has_heaps;         /* its allocations are being counted */
     /* As of the last tick, to notice an exec where no ring announces it. */
     uint64_t stack_base, threads;
-    struct balance balance;
     struct run_check run_check;
+    struct balance balance;
 };
 
 /* Start from all zeroes. */

@@ -4,38 +4,41 @@
 
 #include <stdlib.h>
 
-bool recent_thread_read(struct recent_thread *thread)
+/* Where it is, or would go. */
+static size_t position_of(const struct recent_threads *recent, int tid)
 {
-    struct accounts accounts = {0};
-    char text[64];
-
-    if (!account_files_read(&thread->files, FILE_SCHEDSTAT, text, sizeof text))
-        return false;
-    accounts_from_schedstat(&accounts, text);
-    thread->cpu_ns = accounts.totals[ACCOUNT_CPU_TIME];
-    return true;
-}
-
-void recent_threads_add(struct recent_threads *recent, int pid, int tid)
-{
-    struct recent_thread thread = {.files = {pid, tid, .keep = KEEP_ALL}};
     size_t at = 0;
 
     for (size_t end = recent->count; at < end;) {
         size_t middle = at + (end - at) / 2;
-        if (recent->items[middle].files.tid == tid)
-            return;
         if (recent->items[middle].files.tid < tid)
             at = middle + 1;
         else
             end = middle;
     }
-    if (!recent_thread_read(&thread)) {
+    return at;
+}
+
+const struct recent_thread *recent_threads_find(const struct recent_threads *recent, int tid)
+{
+    size_t at = position_of(recent, tid);
+
+    return at < recent->count && recent->items[at].files.tid == tid ? &recent->items[at] : NULL;
+}
+
+void recent_threads_add(struct recent_threads *recent, int pid, int tid)
+{
+    struct recent_thread thread = {.files = {pid, tid, .keep = KEEP_ALL}};
+
+    if (recent_threads_find(recent, tid))
+        return;
+    if (!account_files_read_schedstat(&thread.files, &thread.schedstat)) {
         account_files_close(&thread.files);
         return;
     }
+    size_t at = position_of(recent, tid);
     *LIST_INSERT(recent, at) = thread;
-    recent->others_ns -= thread.cpu_ns;
+    recent->others_ns -= thread.schedstat.cpu_ns;
 }
 
 void recent_threads_age(struct recent_threads *recent, unsigned ticks)
@@ -47,7 +50,7 @@ void recent_threads_age(struct recent_threads *recent, unsigned ticks)
         if (thread->idle_ticks++ < ticks) {
             recent->items[kept++] = *thread;
         } else {
-            recent->others_ns += thread->cpu_ns;
+            recent->others_ns += thread->schedstat.cpu_ns;
             account_files_close(&thread->files);
         }
     }

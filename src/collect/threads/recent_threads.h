@@ -6,7 +6,7 @@
 
 struct recent_thread {
     unsigned idle_ticks;
-    uint64_t cpu_ns; /* as last read */
+    struct schedstat schedstat; /* as last read */
     struct account_files files;
 };
 
@@ -17,8 +17,8 @@ struct recent_threads {
     uint64_t others_ns; /* the part of the clock that is not theirs; never too high */
 };
 
-/* Updates its `cpu_ns`; false if it is gone. */
-bool recent_thread_read(struct recent_thread *thread);
+/* NULL if it is not one of them. */
+const struct recent_thread *recent_threads_find(const struct recent_threads *recent, int tid);
 /* Does nothing for a thread that is there already. */
 void recent_threads_add(struct recent_threads *recent, int pid, int tid);
 /* Counts a tick, and drops those that had been idle for at least that many. */

@@ -5,7 +5,7 @@
 enum {
     RECENT_TICKS = 32,    /* a thread that has been idle for longer is no longer read */
     ATTEMPTS_MAX = 8,     /* to read the clock and the recent threads while none of them runs */
-    COUNTS_PER_TICK = 32, /* of the threads of processes in which only watched threads ran */
+    COUNTS_PER_TICK = 16, /* of the threads of processes in which only watched threads ran */
 };
 
 /*
@@ -19,10 +19,10 @@ static uint64_t read_recent(struct thread_table *table, struct run_check *check,
 
     for (size_t i = 0; i < check->recent.count; i++) {
         struct recent_thread *recent = &check->recent.items[i];
-        uint64_t before_ns = recent->cpu_ns;
-        bool is_there = recent_thread_read(recent);
-        sum_ns += recent->cpu_ns;
-        if (is_there && recent->cpu_ns == before_ns)
+        uint64_t before_ns = recent->schedstat.cpu_ns;
+        bool is_there = account_files_read_schedstat(&recent->files, &recent->schedstat);
+        sum_ns += recent->schedstat.cpu_ns;
+        if (is_there && recent->schedstat.cpu_ns == before_ns)
             continue;
         recent->idle_ticks = is_there ? 0 : RECENT_TICKS;
         struct thread *thread = thread_table_find(table, recent->files.tid);
@@ -73,13 +73,15 @@ static bool check_process(struct thread_table *table, struct process *process, b
     if (!process->balance.pid || !clock_read(process->balance.clock, &check->clock_ns))
         check->clock_ns = 0;
     bool ran_unwatched = false;
-    bool matches = (before_ns && check->clock_ns == before_ns) ||
-                   recent_explain_clock(table, process, &ran_unwatched);
+    bool is_idle = before_ns && check->clock_ns == before_ns;
+    bool matches = is_idle || recent_explain_clock(table, process, &ran_unwatched);
     /* Unattributed work is what remains when every thread has been read. */
     matches &= !process->balance.may_have_gap;
     if (process->live > 1 && (!matches || ran_unwatched || counts_if_idle))
         matches &= has_same_count(process);
-    if (matches && !(ran_unwatched && balance_has_reaped_more(&process->balance)))
+    matches = matches && !(ran_unwatched && balance_has_reaped_more(&process->balance));
+    check->has_fresh_recent = matches && !is_idle;
+    if (matches)
         return ran_unwatched;
     check->mismatches++;
     process->needs_scan = process->balance.may_have_gap = true;
@@ -92,6 +94,16 @@ static void stop_checking(struct run_check *check)
     check->clock_ns = 0;
 }
 
+const struct schedstat *run_check_schedstat(const struct thread *thread)
+{
+    const struct run_check *check = &thread_process(thread)->run_check;
+    const struct recent_thread *recent =
+        check->has_fresh_recent ? recent_threads_find(&check->recent, thread_info(thread)->tid)
+                                : NULL;
+
+    return recent && recent->idle_ticks == 0 ? &recent->schedstat : NULL;
+}
+
 void run_check_processes(struct thread_table *table)
 {
     struct process_list *processes = thread_table_processes(table);
@@ -100,6 +112,12 @@ void run_check_processes(struct thread_table *table)
     processes->ticks++;
     for (size_t i = 0; i < processes->count; i++) {
         struct process *process = processes->items[i];
+        if (i + 4 < processes->count) {
+            __builtin_prefetch(processes->items[i + 4]);
+            __builtin_prefetch(&processes->items[i + 4]->run_check);
+            __builtin_prefetch(&processes->items[i + 4]->balance);
+        }
+        process->run_check.has_fresh_recent = false;
         if (process->role == PROCESS_SOME_THREADS)
             process->run_check.mismatches++;
         else if (process->unwatched > 0)

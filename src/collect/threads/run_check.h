@@ -12,5 +12,7 @@
 
 /* First in a tick: makes due the threads without rings that may have run, and asks for scans. */
 void run_check_processes(struct thread_table *table);
+/* The `schedstat` of a thread that the check has read in this tick; NULL if it must be read. */
+const struct schedstat *run_check_schedstat(const struct thread *thread);
 
 #endif

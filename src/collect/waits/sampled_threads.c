@@ -210,7 +210,7 @@ void sampled_thread_check(struct sampled_threads *all, struct sampled_thread *th
     struct schedstat now;
 
     thread->round = all->round;
-    if (!wait_source_schedstat(&thread->source, &now))
+    if (!account_files_read_schedstat(&thread->source.files, &now))
         return;
     bool has_run = !is_first && memcmp(&now, &thread->schedstat, sizeof now) != 0;
     thread->process->cpu_ns += now.cpu_ns - thread->schedstat.cpu_ns;

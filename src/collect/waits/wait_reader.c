@@ -71,18 +71,6 @@ void wait_reader_next_round(struct wait_reader *reader, uint64_t now_ns)
         forget(reader);
 }
 
-bool wait_source_schedstat(struct wait_source *source, struct schedstat *schedstat)
-{
-    char text[80], *at;
-
-    if (!account_files_read(&source->files, FILE_SCHEDSTAT, text, sizeof text))
-        return false;
-    schedstat->cpu_ns = strtoull(text, &at, 10);
-    schedstat->queued_ns = strtoull(at, &at, 10);
-    schedstat->slices = strtoull(at, NULL, 10);
-    return true;
-}
-
 static void explain_denial(struct notices *notices)
 {
     long scope = procfs_number("/proc/sys/kernel/yama/ptrace_scope", 0);
@@ -148,7 +136,7 @@ static uint32_t read_stack(struct wait_reader *reader, struct wait_source *sourc
 
     if (stack == earlier)
         return stack;
-    if (!wait_source_schedstat(source, &after) || after.slices != before->slices)
+    if (!account_files_read_schedstat(&source->files, &after) || after.slices != before->slices)
         return earlier;
     key_map_set(&reader->stacks_by_place, place, stack);
     return stack;

@@ -8,11 +8,6 @@
 #include "core/why/wait_rules.h"
 #include "core/why/wait_tally.h"
 
-/* A thread's line in `schedstat`. It is the same for as long as the thread does not run. */
-struct schedstat {
-    uint64_t cpu_ns, queued_ns, slices;
-};
-
 /* What the reader keeps for a thread. Start from all zeroes, and set its ids. */
 struct wait_source {
     struct account_files files;
@@ -45,8 +40,6 @@ struct wait_reader *wait_reader_new(const struct wait_context *context);
 void wait_reader_free(struct wait_reader *reader);
 void wait_reader_next_round(struct wait_reader *reader, uint64_t now_ns);
 
-/* False if the thread is gone. */
-bool wait_source_schedstat(struct wait_source *source, struct schedstat *schedstat);
 /* `before` has just been read. `has_run`: since it was last read. */
 struct wait_reading wait_reader_read(struct wait_reader *reader, struct wait_source *source,
                                      const char *thread_name, const struct schedstat *before,
