@@ -95,7 +95,8 @@ static void explain_marks(struct page *page)
         enum style style;
         const char *mark, *meaning;
     } marks[] = {
-        {STYLE_PLAIN, "~1.20G", "Scaled up from the part of the time that it was counted"},
+        {STYLE_PLAIN, "~1.20G",
+         "An estimate: counted for only a part of the time, or a short user or system time"},
         {STYLE_PLAIN, "≈12.0", "Blocked time, which is exact, divided among kinds by samples"},
         {STYLE_WARN, ">1.20G", "Partial: some of the work was not counted"},
         {STYLE_WARN, "!1.20", "A ratio or difference of partial counts: too high or too low"},
