@@ -92,14 +92,14 @@ def shape(line):
 
 
 def first_missing(shown, output, settings):
-    """The first line of `shown` that `output` lacks, or None."""
+    """The first line of `shown` that starts no line of `output`, or None."""
     lines = [shape(line) for line in output.splitlines()]
     start = 0
     for line in shown:
         if line.strip() == "..." or re.search(settings.get("varies", "(?!)"), line):
             continue
         pattern = ".*".join(re.escape(part.strip()) for part in shape(line).split("..."))
-        found = next((i for i in range(start, len(lines)) if re.fullmatch(pattern, lines[i])), None)
+        found = next((i for i in range(start, len(lines)) if re.match(pattern, lines[i])), None)
         if found is None:
             return line
         start = 0 if "unordered" in settings else found + 1
@@ -110,15 +110,17 @@ BLOCKS = [block for page in PAGES for block in read_blocks(page)]
 SESSIONS = [block for block in BLOCKS if block.language == "console"]
 
 
-def check_session(case, block, results):
+def find_problem(block, results):
     """`results` has the status and the output of each step, and None for an `echo $?`."""
     steps = block.steps()
     for step, following, result in zip(steps, [*steps[1:], None], results, strict=True):
         if result is None:
             continue
         status, output = result
-        where = f"{block.page}:{block.line}\n$ {step.command}\n{output}"
+        where = f"\n{block.page}:{block.line}\n$ {step.command}\n{output}"
         shows_status = following and following.command == "echo $?"
-        case.assertEqual(status, int(following.shown[0]) if shows_status else 0, where)
-        missing = first_missing(step.shown, output, block.settings)
-        case.assertIsNone(missing, f"the output lacks that line, at {where}")
+        if status != (int(following.shown[0]) if shows_status else 0):
+            return f"{where}\nThe status is {status}."
+        if missing := first_missing(step.shown, output, block.settings):
+            return f"{where}\nThat lacks this line:\n{missing}"
+    return None

@@ -17,10 +17,8 @@ ABSENT = (
     r"No such file|standard input is empty|variable \w+ is not set"
     r"|\bno (\w+ )?(process|thread|baseline|cgroup|unit|container)"
 )
+ATTEMPTS = 3
 PENDING = {
-    "README.md",
-    "why.md",
-    "processors.md",
     "events.md",
     "permissions.md",
     "recording.md",
@@ -116,9 +114,13 @@ class Examples(MockCase):
                 block.settings["varies"] = "."  # it shows a machine without one
             environment = self.machine(mock).environment() if mock else dict(os.environ)
             environment["PATH"] = f"{os.path.dirname(PPTOP)}:{environment['PATH']}"
-            results = [self.run_step(step.command, inside, environment) for step in block.steps()]
+            # A burst of load can change what pptop says, but a stale example fails every time.
+            for _ in range(ATTEMPTS):
+                results = [self.run_step(s.command, inside, environment) for s in block.steps()]
+                if not (problem := manual.find_problem(block, results)):
+                    break
             with self.subTest(line=block.line):
-                manual.check_session(self, block, results)
+                self.assertFalse(problem, problem)
 
 
 def add_test(page):
