@@ -18,12 +18,7 @@ ABSENT = (
     r"|\bno (\w+ )?(process|thread|baseline|cgroup|unit|container)"
 )
 ATTEMPTS = 3
-PENDING = {
-    "events.md",
-    "permissions.md",
-    "recording.md",
-    "performance.md",
-}
+PENDING = {"performance.md"}
 
 
 class Pages(unittest.TestCase):
