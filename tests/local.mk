@@ -72,13 +72,9 @@ check_PROGRAMS += tests/fuzz/symbols
 include tests/mock-pmu/local.mk
 include tests/unit/local.mk
 
-EXTRA_DIST += tests/data tests/e2e tests/fuzz tests/lab tests/pmu-lab \
-	tests/harness.py tests/lab_harness.py tests/manual.py tests/run.py tests/runs_harness.py \
-	tests/ui/golden tests/ui/scripted.h tests/ui/test_dashboard.py tests/ui/test_golden.py \
-	tests/ui/test_causes.py tests/ui/test_screen_outputs.py \
-	tests/ui/test_viewer.py tests/ui/tmux_harness.py tests/unit/testing.h \
-	tests/unit/scripted_backend.h \
-	tests/workloads/Garbage.java tests/workloads/boehm.c tests/workloads/known.h
+# A folder that is also in the build tree is given by patterns: make dist would copy both.
+EXTRA_DIST += tests/data tests/e2e tests/lab tests/pmu-lab tests/ui/golden tests/fuzz/run \
+	$(wildcard $(addprefix $(srcdir)/tests/,*.py ui/*.py */*.h */*.java fuzz/*.dict fuzz/*.seeds))
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
