@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 void session_print_messages(struct session *session)
@@ -233,7 +234,15 @@ bool session_do_without_stacks(struct session *session, const struct error *why)
 {
     if (!session->stacks.is_optional)
         return false;
-    notices_add(&session->selection->notices, "%s", why->text);
+    struct notices *notices = &session->selection->notices;
+    const char *cause = strstr(why->text, ": ");
+    bool is_known = false;
+
+    /* Where perf_event is refused, the first notice has the cause and the remedy. */
+    for (size_t i = 0; cause && i < notices->count; i++)
+        is_known |= strstr(notices->items[i], cause + 2) != NULL;
+    if (!is_known)
+        notices_add(notices, "%s", why->text);
     session->stacks.wanted = false;
     return true;
 }
