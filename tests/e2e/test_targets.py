@@ -222,6 +222,8 @@ class Roles(Case):
                 {"postgres: checkpointer": "1", "postgres: client backend": "2", "postgres": "1"},
             )
         self.assertNotIn("SECRET", live + (self.folder / "r").read_text())
+        metrics = self.pptop("--format", "prometheus", "-I", "10", "-n", "1", "-p", *pids).out
+        self.assertIn('name="postgres: client backend"} 2', metrics)
         summary = self.pptop("replay", "--summary", "--by", "pool", "r").out
         self.assertIn("postgres: client backend ×2", summary)
 

@@ -59,6 +59,14 @@ static const struct format *format_of(const struct outputs *outputs, const char 
                                                                : format_for(outputs->format, path);
 }
 
+bool outputs_have_pools(const struct outputs *outputs)
+{
+    for (size_t i = 0; !outputs->by_given && (i == 0 || i < outputs->paths.count); i++)
+        if (format_of(outputs, outputs->paths.items[i]) == &format_prometheus)
+            return true;
+    return outputs->by == ROW_POOL;
+}
+
 bool outputs_have_document(const struct outputs *outputs)
 {
     for (size_t i = 0; i == 0 || i < outputs->paths.count; i++)

@@ -43,6 +43,8 @@ struct outputs {
 bool outputs_exclude_screen(const struct outputs *outputs);
 /* Whether they ask for Markdown or HTML. */
 bool outputs_have_document(const struct outputs *outputs);
+/* Whether the rows of any output are pools. */
+bool outputs_have_pools(const struct outputs *outputs);
 bool outputs_open(struct outputs *outputs, struct error *error);
 /* Fails if an output would overwrite that file, which may be NULL, or "-" for standard input. */
 bool outputs_spare(struct outputs *outputs, const char *input, struct error *error);

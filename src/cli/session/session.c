@@ -287,7 +287,7 @@ static bool start_target(struct session *session, struct error *error)
     session->details.wanted[DETAIL_CGROUP] |=
         session->outputs.record_path && !session->is_benchmark;
     session->details.wanted[DETAIL_ROLE] = session->details.wanted[DETAIL_CGROUP] ||
-                                           session->outputs.by == ROW_POOL ||
+                                           outputs_have_pools(&session->outputs) ||
                                            waits_are_counted(session->chain->schema);
     process_details_follow(&session->details, monitor_threads(session->monitor));
     waits_follow_plans(&session->waits, monitor_threads(session->monitor), 0);
