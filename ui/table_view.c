@@ -266,7 +266,7 @@ static struct node *sort_nodes(struct arranging *work)
             continue;
         node->recent_ns = notable_work(work, node);
         bool is_quiet = node->is_blank && node->recent_ns == 0 && work->settings->sort >= 0 &&
-                        node->row->kind == ROW_THREAD;
+                        row_kinds[node->row->kind].groups_threads;
         node->amount = is_quiet && quiet_count ? quiet[0]->amount : sorted_amount(work, node->row);
         *(is_quiet ? &quiet[quiet_count++] : &busy[busy_count++]) = node;
     }

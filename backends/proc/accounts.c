@@ -148,10 +148,12 @@ void accounts_read_files(struct accounts *accounts, struct account_files *files,
     if ((wanted & ~accounts->known & (BIT(CPU_TIME) | BIT(WAIT_TIME))) &&
         account_files_read_schedstat(files, &schedstat))
         accounts_from_schedstat(accounts, &schedstat);
-    if ((wanted & ~accounts->known & BIT(MIGRATIONS)) &&
-        account_files_read(files, FILE_SCHED, text, sizeof text) &&
-        procfs_field(text, "se.nr_migrations", &migrations)) {
-        accounts_set(accounts, ACCOUNT_MIGRATIONS, migrations);
+    /* It is cheaper than `status` and takes none of the target's locks, but some kernels lack it.
+     */
+    if ((wanted & ~accounts->known & (in_status | BIT(MIGRATIONS))) &&
+        account_files_read(files, FILE_SCHED, text, sizeof text)) {
+        if (procfs_field(text, "se.nr_migrations", &migrations))
+            accounts_set(accounts, ACCOUNT_MIGRATIONS, migrations);
         parse_switches(accounts, text, "nr_voluntary_switches", "nr_involuntary_switches");
     }
     if ((wanted & ~accounts->known & in_status) &&

@@ -340,6 +340,11 @@ void dashboard_reset(struct dashboard *dashboard, const struct model *model)
     dashboard->dash.model = model;
 }
 
+enum row_kind dashboard_grouping(const struct dashboard *dashboard)
+{
+    return dashboard->dash.settings.by;
+}
+
 void dashboard_alert(struct dashboard *dashboard, const char *text)
 {
     dash_say(&dashboard->dash, true, "%s", text);

@@ -46,6 +46,7 @@ void dashboard_draw(struct dashboard *dashboard);
 void dashboard_reset(struct dashboard *dashboard, const struct model *model);
 /* Shows it until the next key. */
 void dashboard_alert(struct dashboard *dashboard, const char *text);
+enum row_kind dashboard_grouping(const struct dashboard *dashboard);
 /* Whether the notice with that index has been on the screen. */
 bool dashboard_has_shown(const struct dashboard *dashboard, size_t notice);
 /* Live: nothing more will be added. Shows the totals under `reason`: "exited". */

@@ -242,6 +242,9 @@ static void update(void *context)
     if (!screen->leaving) {
         if (!session->monitor)
             show_end(screen);
+        else if (!has_outputs(session))
+            process_details_hide_cgroups(&session->details,
+                                         dashboard_grouping(screen->dashboard) != ROW_CGROUP);
         return;
     }
     /* A launched program is measured to its end, with or without a screen. */

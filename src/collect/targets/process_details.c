@@ -134,14 +134,28 @@ static void on_report(void *context, struct frame *frame)
             frame->time_ns < known->read_ns + (REREAD_NS << known->same)) {
             details->due.items[kept++] = details->due.items[i];
         } else if (known) {
+            bool is_settled = known->read_ns && known->same == DOUBLINGS_MAX;
             known->read_ns = frame->time_ns;
             known->is_due = false;
             known->same += known->same < DOUBLINGS_MAX;
             read_cmdline(details, thread);
-            read_cgroup(details, thread);
+            if (!is_settled || !details->cgroups_are_hidden)
+                read_cgroup(details, thread);
         }
     }
     details->due.count = kept;
+}
+
+void process_details_hide_cgroups(struct process_details *details, bool hidden)
+{
+    const struct process_list *processes = thread_table_processes(details->table);
+
+    for (size_t i = 0; details->cgroups_are_hidden && !hidden && i < processes->count; i++) {
+        struct thread *leader = thread_table_find(details->table, processes->items[i]->pid);
+        if (leader)
+            read_cgroup(details, leader);
+    }
+    details->cgroups_are_hidden = hidden;
 }
 
 void process_details_follow(struct process_details *details, struct thread_table *table)

@@ -10,10 +10,13 @@ struct process_details {
     struct thread_table *table;
     struct thread_listener listener;
     struct id_list due; /* tids */
+    bool cgroups_are_hidden;
 };
 
 /* It must outlive the table. */
 void process_details_follow(struct process_details *details, struct thread_table *table);
+/* While nothing shows them, a process's cgroup is read only after its start or an exec. */
+void process_details_hide_cgroups(struct process_details *details, bool hidden);
 void process_details_free(struct process_details *details);
 
 /* The words, or the title that has replaced them, separated by spaces. False if it is gone. */

@@ -406,6 +406,7 @@ bool thread_read(struct thread *thread, uint64_t now_ns)
     slot->seen = word;
     if (ran) {
         thread->last_run_ns = now_ns;
+        thread->table->lately_read[thread->tid % LATELY_READ] = thread;
         process_note_run(thread->process, thread->tid);
     }
     return thread->news & (NEWS_INFO | NEWS_READINGS);
@@ -465,6 +466,7 @@ void thread_remove(struct thread *thread)
     *slot = table->slots.items[--table->slots.count];
     slot->thread->slot = thread->slot;
     id_index_remove(&table->by_tid, thread);
+    table->lately_read[thread->tid % LATELY_READ] = NULL;
     table->in_state[thread->state]--;
     thread->process->live--;
     thread->process->unwatched--;

@@ -9,7 +9,7 @@
 
 #include <assert.h>
 
-enum { LISTENERS_MAX = 8, ENDED_SETS = 4096, ENDED_WAYS = 4 };
+enum { LISTENERS_MAX = 8, ENDED_SETS = 4096, ENDED_WAYS = 4, LATELY_READ = 1021 };
 
 /* What the next frame has yet to be told. */
 enum news { NEWS_FIRST = 1, NEWS_INFO = 2, NEWS_READINGS = 4 };
@@ -52,6 +52,8 @@ struct thread_table {
         size_t count, capacity;
     } slots;
     void *by_tid;
+    /* The latest to be read, by tid modulo the size; the tree is cold by the next tick. */
+    struct thread *lately_read[LATELY_READ];
     size_t in_state[THREAD_STATES];
     struct process_list processes;
     struct id_list newly_watched;

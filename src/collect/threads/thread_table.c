@@ -122,7 +122,9 @@ size_t thread_table_next_due(const struct thread_table *table, size_t from)
 
 struct thread *thread_table_find(const struct thread_table *table, int tid)
 {
-    return id_index_find(&table->by_tid, tid);
+    struct thread *thread = table->lately_read[(unsigned)tid % LATELY_READ];
+
+    return thread && thread->tid == tid ? thread : id_index_find(&table->by_tid, tid);
 }
 
 struct thread *thread_table_find_born(struct thread_table *table, int tid, uint64_t born_ns)

@@ -125,16 +125,22 @@ static void add_member(struct table *table, struct row *set, const struct row *m
         set->busiest_pct = fmax(set->busiest_pct, member->values[EVENT_TASK_CLOCK].amount);
 }
 
-static void add_to_set(struct table *table, const struct row *member,
-                       const struct thread_group *group)
+static void move_last_to_set(struct table *table, const struct thread_group *group)
 {
-    if (group != table->last_group &&
-        !(table->last_place = key_map_get(&table->places, group->id))) {
-        *LIST_PUSH(table) = start_set(table, *member, group);
-        key_map_set(&table->places, group->id, table->last_place = (uint32_t)table->count);
-    }
+    struct row *last = &table->items[table->count - 1];
+
+    if (group != table->last_group)
+        table->last_place = key_map_get(&table->places, group->id);
     table->last_group = group;
-    add_member(table, &table->items[table->last_place - 1], member);
+    if (table->last_place) {
+        add_member(table, &table->items[table->last_place - 1], last);
+        table->count--;
+        return;
+    }
+    const struct row first = *last;
+    *last = start_set(table, first, group);
+    add_member(table, last, &first);
+    key_map_set(&table->places, group->id, table->last_place = (uint32_t)table->count);
 }
 
 /* `values` is NULL for a task that has none. */
@@ -151,7 +157,8 @@ static void add_task_row(struct table *table, const struct task *task, const str
     if (!ran && table->options.active_only && table->options.by == ROW_THREAD)
         return;
     bool folded = info->kind == TASK_FOLDED;
-    const struct row row = {
+    struct row *row = LIST_PUSH(table);
+    *row = (struct row){
         .kind = folded                      ? ROW_POOL
                 : info->kind == TASK_THREAD ? ROW_THREAD
                                             : ROW_UNATTRIBUTED,
@@ -173,11 +180,9 @@ static void add_task_row(struct table *table, const struct task *task, const str
         .busiest_pct = NAN,
     };
     const struct thread_group *group = task_group(task, table->options.by);
+    table->has_unattributed |= row->kind == ROW_UNATTRIBUTED;
     if (group)
-        add_to_set(table, &row, group);
-    else
-        *LIST_PUSH(table) = row;
-    table->has_unattributed |= row.kind == ROW_UNATTRIBUTED;
+        move_last_to_set(table, group);
 }
 
 static void add_sample_row(struct table *table, const struct sample *sample)
