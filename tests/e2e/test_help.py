@@ -1,7 +1,9 @@
 """The help, the man page and the completions list exactly the options that each command takes."""
 
+import functools
 import re
 import shlex
+import subprocess
 import sys
 
 from harness import PPTOP, ROOT, Case, stage
@@ -14,10 +16,13 @@ COMPLETION = ROOT / "packaging/completion"
 OPTION_LINE = re.compile(r"^  (?:(-.), |    )(--[a-z-]+)", re.MULTILINE)
 
 
-class Help(Case):
-    def full_help(self, command):
-        return self.pptop(*([command, "--help"] if command else ["--help-all"])).out
+@functools.cache
+def full_help(command):
+    arguments = [command, "--help"] if command else ["--help-all"]
+    return subprocess.check_output([PPTOP, *arguments], text=True)
 
+
+class Help(Case):
     def offered(self, line):
         lines = self.pptop("__complete", *line.lstrip().split(" ")).out.splitlines()
         return [each.split("\t")[0] for each in lines[1:]]
@@ -31,12 +36,12 @@ class Help(Case):
         self.assertEqual(self.offered(""), [*COMMANDS[1:], "help"])
         self.assertEqual(self.pptop("help").out, text)
         self.assertEqual(self.pptop("--he").out, text)
-        self.assertEqual(self.pptop("help", "why").out, self.full_help("why"))
+        self.assertEqual(self.pptop("help", "why").out, full_help("why"))
 
     def test_each_help_fits_80_columns_and_lists_what_is_completed(self):
         for command in COMMANDS:
             with self.subTest(command):
-                text = self.full_help(command)
+                text = full_help(command)
                 self.assertLess(max(map(len, text.splitlines())), 80)
                 self.assertIn("\nExamples:\n", text)
                 listed = [name for pair in OPTION_LINE.findall(text) for name in pair if name]
@@ -50,7 +55,7 @@ class Help(Case):
         self.assertEqual(page, current, "run scripts/update_man_page.py")
         parts = [match[0] for match in update_man_page.GENERATED.finditer(page)]
         for command, part in zip(COMMANDS, parts, strict=True):
-            listed = [name for _, name in OPTION_LINE.findall(self.full_help(command))]
+            listed = [name for _, name in OPTION_LINE.findall(full_help(command))]
             self.assertEqual(re.findall(r"\\fB(--[a-z-]+)", part.replace("\\-", "-")), listed)
 
     def test_every_format_that_is_offered_can_be_written(self):
