@@ -169,7 +169,7 @@ static void name_risen_functions(struct baseline *baseline, struct notices *noti
     for (const struct function_change *change = changes; change < changes + count; change++)
         /* What is a hundredth of the first is no cause. */
         if (100 * (change->now - change->before) >= changes->now - changes->before)
-            notices_add(notices, "%.0f more instructions in %.200s: %.0f against %.0f",
+            notices_add(notices, "%.0f more instructions in %.200s: %.0f now, %.0f in the baseline",
                         change->now - change->before, change->name, change->now, change->before);
 }
 
@@ -205,11 +205,15 @@ int baseline_judge(struct baseline *baseline, struct benchmark *bench, struct re
         gate->current->runs == 1)
         notices_add(notices, "single runs cannot tell a change from noise; use -r 5 or more");
     if (gate->tally[GRADE_WARNING] > 0)
-        notices_add(notices, "warning: %zu worse than the baseline by over %g%%",
-                    gate->tally[GRADE_WARNING], gate->thresholds.warning);
+        notices_add(notices, "warning: %zu %s worse than the baseline by over %g%%",
+                    gate->tally[GRADE_WARNING],
+                    gate->tally[GRADE_WARNING] == 1 ? "measure is" : "measures are",
+                    gate->thresholds.warning);
     if (gate->tally[GRADE_DEGRADED] > 0)
-        notices_add(notices, "degraded: %zu worse than the baseline by over %g%%",
-                    gate->tally[GRADE_DEGRADED], gate->thresholds.degraded);
+        notices_add(notices, "degraded: %zu %s worse than the baseline by over %g%%",
+                    gate->tally[GRADE_DEGRADED],
+                    gate->tally[GRADE_DEGRADED] == 1 ? "measure is" : "measures are",
+                    gate->thresholds.degraded);
     if (worse > 0)
         name_risen_functions(baseline, notices);
     return gate->tally[GRADE_DEGRADED] > 0 || is_cut_off;

@@ -12,7 +12,7 @@
 
 enum { PARAM_KEY_MAX = 48 };
 
-const char *const hook_options[HOOKS] = {"--setup", "--prepare", "--conclude or --post",
+const char *const hook_options[HOOKS] = {"--setup", "--prepare or --pre", "--conclude or --post",
                                          "--cleanup"};
 
 static bool take_runs_from(uint64_t least, void *field, const char *value, struct error *error)
