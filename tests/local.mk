@@ -74,7 +74,7 @@ include tests/unit/local.mk
 
 # A folder that is also in the build tree is given by patterns: make dist would copy both.
 EXTRA_DIST += tests/data tests/e2e tests/lab tests/pmu-lab tests/ui/golden tests/fuzz/run \
-	$(wildcard $(addprefix $(srcdir)/tests/,*.py ui/*.py */*.h */*.java fuzz/*.dict fuzz/*.seeds))
+	$(wildcard $(addprefix $(srcdir)/tests/,*.py ui/*.py */*.[ch] */*.java fuzz/*.dict fuzz/*.seeds))
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
