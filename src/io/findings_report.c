@@ -1,6 +1,7 @@
 #include "io/findings_report.h"
 
 #include "core/memory.h"
+#include "io/run_facts.h"
 
 static const struct task_info *first_process(const struct evidence *evidence)
 {
@@ -12,7 +13,8 @@ static const struct task_info *first_process(const struct evidence *evidence)
     return &none;
 }
 
-/* Whether a process with another name descends from none of those before it, as under -a. */
+/* Whether a process with another name descends from none of those before it, as with several pids.
+ */
 static bool has_other_programs(const struct evidence *evidence, const struct task_info *first)
 {
     struct key_map pids = {0};
@@ -54,11 +56,16 @@ static void write_title(struct report *report, const struct findings *findings,
                         const struct evidence *evidence)
 {
     const struct task_info *first = first_process(evidence);
+    const char *query = report->facts ? run_facts_query(report->facts->items[FACT_COMMAND]) : NULL;
     struct buffer title = {0};
 
-    buffer_format(&title, "%s %d%s, watched for %.1f s: %zu thread%s", first->name, first->pid,
-                  has_other_programs(evidence, first) ? " and others" : "",
-                  evidence->length_ns / 1e9, findings->threads, plural(findings->threads));
+    if (query)
+        buffer_text(&title, query);
+    else
+        buffer_format(&title, "%s %d%s", first->name, first->pid,
+                      has_other_programs(evidence, first) ? " and others" : "");
+    buffer_format(&title, ", watched for %.1f s: %zu thread%s", evidence->length_ns / 1e9,
+                  findings->threads, plural(findings->threads));
     if (findings->processes > 1)
         buffer_format(&title, " in %zu processes", findings->processes);
     if (findings->idle_threads && findings->threads > 1)

@@ -4,11 +4,15 @@
 #include "core/text.h"
 #include "io/recording/reader.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
+
+#define ATTACHED_TO "attached to "
 
 const char *const run_fact_keys[RUN_FACTS] = {"host",       "kernel",  "machine", "processor",
                                               "processors", "started", "command", "backend"};
@@ -49,7 +53,7 @@ void run_facts_of_origin(struct run_facts *facts, const struct origin *origin)
     for (char *const *word = origin->program; word && *word; word++)
         buffer_format(&command, "%s%s", command.length ? " " : "", *word);
     if (origin->attached && *origin->attached)
-        buffer_format(&command, "attached to %s", origin->attached);
+        buffer_format(&command, ATTACHED_TO "%s", origin->attached);
     facts->items[FACT_COMMAND] = buffer_string(&command);
     facts->items[FACT_BACKEND] = origin->backend ? mem_string(origin->backend) : NULL;
 }
@@ -58,6 +62,14 @@ void run_facts_of_recording(struct run_facts *facts, const struct reader *reader
 {
     for (enum run_fact i = 0; i < RUN_FACTS; i++)
         facts->items[i] = mem_string(reader_fact(reader, run_fact_keys[i]));
+}
+
+const char *run_facts_query(const char *command)
+{
+    if (!command || strncmp(command, ATTACHED_TO, strlen(ATTACHED_TO)) != 0)
+        return NULL;
+    command += strlen(ATTACHED_TO);
+    return isdigit((unsigned char)*command) ? NULL : command;
 }
 
 void run_facts_free(struct run_facts *facts)

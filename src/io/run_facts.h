@@ -46,6 +46,8 @@ void run_facts_processor(struct buffer *name);
 /* Describes this machine, now. */
 void run_facts_of_origin(struct run_facts *facts, const struct origin *origin);
 void run_facts_of_recording(struct run_facts *facts, const struct reader *reader);
+/* What the command's fact says was asked for, as "all processes"; NULL for a program or ids. */
+const char *run_facts_query(const char *command);
 void run_facts_free(struct run_facts *facts);
 
 /* As of the reader's latest frame. Unknown for a benchmark, whose runs have gaps between them. */

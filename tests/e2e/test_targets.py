@@ -123,11 +123,14 @@ class InNamespace(Case):
                     self.pptop(command, *options, before=self.inside)
                     self.assertIn(",service\n", (self.folder / "r").read_text())
 
-    def test_why_does_not_take_unrelated_programs_for_the_first(self):
+    def test_why_and_its_replay_are_titled_with_what_was_asked_for(self):
         self.target("name=service forks=1 [ name=child say=ready park ] park", self.inside)
-        for target, title in (("-a", r"sleep 1 and others,"), ("--name=serv", r"service \d+,")):
-            out = self.pptop("why", "--timeout", "20", target, before=self.inside).out
-            self.assertRegex(out, title)
+        recording = self.folder / "why.pptop"
+        for target, title in (("-a", "all processes"), ("--name=serv", "name serv")):
+            options = ["--timeout", "20", "--record", recording, target]
+            live = self.pptop("why", *options, before=self.inside).out
+            for out in (live, self.pptop("why", recording).out):
+                self.assertRegex(out, f"^{title}, watched for ")
 
     def test_errors_say_what_is_near(self):
         self.target("name=service say=ready park", self.inside)

@@ -189,6 +189,7 @@ bool viewer_run(struct replay_input *input, const struct outputs *outputs, uint6
         interval_ns = viewer.mean_interval_ns;
     snprintf(source, sizeof source, "%.20s on %.60s", reader_fact(&player->reader, "backend"),
              reader_fact(&player->reader, "host"));
+    const char *query = run_facts_query(reader_fact(&player->reader, run_fact_keys[FACT_COMMAND]));
     const struct dashboard_request request = {
         .host = {.context = &viewer,
                  .quit = quit,
@@ -207,7 +208,8 @@ bool viewer_run(struct replay_input *input, const struct outputs *outputs, uint6
         .by = outputs->by,
         .active_only = outputs->active,
         .mouse = mouse,
-        .is_flat = strcmp(reader_fact(&player->reader, "command"), "attached to " TARGET_ALL) == 0,
+        .title = query,
+        .is_flat = query && strcmp(query, TARGET_ALL) == 0,
         .clock = &viewer.clock,
         .saves_cmdline = outputs->cmdline,
         .playback = &viewer.playback,

@@ -93,7 +93,7 @@ bool session_open(struct session *session, struct error *error)
                                   .interval_ns = session->is_benchmark ? 0 : session->interval_ns};
     outputs_begin_recording(outputs, selection->columns, &origin);
     /* A benchmark's report names its commands itself. */
-    if (outputs_have_document(outputs))
+    if (outputs_have_document(outputs) || process_query_is_given(&target->query))
         run_facts_of_origin(&outputs->facts, session->is_benchmark
                                                  ? &(struct origin){.backend = origin.backend}
                                                  : &origin);
