@@ -29,10 +29,34 @@ class Markdown(Case):
         self.assertIn(r"parse/&lt;b>\|\*x\*", text)
 
     def test_a_command_stays_text(self):
-        self.pptop("stat", "-o", "out.md", "--", "true", "`a`|[b](c)", "_d_e")
+        self.pptop("stat", "-o", "out.md", "--", "true", "`a`|[b](c)", "_d_e", "@me", "#1", "f@plt")
         title = (self.folder / "out.md").read_text().splitlines()[0]
         self.assertIn(r"\`a\`\|\[b\](c)", title)
         self.assertIn(r"\_d_e", title)
+        self.assertRegex(title, r"@<!---->me.*\\#<!---->1.*f@plt")
+
+    def test_each_command_starts_with_its_finding(self):
+        sizes = [DATA / f"size{n}.pptop" for n in (1, 2)]
+        for arguments, finding in [
+            (["profile", DATA / "../version2.rec"], "The largest part, ≈63.2%, is in "),
+            (["compare", *sizes], "“"),
+            (["fit", "-r", 1, "--sizes", "1,2,4", "--", "true", "{n}"], " fits the order "),
+        ]:
+            with self.subTest(arguments[0]):
+                self.pptop(arguments[0], "-o", "out.md", *arguments[1:])
+                self.assertIn(finding, (self.folder / "out.md").read_text().splitlines()[2])
+
+    def test_a_gate_comes_before_the_measures(self):
+        self.pptop("stat", "--record", "base.pptop", "--", "true")
+        gate = ["--baseline", "base.pptop", "-o", "out.md", "--", "true"]
+        self.pptop("stat", *gate, status=None)
+        self.assertRegex((self.folder / "out.md").read_text(), r"\A### Against the baseline")
+
+    def test_a_replay_explains_its_columns_and_has_samples_of_the_total_only(self):
+        text = self.pptop("replay", "--format", "md", DATA / "server.pptop").out
+        self.assertRegex(text, r"\n- CPU%: \w")
+        samples = table_rows(text.partition("### Samples")[2])[2:]
+        self.assertEqual({row[1] for row in samples}, {"total", ""})
 
     def test_a_live_run_has_findings_first_and_the_machine_last(self):
         self.pptop("-b", "-I", 100, "-o", "out.md", "--", *workload("sleep=300"))
@@ -89,6 +113,12 @@ class Trace(Case):
         self.assertIn("region parse: calls_per_s", {e["name"] for e in events})
         brief = [e["args"]["value"] for e in events if e["name"] == "brief 74: cpu_pct"]
         self.assertEqual((len(brief), brief[-1]), (2, 0))
+
+    def test_processes_have_lives_and_no_event_is_of_thread_zero(self):
+        options = ["--format", "trace", "--by", "process", DATA / "server.pptop"]
+        events = json.loads(self.pptop("replay", *options).out)["traceEvents"]
+        self.assertIn(("server", 2500000), [(e["name"], e.get("dur")) for e in events])
+        self.assertEqual({e["tid"] == e["pid"] for e in events}, {True})
 
     def test_only_intervals_have_one(self):
         done = self.pptop("stat", "--format", "trace", "--", "true", status=2)

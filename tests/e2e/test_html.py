@@ -85,7 +85,9 @@ class Html(Case):
             with self.subTest(command):
                 page = self.report(command, DATA / "version2.rec")
                 self.assertIn(first, re.search("<h2>(.*)</h2>", page)[1])
-                timeline, split, flame = charts(page)
+                by_kind = {chart["kind"]: chart for chart in charts(page)}
+                timeline, split, flame = (by_kind[k] for k in ("timeline", "split", "flame"))
+                self.assertEqual(next(iter(by_kind)), "timeline" if command == "why" else "flame")
                 self.assertEqual(timeline["lanes"][0]["values"], [95])
                 self.assertEqual(split["threads"][0]["values"][0], 47.5)
                 self.assertEqual(flame["calls"][:4], [0, 0, 950_000_000, 0])
@@ -94,6 +96,14 @@ class Html(Case):
         page = self.report("replay", "--summary", DATA / "version2.rec", DATA / "version1.rec")
         self.assertIn("version1.rec</td>", page)
         self.assertEqual((charts(page), "Host: " in page), ([], False))
+
+    def test_a_very_short_last_interval_joins_the_step_before_it(self):
+        lines = (DATA / "version2.rec").read_text().replace(",2000000000,", ",1010000000,")
+        (self.folder / "run.pptop").write_text(lines)
+        timeline = charts(self.report("replay", "run.pptop"))[0]
+        self.assertEqual(timeline["edges"], [0, 1.01])
+        self.assert_near(timeline["totals"][0]["values"][0], 95 / 1.01, 0.01)
+        self.assertEqual([total["name"] for total in timeline["totals"]], ["CPU%"])
 
     def test_stat_shows_each_run(self):
         page = self.report("stat", "-r", 3, "--", *workload("spin=1"))

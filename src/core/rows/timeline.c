@@ -155,6 +155,22 @@ void timeline_add(struct timeline *timeline, const struct table *table, const st
             add_row(timeline, row, interval);
 }
 
+void timeline_finish(struct timeline *timeline)
+{
+    size_t last = timeline->step_count - 1;
+
+    if (timeline->step_count < 2 ||
+        timeline->steps[last].seconds >= timeline->steps[last - 1].seconds / 2)
+        return;
+    add_to_step(timeline, &timeline->steps[last - 1], &timeline->steps[last]);
+    free(timeline->steps[last].totals);
+    for (size_t i = 0; i <= timeline->lanes.count; i++) {
+        struct lane *lane = i < timeline->lanes.count ? timeline->lanes.items[i] : &timeline->other;
+        lane->steps[last - 1] += lane->steps[last];
+    }
+    timeline->step_count = last;
+}
+
 void timeline_free(struct timeline *timeline)
 {
     for (size_t i = 0; i < timeline->step_count; i++)

@@ -43,6 +43,8 @@ struct timeline {
 
 void timeline_add(struct timeline *timeline, const struct table *table,
                   const struct schema *schema);
+/* After the last table: joins a very short last step, whose rates are noise, to the one before. */
+void timeline_finish(struct timeline *timeline);
 /* Puts the busiest lanes first. */
 void timeline_sort(struct timeline *timeline);
 void timeline_free(struct timeline *timeline);

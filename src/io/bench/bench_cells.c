@@ -73,7 +73,7 @@ struct subject_title subject_title(const struct subject *subject)
     return title;
 }
 
-void report_runs(struct report *report, const char *before, const char *middle,
+void report_runs(struct report *report, enum line_kind kind, const char *before, const char *middle,
                  const struct results *results)
 {
     const struct provenance *about = &results->about;
@@ -85,9 +85,9 @@ void report_runs(struct report *report, const char *before, const char *middle,
         buffer_format(&notes, "%s%s=%s", notes.length ? ", " : "  [", about->params[i].key,
                       about->params[i].value);
     buffer_text(&notes, notes.length ? "]" : "");
-    report_line(report, LINE_TITLE, "%s%zu run%s%s of %s%s", before, results->runs,
-                plural(results->runs), middle,
-                about->command ? about->command : "(unknown command)", buffer_string(&notes));
+    report_line(report, kind, "%s%zu run%s%s of %s%s", before, results->runs, plural(results->runs),
+                middle, about->command ? about->command : "(unknown command)",
+                buffer_string(&notes));
     buffer_free(&notes);
 }
 

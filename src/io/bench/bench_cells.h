@@ -29,7 +29,7 @@ struct subject_title {
     char text[TASK_NAME_MAX + 64];
 } subject_title(const struct subject *subject);
 /* "BEFORE 5 runs MIDDLE of COMMAND  [label, key=value]". */
-void report_runs(struct report *report, const char *before, const char *middle,
+void report_runs(struct report *report, enum line_kind kind, const char *before, const char *middle,
                  const struct results *results);
 /* The change and its interval. */
 void report_change(struct report *report, const struct change *change);

@@ -4,6 +4,7 @@
 #include "io/bench/stat_report.h"
 #include "io/html/bench_charts.h"
 #include "io/report/format.h"
+#include "io/run_facts.h"
 
 #include <stdio.h>
 
@@ -61,6 +62,25 @@ static bool put_table(struct report *report, const struct comparison *comparison
     return looks_clear;
 }
 
+static void put_contender(struct report *report, const struct comparison *comparison, size_t index)
+{
+    const struct provenance *about = &comparison->items[index].results->about;
+    const char *here = report->facts ? report->facts->items[FACT_PROCESSOR] : NULL;
+    bool is_document = report->format->is_document;
+    struct buffer start = {0}, middle = {0};
+
+    buffer_format(&start, "%s%s ", contender_letters(index).text, is_document ? ":" : " ");
+    if (!about->command || strcmp(comparison->items[index].name, about->command) != 0)
+        buffer_format(&start, "%s: ", comparison->items[index].name);
+    /* A recording may be from another machine than the one that the document ends with. */
+    if (is_document && about->processor && (!here || strcmp(here, about->processor) != 0))
+        buffer_format(&middle, ", on %s,", about->processor);
+    report_runs(report, is_document ? LINE_ITEM : LINE_TITLE, buffer_string(&start),
+                buffer_string(&middle), comparison->items[index].results);
+    buffer_free(&start);
+    buffer_free(&middle);
+}
+
 static void compare_text(struct report *report, const struct comparison *comparison)
 {
     const struct results *first = comparison->items[0].results;
@@ -74,19 +94,8 @@ static void compare_text(struct report *report, const struct comparison *compari
         return;
     }
     report_empty_line(report);
-    for (size_t i = 0; i < comparison->count; i++) {
-        const struct provenance *about = &comparison->items[i].results->about;
-        struct buffer start = {0};
-        buffer_format(&start, "%s%s ", contender_letters(i).text,
-                      report->format->is_document ? ":" : " ");
-        if (!about->command || strcmp(comparison->items[i].name, about->command) != 0)
-            buffer_format(&start, "%s: ", comparison->items[i].name);
-        report_runs(report, buffer_string(&start), "", comparison->items[i].results);
-        buffer_free(&start);
-        /* A recording may be from another machine than the one that the document ends with. */
-        if (report->format->is_document && about->processor)
-            report_line(report, LINE_SENTENCE, "Processor: %s", about->processor);
-    }
+    for (size_t i = 0; i < comparison->count; i++)
+        put_contender(report, comparison, i);
     for (size_t i = 1; i < comparison->count; i++)
         looks_clear |= put_table(report, comparison, i);
     if (looks_clear) {

@@ -7,7 +7,7 @@
 enum { NAME_BYTES_MAX = 200, EXPLAINING_MAX = 4 };
 
 struct mention {
-    char text[NAME_BYTES_MAX + 3];
+    char text[NAME_BYTES_MAX + sizeof "“”"];
 };
 
 /* One contender against the first. */
@@ -28,7 +28,8 @@ struct contender_letters contender_letters(size_t index)
 }
 
 /* Its name; or its letter, if the name is very long or is also another's. */
-static struct mention mention(const struct comparison *comparison, size_t index)
+static struct mention mention(const struct report *report, const struct comparison *comparison,
+                              size_t index)
 {
     const char *name = comparison->items[index].name;
     bool by_letter = strlen(name) > NAME_BYTES_MAX;
@@ -36,7 +37,10 @@ static struct mention mention(const struct comparison *comparison, size_t index)
 
     for (size_t i = 0; i < comparison->count; i++)
         by_letter |= i != index && strcmp(comparison->items[i].name, name) == 0;
-    snprintf(mention.text, sizeof mention.text, by_letter ? "%s" : "`%s`",
+    snprintf(mention.text, sizeof mention.text,
+             by_letter                     ? "%s"
+             : report->format->is_document ? "“%s”"
+                                           : "`%s`",
              by_letter ? contender_letters(index).text : name);
     return mention;
 }
@@ -215,7 +219,8 @@ static void put_pair(struct report *report, const struct pair *pair)
 void conclusion_text(struct report *report, const struct comparison *comparison)
 {
     for (size_t i = comparison->count > 1; i < comparison->count; i++) {
-        struct pair pair = {comparison, i, mention(comparison, i), mention(comparison, 0),
+        struct pair pair = {comparison, i, mention(report, comparison, i),
+                            mention(report, comparison, 0),
                             .conclusion = comparison_conclude(comparison, i)};
         const struct measure *measure = pair.conclusion.measure;
         pair.is_time = measure && strcmp(measure->name, MEASURE_REAL_TIME) == 0;

@@ -16,6 +16,31 @@ static void put_rivals(struct buffer *out, unsigned rivals, const char *separato
                           order_name(order));
 }
 
+/* Nothing if the order is clear. */
+static void put_doubt(struct buffer *out, const struct growth *growth)
+{
+    if (__builtin_popcount(growth->rivals) > 3) {
+        buffer_text(out, "too noisy to tell");
+    } else if (growth->rivals) {
+        buffer_text(out, "cannot tell it from ");
+        put_rivals(out, growth->rivals, ", ");
+    } else if (growth->error > 0.1) {
+        buffer_text(out, "no order fits well");
+    }
+}
+
+static void put_finding(struct report *report, const struct curve *curve)
+{
+    struct buffer doubt = {0};
+
+    put_doubt(&doubt, &curve->growth);
+    report_line(report, LINE_SENTENCE, "%s fits the order %s best, with an error of %s%s%s.",
+                curve->measure->name, order_name(curve->growth.order),
+                amount_percent(100 * curve->growth.error).text, doubt.length ? ": " : "",
+                buffer_string(&doubt));
+    buffer_free(&doubt);
+}
+
 static void put_curve(struct report *report, const struct curve *curve, bool is_total)
 {
     const struct growth *growth = &curve->growth;
@@ -30,14 +55,7 @@ static void put_curve(struct report *report, const struct curve *curve, bool is_
                              growth->factor <= 0     ? ""
                              : strcmp(unit, "bytes") ? unit
                                                      : "B");
-    if (__builtin_popcount(growth->rivals) > 3) {
-        buffer_text(&remark, "too noisy to tell");
-    } else if (growth->rivals) {
-        buffer_text(&remark, "cannot tell it from ");
-        put_rivals(&remark, growth->rivals, ", ");
-    } else if (growth->error > 0.1) {
-        buffer_text(&remark, "no order fits well");
-    }
+    put_doubt(&remark, growth);
     report_row(report);
     report_textf(report, "MEASURE", "%s%s%s", is_total ? "" : subject_title(curve->subject).text,
                  is_total ? "" : ": ", curve->measure->name);
@@ -99,25 +117,36 @@ static void put_plot(struct report *report, const struct curve *curve)
     buffer_free(&line);
 }
 
+static void for_main_curves(struct report *report, const struct scaling *scaling,
+                            void (*put)(struct report *report, const struct curve *curve))
+{
+    const struct results *largest = scaling->results[scaling->count - 1];
+    struct curve curve = {0};
+    bool is_main[largest->measures.count];
+
+    results_mark_main(largest, largest, is_main);
+    for (size_t position = 0; scaling_next(scaling, &position, &curve);)
+        if (curve.fitted && curve.subject == results_total(largest) &&
+            is_main[curve.measure - largest->measures.items])
+            put(report, &curve);
+}
+
 static void fit_text(struct report *report, const struct scaling *scaling)
 {
     const struct results *largest = scaling->results[scaling->count - 1];
     struct curve curve = {0};
-    bool plotted[largest->measures.count];
     char sizes[48];
 
     snprintf(sizes, sizeof sizes, " at each of %zu sizes", scaling->count);
-    report_runs(report, "", sizes, largest);
+    report_runs(report, LINE_TITLE, "", sizes, largest);
+    if (report->format->is_document)
+        for_main_curves(report, scaling, put_finding);
     report_table(report, BENCH_TABLE);
     for (size_t position = 0; scaling_next(scaling, &position, &curve);)
         if (curve.measure->named ||
             (curve.fitted && (curve.growth.order || curve.growth.constant != 0)))
             put_curve(report, &curve, curve.subject == results_total(largest));
-    results_mark_main(largest, largest, plotted);
-    for (size_t position = 0; scaling_next(scaling, &position, &curve);)
-        if (curve.fitted && curve.subject == results_total(largest) &&
-            plotted[curve.measure - largest->measures.items])
-            (report->format == &format_html ? chart_curve : put_plot)(report, &curve);
+    for_main_curves(report, scaling, report->format == &format_html ? chart_curve : put_plot);
 }
 
 void fit_report(struct report *report, const struct scaling *scaling)

@@ -181,7 +181,7 @@ void gate_text(struct report *report, const struct gate *gate)
     size_t position = 0;
 
     report_empty_line(report);
-    report_runs(report, "Against the baseline, ", "", gate->baseline);
+    report_runs(report, LINE_TITLE, "Against the baseline, ", "", gate->baseline);
     report_table(report, BENCH_TABLE);
     for (const struct subject *subject; (subject = gate_next_subject(gate, &position));) {
         for (int i = 0; i < (int)gate->current->measures.count; i++) {
@@ -206,10 +206,13 @@ void stat_text(struct report *report, const struct stat_report *stat)
 {
     struct buffer place = {0};
 
+    /* A document starts with the verdict; on a terminal the last lines are the ones seen. */
+    if (stat->gate && report->format->is_document)
+        gate_text(report, stat->gate);
     if (stat->focus != results_total(stat->results))
         buffer_format(&place, "%s in ", subject_title(stat->focus).text);
     report_empty_line(report);
-    report_runs(report, buffer_string(&place), "", stat->results);
+    report_runs(report, LINE_TITLE, buffer_string(&place), "", stat->results);
     buffer_free(&place);
     put_means(report, stat);
     put_advice(report, stat);
@@ -217,6 +220,6 @@ void stat_text(struct report *report, const struct stat_report *stat)
         put_spread(report, stat);
     put_drift(report, stat->results);
     parts_text(report, stat);
-    if (stat->gate)
+    if (stat->gate && !report->format->is_document)
         gate_text(report, stat->gate);
 }

@@ -53,9 +53,14 @@ void overview_charts(struct overview *overview, struct report *report)
 {
     if (!overview || !overview->has_charts)
         return;
+    /* A profile is about its functions. */
+    bool is_profile = overview->shown != &overview->samples;
+    if (is_profile)
+        chart_flame_graph(report, overview->shown);
     chart_timeline(report, &overview->timeline, overview->columns, overview->by);
     chart_time_split(report, &overview->evidence, &overview->columns->catalog->waits);
-    chart_flame_graph(report, overview->shown);
+    if (!is_profile)
+        chart_flame_graph(report, overview->shown);
 }
 
 void overview_free(struct overview *overview)

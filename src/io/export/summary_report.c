@@ -109,14 +109,27 @@ static void put_samples(struct report *report, const struct columns *columns,
     }
 }
 
+/* For a reader who has never used pptop. */
+static void explain_columns(struct report *report, const struct columns *columns)
+{
+    char heading[HEADING_MAX];
+
+    report_line(report, LINE_ITEM, "REAL: How long the row was measured");
+    for (size_t i = 0; i < columns->count; i++) {
+        present_heading(&columns->items[i], columns->schema, RATE_NONE, heading);
+        report_line(report, LINE_ITEM, "%s: %s", heading,
+                    present_help(&columns->items[i], columns->schema));
+    }
+}
+
 static void put_text(struct report *report, const struct row_stats *stats)
 {
     bool times_differ = false;
-    size_t left_out = 0;
+    size_t left_out = 0, detailed = report->format == &format_markdown ? 0 : DETAILED_LINES;
+    const char *colon = report->format->is_document ? "" : ":";
 
-    report_line(report, LINE_TITLE,
-                "Totals of %llu interval%s:", (unsigned long long)stats->intervals,
-                plural(stats->intervals));
+    report_line(report, LINE_TITLE, "Totals of %llu interval%s%s",
+                (unsigned long long)stats->intervals, plural(stats->intervals), colon);
     report_table(report, 0);
     for (const struct row_stats_line *line = stats->items; line < stats->items + stats->count;
          line++) {
@@ -140,14 +153,18 @@ static void put_text(struct report *report, const struct row_stats *stats)
     if (left_out > 0)
         report_line(report, LINE_SENTENCE, "The total includes %zu less busy row%s.", left_out,
                     plural(left_out));
+    if (report->format->is_document)
+        explain_columns(report, stats->columns);
     report_empty_line(report);
-    report_line(report, LINE_TITLE, "Samples, one for each interval%s:",
-                stats->count > DETAILED_LINES + 1 ? ", of the busiest (CSV and JSON have all)"
-                                                  : "");
+    report_line(report, LINE_TITLE, "Samples, one for each interval%s%s",
+                detailed == 0                 ? ", of the total"
+                : stats->count > detailed + 1 ? ", of the busiest (CSV and JSON have all)"
+                                              : "",
+                colon);
     report_table(report, 0);
     for (size_t i = 0; i < stats->count; i++) {
         const struct row_stats_line *line = &stats->items[i];
-        if (i >= DETAILED_LINES && i + 1 < stats->count)
+        if (i >= detailed && i + 1 < stats->count)
             continue;
         put_samples(report, stats->columns, line);
         times_differ |= line->row.seconds < 0.9 * line->sampled_seconds;

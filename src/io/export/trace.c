@@ -18,13 +18,14 @@ struct trace_row {
     bool is_idle, goes_on;
 };
 
+/* A row without a tid gets its pid, since tid 0 is the idle task to Perfetto. */
 static void begin_event(struct trace *trace, char phase, const char *name,
                         const struct trace_row *row, uint64_t ns)
 {
     buffer_text(trace->out, trace->has_events ? ",\n" : "{\"traceEvents\":[\n");
     trace->has_events = true;
     buffer_format(trace->out, "{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,\"ts\":%llu,\"name\":", phase,
-                  row->pid, row->tid, (unsigned long long)ns / 1000);
+                  row->pid, row->tid ? row->tid : row->pid, (unsigned long long)ns / 1000);
     trace->name.length = 0;
     buffer_text(&trace->name, name);
     text_clean(buffer_string(&trace->name));
@@ -42,10 +43,10 @@ static void put_name(struct trace *trace, const char *what, const struct trace_r
 /* Times are in whole microseconds. */
 static void put_life(struct trace *trace, const struct trace_row *row)
 {
-    if (row->kind != ROW_THREAD)
+    if (row->kind != ROW_THREAD && row->kind != ROW_PROCESS)
         return;
     begin_event(trace, 'X', row->name, row, row->start_ns);
-    buffer_format(trace->out, ",\"cat\":\"thread\",\"dur\":%llu}",
+    buffer_format(trace->out, ",\"cat\":\"%s\",\"dur\":%llu}", row_kind_name(row->kind),
                   (unsigned long long)(row->end_ns / 1000 - row->start_ns / 1000));
 }
 

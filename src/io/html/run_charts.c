@@ -30,7 +30,7 @@ static void put_total(struct report *chart, const struct timeline *timeline,
     present_heading(column, schema, RATE_WALL, heading);
     report_nest(chart, CELL_OBJECT, NULL);
     report_text(chart, "name", heading);
-    report_text(chart, "help", column->name);
+    report_text(chart, "help", present_help(column, schema));
     for (int texts = 0; texts < 2; texts++) {
         report_nest(chart, CELL_LIST, texts ? "texts" : "values");
         for (size_t i = 0; i < timeline->step_count; i++) {
@@ -89,6 +89,7 @@ void chart_timeline(struct report *report, struct timeline *timeline, const stru
 
     if (timeline->step_count == 0)
         return;
+    timeline_finish(timeline);
     report_line(report, LINE_TITLE, "Over time");
     report_line(report, LINE_SENTENCE, "The totals, and the CPU%% of each %s that ran.",
                 row_kind_name(by));
@@ -109,7 +110,9 @@ void chart_timeline(struct report *report, struct timeline *timeline, const stru
     html_numbers(&chart, "edges", edges, timeline->step_count + 1);
     report_nest(&chart, CELL_LIST, "totals");
     for (size_t i = 0; i < columns->count && i < TOTALS_SHOWN; i++)
-        put_total(&chart, timeline, &columns->items[i], columns->schema);
+        /* CPU% is the rate of task-clock. */
+        if (columns->items[i].metric || columns->items[i].event != EVENT_TASK_CLOCK)
+            put_total(&chart, timeline, &columns->items[i], columns->schema);
     report_nest(&chart, CELL_LIST_END, NULL);
     report_nest(&chart, CELL_LIST, "lanes");
     timeline_sort(timeline);
@@ -182,6 +185,9 @@ void chart_time_split(struct report *report, const struct evidence *evidence,
     report_line(report, LINE_TITLE, "Where each thread's time went");
     if (threads > SPLITS_SHOWN)
         report_line(report, LINE_SENTENCE, "The %d busiest of %zu.", SPLITS_SHOWN, threads);
+    if (evidence->waits.count == 0)
+        report_line(report, LINE_SENTENCE,
+                    "Waits were not sampled, so the rest is not known; 'pptop why' samples them.");
     html_end_chart(report, &chart);
     thread_times_free(&times);
 }
@@ -264,10 +270,10 @@ void chart_flame_graph(struct report *report, const struct profile *profile)
     }
     report_line(report, LINE_TITLE, "Flame graph");
     report_line(report, LINE_SENTENCE,
-                "From %s sample%s of running threads. Callers are above their callees; calls "
+                "From %s sample%s of %s threads. Callers are above their callees; calls "
                 "below %.2g%% are left out. Click a function to zoom in.",
                 amount_count((double)profile->samples).text, plural(profile->samples),
-                100 / (double)parts);
+                profile->blocked ? "running or blocked" : "running", 100 / (double)parts);
     report->states |= 1U << VALUE_SAMPLED;
     html_end_chart(report, &chart);
     free(tree.items);

@@ -156,7 +156,8 @@ static void put_facts(struct report *report, const struct thread_profiles *profi
     report_nest(report, CELL_LIST_END, NULL);
 }
 
-static void put_title(struct report *report, const struct thread_profiles *profiles)
+static void put_title(struct report *report, const struct thread_profiles *profiles,
+                      const struct function_shares *shares)
 {
     const struct profile *all = &profiles->all;
     const struct sampling *sampling = &all->stacks.sampling;
@@ -168,6 +169,11 @@ static void put_title(struct report *report, const struct thread_profiles *profi
                 *sampling->event ? ""
                 : all->blocked   ? "running or blocked"
                                  : "of CPU time");
+    if (report->format->is_document && shares->count > 0)
+        report_line(report, LINE_SENTENCE, "The largest part, ≈%s, is in %s.",
+                    share_of(all, shares->items->self).text,
+                    function_at(all, shares->items->function)->name);
+    report->states |= 1U << VALUE_SAMPLED;
     report_line(report, LINE_SENTENCE,
                 "In the kernel: %s. Not sampled: %s. Stacks cut short: %s. Samples lost: %s. "
                 "Throttled: %s time%s.",
@@ -191,6 +197,8 @@ static void put_relatives(struct report *report, const struct profile *profile, 
 
 static void put_threads(struct report *report, const struct thread_profiles *profiles)
 {
+    if (report->format->is_document && profiles->count > 1)
+        report_line(report, LINE_SUBTITLE, "The busiest threads, each with its hottest function");
     report_table(report, TABLE_SPACED);
     for (size_t i = 0; profiles->count > 1 && i < profiles->count && i < THREADS_SHOWN; i++) {
         const struct profile *profile = &profiles->items[i]->profile;
@@ -227,7 +235,9 @@ static void put_calls(struct report *report, const struct profile *profile, cons
     if (function == STACK_NONE)
         return;
     report_empty_line(report);
-    report_line(report, LINE_SENTENCE, "%s", function_at(profile, function)->name);
+    report_line(report, LINE_SUBTITLE, "%s%s",
+                report->format->is_document ? "The callers and callees of " : "",
+                function_at(profile, function)->name);
     put_relatives(report, profile, "IS CALLED BY", profile_callers(profile, function));
     put_relatives(report, profile, "CALLS", profile_callees(profile, function));
 }
@@ -244,7 +254,7 @@ void profile_report(struct report *report, const struct profile_view *view)
     struct function_shares shares = profile_functions(all);
     size_t most = view->top ? view->top : for_people ? FUNCTIONS_SHOWN : SIZE_MAX;
     if (for_people)
-        put_title(report, view->profiles);
+        put_title(report, view->profiles, &shares);
     else
         put_facts(report, view->profiles);
     report_table(report, TABLE_SPACED);

@@ -32,6 +32,8 @@ static void put_marks(struct report *report)
     for (enum value_state state = 0; state < VALUE_STATES; state++)
         if (meanings[state] && (report->states & 1U << state))
             report_line(report, LINE_ITEM, "%s", meanings[state]);
+    if (report->has_upper_bound)
+        report_line(report, LINE_ITEM, "%s marks an upper bound.", unicode_or("≤", "<="));
 }
 
 static void put_narrowed(struct report *report, const struct schema *schema)

@@ -21,6 +21,10 @@ void markdown_text(struct buffer *out, const char *text)
         if (strchr("\\`*[]|~#$", *at) || (*at == '_' && !is_in_word))
             buffer_char(out, '\\');
         buffer_char(out, *at);
+        /* GitHub and GitLab would notify the user @name, or link to the issue #1. */
+        if ((at == text || !is_alphanumeric(at[-1])) &&
+            (*at == '@' ? is_alphanumeric(at[1]) : *at == '#' && isdigit((unsigned char)at[1])))
+            buffer_text(out, "<!---->");
     }
 }
 

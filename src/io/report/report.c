@@ -127,6 +127,8 @@ void report_cell(struct report *report, struct report_cell *cell)
     /* A bound that stands in for an uncounted value has a sign of its own. */
     if (cell->state <= VALUE_PARTIAL || !isfinite(cell->number))
         report->states |= 1U << cell->state;
+    else
+        report->has_upper_bound = true;
     format->cell(report, cell);
     report->cells++;
 }

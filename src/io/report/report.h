@@ -100,6 +100,7 @@ struct report {
     struct buffer heading; /* what it puts here goes before the current row */
     struct buffer rule;    /* what Markdown has below the heading */
     unsigned states;       /* a bit for each `enum value_state` that has been shown */
+    bool has_upper_bound;  /* one has been shown */
     void *state;
 
     bool in_table, in_row;
