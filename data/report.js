@@ -48,7 +48,7 @@ function scale(numbers, margin) {
   const room = high > low ? (high - low) * margin : Math.abs(high) / 100 || 1;
   low -= room;
   high += room;
-  const rough = (high - low) / (innerWidth < 600 ? 5 : 8), power = 10 ** Math.floor(Math.log10(rough));
+  const rough = (high - low) / (innerWidth < 600 ? 3.5 : 8), power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const ticks = [];
   for (let i = Math.ceil(low / step); i * step <= high && ticks.length < 12; i++) ticks.push(i * step);

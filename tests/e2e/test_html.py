@@ -105,6 +105,17 @@ class Html(Case):
         self.assert_near(timeline["totals"][0]["values"][0], 95 / 1.01, 0.01)
         self.assertEqual([total["name"] for total in timeline["totals"]], ["CPU%"])
 
+    def test_a_page_does_not_grow_with_the_threads_that_ended(self):
+        lines = (DATA / "version2.rec").read_text().splitlines()[:8]
+        for task in range(1, 4001):
+            lines.append(f"task,1000000000,{task},thread,,,,,70,{69 + task},1,0,900000000,t{task}")
+            lines.append(f"reading,1000000000,{task},task-clock,1000,1000,1000,exact,,,,,,")
+        lines += ["frame,1000000000,8000,check,12000000,,,,,,,,,", "end,,,,,,,,,,,,,\n"]
+        (self.folder / "run.pptop").write_text("\n".join(lines))
+        page = self.report("replay", "run.pptop")
+        self.assertIn("The total includes 2500 less busy rows.", page)
+        self.assertLess(len(page), 600_000)
+
     def test_stat_shows_each_run(self):
         page = self.report("stat", "-r", 3, "--", *workload("spin=1"))
         self.assertEqual({len(chart["rows"][0]["runs"]) for chart in charts(page)}, {3})

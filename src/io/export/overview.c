@@ -61,6 +61,9 @@ void overview_charts(struct overview *overview, struct report *report)
     chart_time_split(report, &overview->evidence, &overview->columns->catalog->waits);
     if (!is_profile)
         chart_flame_graph(report, overview->shown);
+    else if (overview->evidence.threads.count > 0 && overview->evidence.waits.count == 0)
+        report_line(report, LINE_SENTENCE,
+                    "Waits were not sampled, so the rest is not known; 'pptop why' samples them.");
 }
 
 void overview_free(struct overview *overview)

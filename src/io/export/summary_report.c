@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { STATISTICS = 6, STDDEV = 5, DETAILED_LINES = 10, MARKDOWN_LINES = 25 };
+enum { STATISTICS = 6, STDDEV = 5, DETAILED_LINES = 10, MARKDOWN_LINES = 25, HTML_LINES = 1500 };
 
 static const char *const statistic_names[STATISTICS] = {"min", "median", "mean",
                                                         "p95", "max",    "stddev"};
@@ -122,6 +122,14 @@ static void explain_columns(struct report *report, const struct columns *columns
     }
 }
 
+/* A ticket has room for little text, and a page must open quickly however many threads ended. */
+static size_t most_lines(const struct format *format)
+{
+    return format == &format_markdown ? MARKDOWN_LINES
+           : format == &format_html   ? HTML_LINES
+                                      : SIZE_MAX;
+}
+
 static void put_text(struct report *report, const struct row_stats *stats)
 {
     bool times_differ = false;
@@ -133,8 +141,7 @@ static void put_text(struct report *report, const struct row_stats *stats)
     report_table(report, 0);
     for (const struct row_stats_line *line = stats->items; line < stats->items + stats->count;
          line++) {
-        /* A ticket has room for little text. */
-        if (report->format == &format_markdown && line >= stats->items + MARKDOWN_LINES &&
+        if ((size_t)(line - stats->items) >= most_lines(report->format) &&
             row_kinds[line->row.kind].groups_threads) {
             left_out++;
             continue;

@@ -185,9 +185,6 @@ void chart_time_split(struct report *report, const struct evidence *evidence,
     report_line(report, LINE_TITLE, "Where each thread's time went");
     if (threads > SPLITS_SHOWN)
         report_line(report, LINE_SENTENCE, "The %d busiest of %zu.", SPLITS_SHOWN, threads);
-    if (evidence->waits.count == 0)
-        report_line(report, LINE_SENTENCE,
-                    "Waits were not sampled, so the rest is not known; 'pptop why' samples them.");
     html_end_chart(report, &chart);
     thread_times_free(&times);
 }

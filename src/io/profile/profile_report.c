@@ -169,7 +169,8 @@ static void put_title(struct report *report, const struct thread_profiles *profi
                 *sampling->event ? ""
                 : all->blocked   ? "running or blocked"
                                  : "of CPU time");
-    if (report->format->is_document && shares->count > 0)
+    if (report->format->is_document && shares->count > 0 &&
+        shares->items->function != STACK_NOT_SAMPLED)
         report_line(report, LINE_SENTENCE, "The largest part, ≈%s, is in %s.",
                     share_of(all, shares->items->self).text,
                     function_at(all, shares->items->function)->name);
