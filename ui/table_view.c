@@ -288,12 +288,13 @@ static struct node *sort_nodes(struct arranging *work)
 static const char *arguments_of(const char *command, const char *name)
 {
     const char *word = command;
+    size_t name_length = *command ? strlen(name) : 0;
 
     for (int i = 0; i < 2 && *word; i++) {
         size_t length = strcspn(word, " ");
         const char *slash = memrchr(word, '/', length), *base = slash ? slash + 1 : word;
-        if (strncmp(base, name, strlen(name)) == 0)
-            return base + strlen(name);
+        if (strncmp(base, name, name_length) == 0)
+            return base + name_length;
         word += length + (word[length] == ' ');
     }
     return command;

@@ -229,15 +229,31 @@ size_t procfs_thread_count(int pid)
                : 0;
 }
 
+/* For a file that is read at every tick: opening it costs several times as much. "" on failure. */
+static char *read_kept(int *fd, const char *path, char *text, size_t size)
+{
+    if (*fd < 0)
+        *fd = procfs_open("%s", path);
+    ssize_t length = pread(*fd, text, size - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    return text;
+}
+
+long procfs_machine_threads(void)
+{
+    static int fd = -1;
+    char text[128];
+    const char *slash = strchr(read_kept(&fd, "/proc/loadavg", text, sizeof text), '/');
+
+    return slash ? strtol(slash + 1, NULL, 10) : 0;
+}
+
 long procfs_last_pid(void)
 {
-    /* It is read at every tick, and opening it costs several times as much. */
     static int fd = -1;
-    char text[16] = "";
+    char text[16];
 
-    if (fd < 0)
-        fd = procfs_open("/proc/sys/kernel/ns_last_pid");
-    return pread(fd, text, sizeof text - 1, 0) > 0 ? strtol(text, NULL, 10) : 0;
+    return strtol(read_kept(&fd, "/proc/sys/kernel/ns_last_pid", text, sizeof text), NULL, 10);
 }
 
 bool procfs_may_keep(int fd)

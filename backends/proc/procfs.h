@@ -59,6 +59,8 @@ void procfs_processes(struct id_list *list);
 /* As many as procfs_threads would list, in constant time. */
 size_t procfs_thread_count(int pid);
 
+/* The threads of the whole machine; 0 if the kernel does not tell. */
+long procfs_machine_threads(void);
 /* The latest pid or tid given out in this PID namespace; 0 if the kernel does not tell. */
 long procfs_last_pid(void);
 

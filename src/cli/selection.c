@@ -111,9 +111,15 @@ bool selection_load(struct selection *selection, struct error *error)
             return false;
     if (!selection->view_name && selection->events.count + selection->metrics.count > 0)
         return true;
+    if (selection->view_name)
+        return find_view(selection, selection->view_name, error);
     selection->view = selection->default_view;
-    return (selection->view && !selection->view_name) ||
-           find_view(selection, selection->view_name ? selection->view_name : "overview", error);
+    if (selection->view)
+        return true;
+    return find_view(selection, "overview", error) &&
+           (!selection->is_brief || !*selection->view->brief_fallback ||
+            catalog_set_view(&selection->catalog, "overview", "fallback",
+                             selection->view->brief_fallback, error));
 }
 
 static struct column_request selection_request(const struct selection *selection)

@@ -12,6 +12,7 @@ struct selection {
     unsigned modes; /* for the `events` that name none */
     enum backend_choice backend;
     const struct view *default_view; /* if the options name no columns; NULL for "overview" */
+    bool is_brief; /* "overview" takes its brief fallback, unless it is asked for by name */
 
     /* Leaves the catalog's processor as the caller set it: a recording brings its own formulas. */
     bool is_for_other_machine;

@@ -32,7 +32,7 @@ static bool set_metric(struct catalog *catalog, const char *name, const char *ke
 static bool set_view(struct catalog *catalog, const char *name, const char *key, const char *value,
                      struct error *error)
 {
-    bool is_list = strcasecmp(key, "columns") == 0 || (strcasecmp(key, "fallback") == 0 && *value);
+    bool is_list = strcasecmp(key, "columns") == 0 || (strcasestr(key, "fallback") && *value);
 
     return catalog_set_view(catalog, name, key, value, error) &&
            (!is_list || grammar_check(value, error));

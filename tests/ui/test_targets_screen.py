@@ -25,3 +25,14 @@ class All(ScreenCase):
         self.keys("g")
         self.see("CGROUP", "×3")
         self.quit()
+
+    def test_the_first_screen_is_brief_unless_the_view_is_named_or_exported(self):
+        inside = open_namespace(self)
+        shared = ["-a", "-I", "50", "--backend", "proc"]
+        self.open(*shared, size=(160, 24), before=inside)
+        self.see("RUNQ%", "MAJFLT/s", without=["VCSW/s"])
+        self.quit()
+        for more in (["--view", "overview"], ["-o", "rows.csv"]):
+            self.open(*shared, *more, size=(160, 24), before=inside)
+            self.see("RUNQ%", "VCSW/s", "MIGR/s")
+            self.quit()

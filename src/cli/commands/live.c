@@ -77,6 +77,9 @@ static bool parse(struct live *live, int argc, char **argv, struct error *error)
         session->outputs.by = ROW_PROCESS;
         session->outputs.by_given = true;
     }
+    /* In place of top: room for command lines, and one file less to read for each thread. */
+    live->selection.is_brief =
+        session->target.query.all && live->on_screen && !session_has_outputs(session);
     session->details.wanted[DETAIL_CMDLINE] = live->on_screen || session->outputs.cmdline;
     session->details.wanted[DETAIL_CGROUP] = live->on_screen || session->outputs.by == ROW_CGROUP;
     session->outputs.intervals = true;

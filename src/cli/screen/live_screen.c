@@ -127,17 +127,12 @@ static void on_timer(void *context)
     }
 }
 
-static bool has_outputs(const struct session *session)
-{
-    return session->outputs.count > 0 || session->outputs.record_path || session->count;
-}
-
 /* What happens on the screen changes no output, and uses up no interval of -n. */
 static void set_pace(struct live_screen *screen, uint64_t first_ns)
 {
     struct session *session = screen->session;
 
-    screen->has_own_pace = has_outputs(session);
+    screen->has_own_pace = session_has_outputs(session);
     loop_timer_set(screen->has_own_pace ? &screen->timer : &session->loop.timer, first_ns,
                    screen->interval_ns);
 }
@@ -242,7 +237,7 @@ static void update(void *context)
     if (!screen->leaving) {
         if (!session->monitor)
             show_end(screen);
-        else if (!has_outputs(session))
+        else if (!session_has_outputs(session))
             process_details_hide_cgroups(&session->details,
                                          dashboard_grouping(screen->dashboard) != ROW_CGROUP);
         return;
@@ -280,7 +275,7 @@ bool live_screen_open(struct live_screen *screen, struct session *session, bool 
         .active_only = session->outputs.active,
         .mouse = mouse,
         .title = process_query_is_given(&session->target.query) ? buffer_string(&title) : NULL,
-        .samples_unasked = !session->target.query.all && !has_outputs(session),
+        .samples_unasked = !session->target.query.all && !session_has_outputs(session),
         .is_flat = session->target.query.all,
         .clock = &session->outputs.facts.clock,
         .saves_cmdline = session->outputs.cmdline,

@@ -106,6 +106,12 @@ bool session_do_without_stacks(struct session *session, const struct error *why)
 
 /* For a screen, while the session runs. */
 
+/* Whether anything but the screen depends on its intervals. */
+static inline bool session_has_outputs(const struct session *session)
+{
+    return session->outputs.paths.count > 0 || session->outputs.record_path || session->count;
+}
+
 /* Prints those that are new, unless there is a screen or it is a benchmark. */
 void session_print_messages(struct session *session);
 /* Takes a last reading and stops measuring. */

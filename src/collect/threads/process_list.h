@@ -48,7 +48,9 @@ struct process_list {
     bool started;         /* measuring has begun */
     bool needs_scan;      /* there may be descendants that are not in the list */
     bool may_have_forked; /* a thread without a ring has run */
-    size_t ticks;
+    /* For run_check.c, which counts the processes' threads in turn. */
+    size_t next_counted;
+    long counts_owed, unseen_threads;
 };
 
 static inline bool process_has_threads(const struct process *process)

@@ -5,7 +5,7 @@
 enum {
     RECENT_TICKS = 32,    /* a thread that has been idle for longer is no longer read */
     ATTEMPTS_MAX = 8,     /* to read the clock and the recent threads while none of them runs */
-    COUNTS_PER_TICK = 16, /* of the threads of processes in which only watched threads ran */
+    COUNTS_PER_TICK = 32, /* of the threads of processes in which only watched threads ran */
 };
 
 /*
@@ -104,12 +104,32 @@ const struct schedstat *run_check_schedstat(const struct thread *thread)
     return recent && recent->idle_ticks == 0 ? &recent->schedstat : NULL;
 }
 
+/*
+ * The threads of idle processes are counted in turn. Among many processes that goes slowly, until
+ * the machine's number of threads changes by other than what the table has seen.
+ */
+static size_t counts_in_tick(struct thread_table *table)
+{
+    struct process_list *processes = thread_table_processes(table);
+
+    if (processes->count <= COUNTS_PER_TICK) {
+        processes->next_counted = 0;
+        return processes->count;
+    }
+    long unseen = procfs_machine_threads() - (long)thread_table_count(table);
+    if (processes->unseen_threads && unseen != processes->unseen_threads)
+        processes->counts_owed = (long)processes->count + 2L * COUNTS_PER_TICK;
+    processes->unseen_threads = unseen;
+    processes->counts_owed -= processes->counts_owed > 0 ? COUNTS_PER_TICK : 0;
+    return processes->counts_owed > 0 ? COUNTS_PER_TICK : 1;
+}
+
 void run_check_processes(struct thread_table *table)
 {
     struct process_list *processes = thread_table_processes(table);
-    size_t period = 1 + processes->count / COUNTS_PER_TICK;
+    size_t counts = counts_in_tick(table), first = processes->next_counted;
 
-    processes->ticks++;
+    processes->next_counted = first + counts < processes->count ? first + counts : 0;
     for (size_t i = 0; i < processes->count; i++) {
         struct process *process = processes->items[i];
         if (i + 4 < processes->count) {
@@ -121,8 +141,7 @@ void run_check_processes(struct thread_table *table)
         if (process->role == PROCESS_SOME_THREADS)
             process->run_check.mismatches++;
         else if (process->unwatched > 0)
-            processes->may_have_forked |=
-                check_process(table, process, (i + processes->ticks) % period == 0);
+            processes->may_have_forked |= check_process(table, process, i - first < counts);
         else if (process->run_check.clock_ns)
             stop_checking(&process->run_check);
     }

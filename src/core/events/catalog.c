@@ -220,21 +220,29 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
         if (!check_new_name(catalog, name, error))
             return false;
         view = LIST_PUSH(&catalog->views);
-        *view = (struct view){
-            .help = mem_string(""), .columns = mem_string(""), .fallback = mem_string("")};
+        *view = (struct view){.help = mem_string(""),
+                              .columns = mem_string(""),
+                              .fallback = mem_string(""),
+                              .brief_fallback = mem_string("")};
         text_copy(view->name, sizeof view->name, name);
     }
     if (strcasecmp(key, "columns") == 0) {
         if (view->fallback_is_inherited) {
             set_text(&view->fallback, "");
+            set_text(&view->brief_fallback, "");
             view->avoids_multiplexing = false;
         }
         return set_text(&view->columns, text);
     }
     if (strcasecmp(key, "fallback") == 0) {
+        set_text(&view->fallback, text);
+        if (view->fallback_is_inherited)
+            set_text(&view->brief_fallback, "");
         view->fallback_is_inherited = false;
-        return set_text(&view->fallback, text);
+        return true;
     }
+    if (strcasecmp(key, "brief_fallback") == 0)
+        return set_text(&view->brief_fallback, text);
     if (strcasecmp(key, "help") == 0)
         return set_text(&view->help, text);
     if (strcasecmp(key, "multiplex") == 0) {
@@ -244,9 +252,10 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
     }
     if (strcasecmp(key, "bar") == 0)
         return view_bar_parse(&view->bar, text, error);
-    return error_set(error, ERROR_USAGE,
-                     "a view has no key '%s'; it has columns, fallback, multiplex, bar and help",
-                     key);
+    return error_set(
+        error, ERROR_USAGE,
+        "a view has no key '%s'; it has columns, fallback, brief_fallback, multiplex, bar and help",
+        key);
 }
 
 bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key,
@@ -303,6 +312,7 @@ void catalog_free(struct catalog *catalog)
         free(view->help);
         free(view->columns);
         free(view->fallback);
+        free(view->brief_fallback);
     }
     for (size_t i = 0; i < catalog->collectors.count; i++)
         free(catalog->collectors.items[i].threads);

@@ -30,8 +30,9 @@ struct metric {
 struct view {
     char name[CATALOG_NAME_MAX];
     char *help;
-    char *columns;  /* metrics and events, separated by commas */
-    char *fallback; /* shown instead where none of the columns' hardware events counts */
+    char *columns;        /* metrics and events, separated by commas */
+    char *fallback;       /* shown instead where none of the columns' hardware events counts */
+    char *brief_fallback; /* in place of `fallback` when -a opens the screen, unless it is empty */
     struct view_bar bar;
     bool avoids_multiplexing;   /* leaves out the columns that do not fit the free counters */
     bool fallback_is_inherited; /* from an earlier file: it goes with the columns it stood in for */

@@ -72,7 +72,7 @@ void present_si(double amount, char text[CELL_MAX])
         amount /= 1000;
     double size = fabs(amount);
     if (step == 0 && size == floor(size))
-        snprintf(text, CELL_MAX, "%.0f", amount == 0 ? 0 : amount);
+        snprintf(text, CELL_MAX, "%d", (int)amount);
     else if (size < 0.001 || size >= 999.5)
         snprintf(text, CELL_MAX, "%.0e", amount * pow(1000, (double)step));
     else if (size < 0.9995)
@@ -128,7 +128,8 @@ void present_cell(const struct value *value, const struct column *column,
 
     if (value_known(value))
         present_amount(value->amount, column, schema, rate, amount);
-    snprintf(text, CELL_MAX, "%s%.24s", present_mark(value->state, crossed, unbounded), amount);
+    char *end = stpcpy(text, present_mark(value->state, crossed, unbounded));
+    text_copy(end, CELL_MAX - (size_t)(end - text), amount);
 }
 
 /* Not counted if the backend hides it, and undefined if the event was never enabled. */
