@@ -2,7 +2,7 @@
 
 from ui.tmux_harness import ScreenCase
 
-THREADS = "threads=2 [ name=busy repeat=0 [ spin=1 sleep=2 ] ] say=ready park"
+THREADS = "threads=2 [ name=busy repeat=0 [ spin=2 sleep=2 ] ] say=ready park"
 NOTICE = "cannot count cycles"
 
 
@@ -51,3 +51,9 @@ class FirstRun(ScreenCase):
         self.assertRegex(
             self.text("log"), r"\Apptop: .* cpu-migrations:u, context-switches:u: .*\n\Z"
         )
+
+    def test_why_names_a_refusal_of_perf_event_once(self):
+        refuse = ["strace", "-o", "/dev/null", "-e", "inject=perf_event_open:error=EPERM"]
+        before = ["env", "ASAN_OPTIONS=detect_leaks=0", *refuse]
+        done = self.pptop("why", "--timeout", "50", "-p", self.target(THREADS).pid, before=before)
+        self.assertEqual(done.err.count("perf_event is refused"), 1, done.err)

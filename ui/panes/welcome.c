@@ -23,8 +23,10 @@ static void draw(struct pane *pane)
 
     while (empty < dash->tabs.count && !dash->tabs.items[empty].is_empty)
         empty++;
-    draw_key(&pen, " Press ", 'w', " for all findings,");
-    draw_key(&pen, " ", 'p', " for functions.");
+    /* Without waits, the line of the findings names its key itself. */
+    if (dash->wanted.waits)
+        draw_key(&pen, " Press ", 'w', " for all findings,");
+    draw_key(&pen, dash->wanted.waits ? " " : " Press ", 'p', " for functions.");
     if (dash->lacks_pmu && empty < (size_t)least((int)dash->tabs.count, 9))
         draw_key(&pen, " No hardware counters: ", (char)('1' + empty), " says why.");
 }
