@@ -29,7 +29,7 @@ static int indent_of(const struct dashboard_state *dash, const struct line *line
 int table_lines_name_width(const struct dashboard_state *dash, const struct line *line)
 {
     int count = row_count(line->row) ? snprintf(NULL, 0, " x%zu", row_count(line->row)) : 0;
-    int arguments = dash->table.has_commands ? (int)strnlen(line->arguments, 100) + 1 : 0;
+    int arguments = dash->table.has_commands ? (int)strnlen(line_arguments(line), 100) + 1 : 0;
 
     return indent_of(dash, line) + canvas_measure(dash->canvas, line->name) + count + arguments;
 }
@@ -39,6 +39,7 @@ static void draw_name(struct pen *pen, const struct dashboard_state *dash, const
 {
     const struct row *row = line->row;
     struct row named = *row;
+    const char *arguments = line_arguments(line);
     struct buffer name = {0};
     int end = pen->x + width, depth = least(line->depth, INDENT_MAX);
 
@@ -55,7 +56,7 @@ static void draw_name(struct pen *pen, const struct dashboard_state *dash, const
     named.name = line->name;
     present_name(&name, &named);
     int width_of_name = canvas_measure(dash->canvas, buffer_string(&name));
-    bool has_arguments = *line->arguments && width_of_name + 3 < end - pen->x;
+    bool has_arguments = *arguments && width_of_name + 3 < end - pen->x;
     pen_left(pen,
              row->kind == ROW_UNATTRIBUTED                 ? STYLE_WARN
              : row->kind == ROW_TOTAL || line->has_members ? STYLE_BOLD
@@ -63,10 +64,10 @@ static void draw_name(struct pen *pen, const struct dashboard_state *dash, const
                                                            : STYLE_PLAIN,
              has_arguments ? width_of_name : end - pen->x, buffer_string(&name));
     /* A command line that does not contain the name is shown whole. */
-    if (has_arguments && line->arguments == row_cmdline(row))
+    if (has_arguments && arguments == row_cmdline(row))
         pen_text(pen, STYLE_DIM, " ");
     if (has_arguments)
-        pen_left(pen, STYLE_DIM, end - pen->x, line->arguments);
+        pen_left(pen, STYLE_DIM, end - pen->x, arguments);
     buffer_free(&name);
 }
 

@@ -25,7 +25,7 @@ struct arranging {
     const struct settings *settings;
     enum row_kind by;
     size_t count;
-    struct key_map sets_by_key, sets_by_pid; /* numbers of nodes, from 1 */
+    struct key_map sets_by_pid; /* numbers of nodes, from 1 */
 };
 
 static void add_node(struct arranging *work, const struct table *table, const struct row *row)
@@ -96,7 +96,7 @@ static void add_set_node(struct arranging *work, const struct row *row)
     /* Only a filter needs the threads of a folded set. */
     work->view->nodes[work->count - 1].hides_members =
         !is_alone(row) && !*work->settings->filter && is_folded(work->settings, row);
-    key_map_set(&work->sets_by_key, row->key, (uint32_t)work->count);
+    key_map_set(&work->view->sets_by_key, row->key, (uint32_t)work->count);
     if (work->by == ROW_PROCESS && !work->settings->is_flat)
         key_map_set(&work->sets_by_pid, row->pid, (uint32_t)work->count);
 }
@@ -112,7 +112,7 @@ static void add_thread_nodes(struct arranging *work)
         if (row_kinds[work->by].of_processes && row_kinds[row->kind].is_set)
             continue;
         if (group != last)
-            number = group ? key_map_get(&work->sets_by_key, group->id) : 0;
+            number = group ? key_map_get(&work->view->sets_by_key, group->id) : 0;
         last = group;
         if (!number) {
             add_node(work, threads, row);
@@ -152,14 +152,12 @@ static void add_nodes(struct arranging *work)
     add_thread_nodes(work);
 }
 
-/* It is shown with a process, and with its first thread where there are several processes. */
-static const char *command_of(const struct arranging *work, const struct row *row)
+/* A command line goes with a process, and with its first thread where there are several processes.
+ */
+static bool stands_for_process(const struct arranging *work, const struct row *row)
 {
-    bool stands_for_process =
-        row->kind == ROW_PROCESS ||
-        (row->processes && work->by != ROW_PROCESS && work->view->processes > 1);
-
-    return stands_for_process ? row_cmdline(row) : "";
+    return row->kind == ROW_PROCESS ||
+           (row->processes && work->by != ROW_PROCESS && work->view->processes > 1);
 }
 
 static bool matches(const struct arranging *work, const struct row *row)
@@ -170,7 +168,7 @@ static bool matches(const struct arranging *work, const struct row *row)
     if (*filter >= '1' && *filter <= '9')
         snprintf(id, sizeof id, "%d", row->tid ? row->tid : row->pid);
     return strcasestr(row->name, filter) || strstr(id, filter) ||
-           strcasestr(command_of(work, row), filter);
+           (stands_for_process(work, row) && strcasestr(row_cmdline(row), filter));
 }
 
 static bool is_hidden(const struct node *node, const struct settings *settings)
@@ -285,16 +283,16 @@ static struct node *sort_nodes(struct arranging *work)
 }
 
 /* What follows the name in the first word, or in the second after an interpreter; else all. */
-static const char *arguments_of(const char *command, const char *name)
+const char *line_arguments(const struct line *line)
 {
-    const char *word = command;
-    size_t name_length = *command ? strlen(name) : 0;
+    const char *command = line->has_command ? row_cmdline(line->row) : "", *word = command;
+    const char *name = line->row->name;
 
     for (int i = 0; i < 2 && *word; i++) {
         size_t length = strcspn(word, " ");
         const char *slash = memrchr(word, '/', length), *base = slash ? slash + 1 : word;
-        if (strncmp(base, name, name_length) == 0)
-            return base + name_length;
+        if (strncmp(base, name, strlen(name)) == 0)
+            return base + strlen(name);
         word += length + (word[length] == ' ');
     }
     return command;
@@ -314,11 +312,9 @@ static void add_lines(struct arranging *work, const struct node *node, int depth
     for (; node; node = node->next) {
         bool has_members = node->first_child || node->hides_members;
         bool folded = has_members && is_folded(work->settings, node->row);
-        const char *arguments = arguments_of(command_of(work, node->row), node->row->name);
-        work->view->has_commands |= *arguments && work->view->processes > 1;
         *LIST_PUSH(work->view) = (struct line){.row = node->row,
                                                .name = name_of(node),
-                                               .arguments = arguments,
+                                               .has_command = stands_for_process(work, node->row),
                                                .depth = depth,
                                                .idle = node->idle,
                                                .is_blank = node->is_blank,
@@ -326,6 +322,8 @@ static void add_lines(struct arranging *work, const struct node *node, int depth
                                                .folded = folded,
                                                .is_last = !node->next,
                                                .branches = branches};
+        if (!work->view->has_commands && work->view->processes > 1)
+            work->view->has_commands = *line_arguments(&work->view->items[work->view->count - 1]);
         if (node->first_child && !folded)
             add_lines(work, node->first_child, depth + (depth < DEPTH_MAX),
                       branches | (uint32_t)(node->next != NULL) << depth);
@@ -343,9 +341,9 @@ void table_view_arrange(struct table_view *view, const struct columns *columns,
     view->count = 0;
     view->has_commands = view->sets.options.by == ROW_CGROUP;
     const struct row *total = &view->threads.items[view->threads.count - 1];
-    *LIST_PUSH(view) = (struct line){.row = total, .name = total->name, .arguments = ""};
+    *LIST_PUSH(view) = (struct line){.row = total, .name = total->name};
     add_lines(&work, sort_nodes(&work), 0, 0);
-    key_map_free(&work.sets_by_key);
+    key_map_clear(&view->sets_by_key);
     key_map_free(&work.sets_by_pid);
 }
 
@@ -377,4 +375,5 @@ void table_view_free(struct table_view *view)
     free(view->items);
     free(view->nodes);
     free(view->order);
+    key_map_free(&view->sets_by_key);
 }

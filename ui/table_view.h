@@ -6,11 +6,11 @@
 
 struct line {
     const struct row *row;
-    const char *name;      /* the row's; of a nested region or a cgroup, the end of its path */
-    const char *arguments; /* what a process's command line adds to its name; or "" */
+    const char *name; /* the row's; of a nested region or a cgroup, the end of its path */
     int depth;
     bool idle;        /* it did not run */
     bool is_blank;    /* it has the values that all rows without readings share */
+    bool has_command; /* it shows its process's command line */
     bool has_members; /* it can be folded */
     bool folded;
     bool is_last;      /* of its parent's members */
@@ -29,6 +29,7 @@ struct table_view {
     struct node *nodes;
     struct node **order;
     size_t nodes_capacity, order_capacity;
+    struct key_map sets_by_key; /* numbers of nodes, from 1 */
 };
 
 /* The id that a row is shown with, or 0. */
@@ -36,6 +37,9 @@ static inline int row_number(const struct row *row)
 {
     return row->kind == ROW_PROCESS ? row->pid : row->tid;
 }
+
+/* What a process's command line adds to the line's name; or "". */
+const char *line_arguments(const struct line *line);
 
 /* Whether it is frozen with the rows that the settings ask for. */
 bool table_view_holds(const struct table_view *view, const struct model *model,

@@ -64,6 +64,13 @@ void key_map_set(struct key_map *map, uint64_t key, uint32_t value)
     put(map, key, value);
 }
 
+void key_map_clear(struct key_map *map)
+{
+    if (map->count > 0)
+        memset(map->values, 0, map->capacity * sizeof *map->values);
+    map->count = 0;
+}
+
 void key_map_free(struct key_map *map)
 {
     free(map->keys);

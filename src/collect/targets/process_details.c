@@ -9,9 +9,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A process that runs is read at every tick of a second; while nothing changes, less often. */
+/*
+ * A process that runs is read at every tick of a second; while nothing changes, less often. Most
+ * programs never change their title, and are read least often.
+ */
 #define REREAD_NS (900 * NS_PER_MS)
-enum { DOUBLINGS_MAX = 2 };
+enum { DOUBLINGS_MAX = 2, DOUBLINGS_IF_UNCHANGED = 4 };
 
 /* The thread_data of the thread that stands for its process. */
 struct known {
@@ -20,6 +23,7 @@ struct known {
     unsigned same;    /* reads since the last change */
     int unread_execs; /* -1 if libpptop told of one before the kernel did */
     bool is_due;
+    bool changes_title;
 };
 
 bool process_read_cmdline(int pid, char *text, size_t size)
@@ -46,6 +50,7 @@ static void put(struct process_details *details, struct thread *thread, enum det
     if (hash == known->hashes[detail])
         return;
     frame_add_detail(thread_table_frame(details->table), thread_info(thread)->id, detail, text);
+    known->changes_title |= detail == DETAIL_CMDLINE && known->hashes[detail] && hash;
     known->hashes[detail] = hash;
     known->same = 0;
 }
@@ -122,6 +127,14 @@ static void on_loaded(void *context, struct thread *thread)
     read_cmdline(details, thread);
 }
 
+static unsigned most_doublings(const struct process_details *details, const struct thread *thread,
+                               const struct known *known)
+{
+    return known->changes_title || wants_role(details, thread) || !details->cgroups_are_hidden
+               ? DOUBLINGS_MAX
+               : DOUBLINGS_IF_UNCHANGED;
+}
+
 static void on_report(void *context, struct frame *frame)
 {
     struct process_details *details = context;
@@ -134,10 +147,11 @@ static void on_report(void *context, struct frame *frame)
             frame->time_ns < known->read_ns + (REREAD_NS << known->same)) {
             details->due.items[kept++] = details->due.items[i];
         } else if (known) {
-            bool is_settled = known->read_ns && known->same == DOUBLINGS_MAX;
+            bool is_settled = known->read_ns && known->same >= DOUBLINGS_MAX;
             known->read_ns = frame->time_ns;
             known->is_due = false;
-            known->same += known->same < DOUBLINGS_MAX;
+            unsigned most = most_doublings(details, thread, known);
+            known->same = known->same < most ? known->same + 1 : most;
             read_cmdline(details, thread);
             if (!is_settled || !details->cgroups_are_hidden)
                 read_cgroup(details, thread);

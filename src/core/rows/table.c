@@ -125,40 +125,15 @@ static void add_member(struct table *table, struct row *set, const struct row *m
         set->busiest_pct = fmax(set->busiest_pct, member->values[EVENT_TASK_CLOCK].amount);
 }
 
-static void move_last_to_set(struct table *table, const struct thread_group *group)
-{
-    struct row *last = &table->items[table->count - 1];
-
-    if (group != table->last_group)
-        table->last_place = key_map_get(&table->places, group->id);
-    table->last_group = group;
-    if (table->last_place) {
-        add_member(table, &table->items[table->last_place - 1], last);
-        table->count--;
-        return;
-    }
-    const struct row first = *last;
-    *last = start_set(table, first, group);
-    add_member(table, last, &first);
-    key_map_set(&table->places, group->id, table->last_place = (uint32_t)table->count);
-}
-
-/* `values` is NULL for a task that has none. */
-static void add_task_row(struct table *table, const struct task *task, const struct value *values,
-                         bool ran)
+/* Inlined with add_member, it reads only the little of a task that a set needs. */
+static inline __attribute__((always_inline)) struct row
+task_row(const struct table *table, const struct task *task, const struct value *values, bool ran)
 {
     const struct task_info *info = &task->info;
     const struct interval *interval = table->interval;
-
-    if (info->kind == TASK_REGION || info->kind == TASK_GC ||
-        (!values && info->kind == TASK_UNATTRIBUTED && !table->options.with_idle_unattributed))
-        return;
-    /* A set's size counts its idle members too. */
-    if (!ran && table->options.active_only && table->options.by == ROW_THREAD)
-        return;
     bool folded = info->kind == TASK_FOLDED;
-    struct row *row = LIST_PUSH(table);
-    *row = (struct row){
+
+    return (struct row){
         .kind = folded                      ? ROW_POOL
                 : info->kind == TASK_THREAD ? ROW_THREAD
                                             : ROW_UNATTRIBUTED,
@@ -179,10 +154,40 @@ static void add_task_row(struct table *table, const struct task *task, const str
         .ended = task->last_interval > interval->index ? 0 : task->processes,
         .busiest_pct = NAN,
     };
+}
+
+static struct row *set_of(struct table *table, const struct thread_group *group,
+                          const struct task *member)
+{
+    if (group != table->last_group &&
+        !(table->last_place = key_map_get(&table->places, group->id))) {
+        *LIST_PUSH(table) = start_set(table, task_row(table, member, NULL, false), group);
+        key_map_set(&table->places, group->id, table->last_place = (uint32_t)table->count);
+    }
+    table->last_group = group;
+    return &table->items[table->last_place - 1];
+}
+
+/* `values` is NULL for a task that has none. */
+static void add_task_row(struct table *table, const struct task *task, const struct value *values,
+                         bool ran)
+{
+    enum task_kind kind = task->info.kind;
+
+    if (kind == TASK_REGION || kind == TASK_GC ||
+        (!values && kind == TASK_UNATTRIBUTED && !table->options.with_idle_unattributed))
+        return;
+    /* A set's size counts its idle members too. */
+    if (!ran && table->options.active_only && table->options.by == ROW_THREAD)
+        return;
     const struct thread_group *group = task_group(task, table->options.by);
-    table->has_unattributed |= row->kind == ROW_UNATTRIBUTED;
-    if (group)
-        move_last_to_set(table, group);
+    table->has_unattributed |= kind == TASK_UNATTRIBUTED;
+    if (group) {
+        const struct row member = task_row(table, task, values, ran);
+        add_member(table, set_of(table, group, task), &member);
+    } else {
+        *LIST_PUSH(table) = task_row(table, task, values, ran);
+    }
 }
 
 static void add_sample_row(struct table *table, const struct sample *sample)
@@ -240,7 +245,7 @@ static void finish_sets(struct table *table)
 {
     size_t count = table->count;
 
-    key_map_free(&table->places);
+    key_map_clear(&table->places);
     table->last_group = NULL;
     table->count = 0;
     for (struct row *row = table->items; row < table->items + count; row++) {
@@ -392,6 +397,7 @@ void table_build(struct table *table, const struct model *model, const struct in
 void table_free(struct table *table)
 {
     free_blocks(table);
+    key_map_free(&table->places);
     free(table->items);
     table->items = NULL;
     table->count = table->capacity = 0;
