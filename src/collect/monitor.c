@@ -302,6 +302,7 @@ struct frame *monitor_tick(struct monitor *monitor)
     preload_events_serve(&monitor->preload);
     ring_events_stop_expecting(&monitor->discovery, UINT64_MAX);
     uint64_t now_ns = thread_table_frame(table)->time_ns = thread_table_now(table);
+    polling_read_active(table, now_ns);
     polling_read_threads(table, 0, now_ns);
     size_t known = thread_table_count(table);
     find_missing(monitor);

@@ -139,6 +139,15 @@ TEST(work_before_the_attach_is_left_out_and_an_idle_thread_is_not_read)
     assert_row("leader", 70, false);
 }
 
+TEST(a_busy_thread_is_read_at_the_ends_of_the_interval_however_many_are_idle)
+{
+    for (int i = 0; i < 200; i++)
+        script_start(TID + i, i == 100 ? "busy" : "idle");
+    script.busy = &script.threads[101];
+    attach();
+    assert_row("busy", 1, false);
+}
+
 TEST(a_thread_that_keeps_its_processor_is_read_again)
 {
     attach();
@@ -417,6 +426,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRIPTED(work_before_the_attach_is_left_out_and_an_idle_thread_is_not_read),
+        SCRIPTED(a_busy_thread_is_read_at_the_ends_of_the_interval_however_many_are_idle),
         SCRIPTED(a_thread_that_keeps_its_processor_is_read_again),
         SCRIPTED(a_thread_is_counted_from_its_birth_to_its_exit),
         SCRIPTED(a_thread_that_is_gone_before_it_is_opened_has_a_row_without_values),

@@ -39,6 +39,7 @@ static struct script {
     int free_counters;
     struct scripted_thread threads[512];
     size_t count;
+    struct scripted_thread *busy; /* or NULL; it runs for 1 ns during each read of any thread */
 } script;
 
 /* Takes the place of the C library's. The process's CPU clock is the sum of its threads' times. */
@@ -186,6 +187,8 @@ static void scripted_read(struct counters *base, struct reading *readings)
     const struct scripted_counters *counters = (struct scripted_counters *)base;
 
     counters->thread->reads++;
+    if (script.busy)
+        script_run(script.busy, 1);
     readings[EVENT_TASK_CLOCK] =
         (struct reading){.value = counters->thread->cpu_ns - counters->opened_at_ns};
 }

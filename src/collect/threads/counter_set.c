@@ -92,6 +92,12 @@ void counter_set_start_now(struct counter_set *set, const struct schema *schema,
     }
 }
 
+void counter_set_restart(struct counter_set *set, const struct schema *schema)
+{
+    memset(set->readings, 0, set->event_count * sizeof *set->readings);
+    counter_set_start_now(set, schema, 0);
+}
+
 /* Whether the event has an open counter, which unlike an account began only when it was opened. */
 static bool has_counter(const struct counter_set *set, const struct schema *schema, size_t event)
 {

@@ -26,6 +26,8 @@ bool counter_set_open(struct counter_set *set, const struct backend_chain *chain
 struct counters *counter_set_find(const struct counter_set *set, enum capability capability);
 /* Counts on from here, for the events of the plans from that index on. */
 void counter_set_start_now(struct counter_set *set, const struct schema *schema, size_t first_plan);
+/* As counter_set_start_now, and from zero. */
+void counter_set_restart(struct counter_set *set, const struct schema *schema);
 /*
  * Counts a new thread from its birth. The time before its counters were open is filled in from the
  * kernel's accounts: `before`, as of that moment, or with NULL those in /proc.

@@ -123,6 +123,17 @@ static void put_busiest_first(struct discovery *discovery, int pid, struct id_li
     free(ranked);
 }
 
+static void list_unknown_threads(const struct thread_table *table, int pid, struct id_list *tids)
+{
+    size_t kept = 0;
+
+    procfs_threads(pid, tids);
+    for (size_t i = 0; i < tids->count; i++)
+        if (!thread_table_find(table, tids->items[i]))
+            tids->items[kept++] = tids->items[i];
+    tids->count = kept;
+}
+
 static bool scan_threads(struct discovery *discovery, struct process *process, struct error *error)
 {
     struct thread_table *table = discovery->table;
@@ -131,7 +142,7 @@ static bool scan_threads(struct discovery *discovery, struct process *process, s
     struct procfs_stat stat;
 
     process->needs_scan = false;
-    procfs_threads(process->pid, &tids);
+    list_unknown_threads(table, process->pid, &tids);
     if (!started)
         put_busiest_first(discovery, process->pid, &tids);
     for (size_t i = 0; i < tids.count && (allowed || process->role != PROCESS_TARGET); i++) {
@@ -236,10 +247,9 @@ void discover_whole_process(struct discovery *discovery, struct process *process
         scan_threads(discovery, process, &error);
         return;
     }
-    procfs_threads(process->pid, &tids);
+    list_unknown_threads(discovery->table, process->pid, &tids);
     for (size_t i = 0; i < tids.count; i++)
-        if (!thread_table_find(discovery->table, tids.items[i]))
-            follow_existing(discovery->table, process, tids.items[i], &error);
+        follow_existing(discovery->table, process, tids.items[i], &error);
     free(tids.items);
     process_list_rescan(processes, process);
 }

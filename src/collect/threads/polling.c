@@ -2,6 +2,8 @@
 
 #include "collect/threads/run_check.h"
 
+#include <stdlib.h>
+
 /* Without a ring, only /proc tells what a thread that ran has done. False if it has ended. */
 static bool poll_unwatched(struct thread *thread, uint64_t now_ns)
 {
@@ -31,26 +33,42 @@ static void check_for_exec(struct thread *leader)
     process->threads = stat.threads;
 }
 
-static bool read_thread(struct thread *thread, uint64_t now_ns)
+static void read_thread(struct thread *thread, uint64_t now_ns)
 {
+    const struct task_info *info = thread_info(thread);
     struct counters *accounts = thread_counters(thread, CAN_READ_ACCOUNTS);
 
+    if (thread_was_read(thread, now_ns))
+        return;
+    if (info->tid == info->pid && !thread_counters(thread, CAN_WATCH))
+        check_for_exec(thread);
     if (accounts)
         accounts->schedstat = run_check_schedstat(thread);
-    bool has_news = thread_read(thread, now_ns);
+    thread_read(thread, now_ns);
     if (accounts)
         accounts->schedstat = NULL;
-    return has_news;
+}
+
+void polling_read_active(struct thread_table *table, uint64_t now_ns)
+{
+    struct id_list tids = thread_table_take_ran(table);
+
+    for (size_t i = 0; i < tids.count; i++) {
+        struct thread *thread = thread_table_find(table, tids.items[i]);
+        if (thread)
+            read_thread(thread, now_ns);
+        if (thread && thread_has_news(thread))
+            thread_set_due(thread);
+    }
+    free(tids.items);
 }
 
 void polling_read_threads(struct thread_table *table, size_t first, uint64_t now_ns)
 {
     for (size_t i = first; (i = thread_table_next_due(table, i)) < thread_table_count(table);) {
         struct thread *thread = thread_table_at(table, i);
-        const struct task_info *info = thread_info(thread);
-        if (info->tid == info->pid && !thread_counters(thread, CAN_WATCH))
-            check_for_exec(thread);
-        if (read_thread(thread, now_ns) && !thread_is_watched(thread) &&
+        read_thread(thread, now_ns);
+        if (thread_has_news(thread) && !thread_is_watched(thread) &&
             !poll_unwatched(thread, now_ns)) {
             thread_end(thread, END_AS_READ); /* another thread takes its index */
         } else {

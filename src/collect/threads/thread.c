@@ -394,7 +394,17 @@ void thread_set_due(struct thread *thread)
     slot_of(thread)->due = true;
 }
 
-bool thread_read(struct thread *thread, uint64_t now_ns)
+bool thread_was_read(const struct thread *thread, uint64_t now_ns)
+{
+    return thread->last_read_ns == now_ns;
+}
+
+bool thread_has_news(const struct thread *thread)
+{
+    return thread->news & (NEWS_INFO | NEWS_READINGS);
+}
+
+void thread_read(struct thread *thread, uint64_t now_ns)
 {
     struct slot *slot = slot_of(thread);
     /* Loaded before the read, so that a switch in between is seen next time. */
@@ -404,17 +414,18 @@ bool thread_read(struct thread *thread, uint64_t now_ns)
     /* A thread that keeps its processor never changes the word. */
     slot->due = ran || (word != slot->seen && thread_is_watched(thread));
     slot->seen = word;
+    thread->last_read_ns = now_ns;
     if (ran) {
+        *LIST_PUSH(&thread->table->ran) = thread->tid;
         thread->last_run_ns = now_ns;
         thread->table->lately_read[thread->tid % LATELY_READ] = thread;
         process_note_run(thread->process, thread->tid);
     }
-    return thread->news & (NEWS_INFO | NEWS_READINGS);
 }
 
 void thread_report(struct thread *thread)
 {
-    if (!(thread->news & (NEWS_INFO | NEWS_READINGS)))
+    if (!thread_has_news(thread))
         return;
     thread->table->spawned += !thread_is_reported(thread) && thread->info.born_ns > 0;
     frame_add(&thread->table->next, &thread->info,

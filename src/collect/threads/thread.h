@@ -66,8 +66,11 @@ void thread_skip_to_now(struct thread *thread);
 
 /* The next tick reads it, whatever its run word says. */
 void thread_set_due(struct thread *thread);
-/* Returns whether it has run, or has other news, since it was last reported. */
-bool thread_read(struct thread *thread, uint64_t now_ns);
+/* `now_ns` is the tick's time. */
+void thread_read(struct thread *thread, uint64_t now_ns);
+bool thread_was_read(const struct thread *thread, uint64_t now_ns);
+/* Whether it has run, or has other news, since it was last reported. */
+bool thread_has_news(const struct thread *thread);
 /* Puts its news in the frame. */
 void thread_report(struct thread *thread);
 

@@ -22,7 +22,7 @@ struct thread {
     struct thread_table *table;
     struct process *process;
     size_t slot;
-    uint64_t found_ns, last_run_ns;
+    uint64_t found_ns, last_run_ns, last_read_ns;
     struct counter_set set;
     struct task_info info;
     void *data[LISTENERS_MAX];
@@ -56,7 +56,7 @@ struct thread_table {
     struct thread *lately_read[LATELY_READ];
     size_t in_state[THREAD_STATES];
     struct process_list processes;
-    struct id_list newly_watched;
+    struct id_list newly_watched, ran;                          /* tids */
     const struct thread_listener *listeners[LISTENERS_MAX + 1]; /* ends with NULL */
     struct frame next, finished;
     struct ended ended[ENDED_SETS][ENDED_WAYS]; /* the latest, by tid modulo the sets */

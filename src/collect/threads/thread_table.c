@@ -26,6 +26,7 @@ void thread_table_free(struct thread_table *table)
     frame_free(&table->next);
     frame_free(&table->finished);
     free(table->newly_watched.items);
+    free(table->ran.items);
     free(table->slots.items);
     free(table);
 }
@@ -67,14 +68,44 @@ bool thread_table_defers_counters(const struct thread_table *table)
     return table->defers_counters;
 }
 
+/*
+ * Reading thousands of threads takes long, and one that is read late would have too little in the
+ * first interval. So those that run are found and read again, and measuring begins only then.
+ */
+static void restart_running(struct thread_table *table)
+{
+    const struct schema *schema = table->chain->schema;
+    struct accounts gained = {0};
+
+    for (size_t i = 0; i < table->slots.count; i++) {
+        struct thread *thread = table->slots.items[i].thread;
+        if (counter_set_read(&thread->set, schema, &(struct accounts){0}, false, &gained))
+            *LIST_PUSH(&table->ran) = thread->tid;
+    }
+    table->start_ns = clock_now();
+    for (size_t i = 0; i < table->ran.count; i++)
+        counter_set_restart(&thread_table_find(table, table->ran.items[i])->set, schema);
+}
+
 void thread_table_start(struct thread_table *table, struct attach_progress *progress)
 {
+    enum { FEW_THREADS = 32 };
     size_t count = table->slots.count;
 
     table->start_ns = clock_now();
     for (size_t i = 0; i < count && attach_progress_step(progress, "starting", i, count); i++)
         thread_skip_to_now(table->slots.items[i].thread);
+    if (count > FEW_THREADS && !progress->is_given_up)
+        restart_running(table);
     process_list_start(&table->processes);
+}
+
+struct id_list thread_table_take_ran(struct thread_table *table)
+{
+    const struct id_list ran = table->ran;
+
+    table->ran = (struct id_list){0};
+    return ran;
 }
 
 uint64_t thread_table_time(const struct thread_table *table, uint64_t clock_ns)

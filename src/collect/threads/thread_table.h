@@ -26,6 +26,8 @@ bool thread_table_defers_counters(const struct thread_table *table);
 
 /* Measuring begins: all counts start here, and a thread added from now on is a new one. */
 void thread_table_start(struct thread_table *table, struct attach_progress *progress);
+/* The tids of those that were found to have run since the last call. The caller frees the list. */
+struct id_list thread_table_take_ran(struct thread_table *table);
 /* A time on CLOCK_MONOTONIC as nanoseconds since measuring began, and at least 1. */
 uint64_t thread_table_time(const struct thread_table *table, uint64_t clock_ns);
 uint64_t thread_table_clock(const struct thread_table *table, uint64_t time_ns); /* the reverse */
