@@ -6,6 +6,8 @@
 
 #include <linux/perf_event.h>
 
+enum { FORMAT_LOST = 1 << 4 }; /* older headers lack PERF_FORMAT_LOST */
+
 enum { PERF_SLOTS_MAX = LENT_MAX };
 
 #define PERF_READ_FORMAT                                                                           \

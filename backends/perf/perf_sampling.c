@@ -36,7 +36,7 @@ struct perf_sampling {
     struct id_list fds;         /* one for each processor and attachment */
     struct key_map attachments; /* by event id */
     uint32_t attachment_count;
-    uint64_t closed_count; /* what the events that are closed had counted */
+    struct sampling_totals closed; /* of the events that are closed */
     uint64_t spare[SAMPLE_RECORD_WORDS];
 };
 
@@ -47,7 +47,7 @@ static int open_event(const struct perf_event_attr *attr, int tid, int cpu)
 
 static void configure(struct perf_event_attr *attr, const struct sampling_request *request)
 {
-    attr->read_format = 0;
+    attr->read_format = FORMAT_LOST;
     attr->sample_type = SAMPLE_RING_FIELDS;
     attr->sample_period = request->event ? request->period : NS_PER_S / request->hz;
     /* With a fixed period, this field would make every software event a sample. */
@@ -102,6 +102,18 @@ static bool explain_failure(int code, const struct sampling_request *request, st
     return error_set(error, ERROR_SYSTEM, "cannot sample stacks: perf_event_open: %s", reason);
 }
 
+/* Only since Linux 6.0 does an event count the records that it has lost. */
+static int try_event(struct perf_event_attr *attr, int cpu)
+{
+    struct perf_event_attr plain = *attr;
+    int fd = open_event(attr, 0, cpu);
+
+    plain.read_format = 0;
+    if (fd < 0 && errno == EINVAL && (fd = open_event(&plain, 0, cpu)) >= 0)
+        *attr = plain;
+    return fd;
+}
+
 /* On a hybrid processor, an event opens only on its own kind of core. */
 static bool find_processors(struct perf_sampling *sampling, const struct sampling_request *request,
                             struct error *error)
@@ -116,7 +128,7 @@ static bool find_processors(struct perf_sampling *sampling, const struct samplin
         return false;
     for (int cpu = 0, cpus = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < cpus; cpu++)
         for (size_t kind = 0; kind < count; kind++) {
-            int fd = open_event(&sampling->attrs[kind], 0, cpu);
+            int fd = try_event(&sampling->attrs[kind], cpu);
             if (fd >= 0) {
                 close(fd);
                 *LIST_PUSH(&sampling->processors) =
@@ -268,20 +280,23 @@ int perf_sampling_attach(struct perf_sampling *sampling, int tid, unsigned flags
     return code;
 }
 
-static uint64_t count_of(int fd)
+static void add_totals(struct sampling_totals *totals, int fd)
 {
-    uint64_t count;
+    uint64_t words[2] = {0};
 
-    return read(fd, &count, sizeof count) == sizeof count ? count : 0;
+    if (read(fd, words, sizeof words) <= 0)
+        return;
+    totals->counted += words[0];
+    totals->lost += words[1];
 }
 
-uint64_t perf_sampling_count(const struct perf_sampling *sampling)
+struct sampling_totals perf_sampling_totals(const struct perf_sampling *sampling)
 {
-    uint64_t count = sampling->closed_count;
+    struct sampling_totals totals = sampling->closed;
 
     for (size_t i = 0; i < sampling->fds.count; i++)
-        count += count_of(sampling->fds.items[i]);
-    return count;
+        add_totals(&totals, sampling->fds.items[i]);
+    return totals;
 }
 
 size_t perf_sampling_sweep(struct perf_sampling *sampling)
@@ -295,7 +310,7 @@ size_t perf_sampling_sweep(struct perf_sampling *sampling)
     poll(firsts, count, 0);
     for (size_t i = 0; i < count * width; i++)
         if (firsts[i / width].revents & POLLHUP) {
-            sampling->closed_count += count_of(fds[i]);
+            add_totals(&sampling->closed, fds[i]);
             close(fds[i]);
         } else {
             fds[kept++] = fds[i];

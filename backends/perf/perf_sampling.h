@@ -35,8 +35,14 @@ void perf_sampling_watch(const struct perf_sampling *sampling, int epoll_fd);
 int perf_sampling_attach(struct perf_sampling *sampling, int tid, unsigned flags);
 /* Closes the attachments whose thread and all its heirs have ended. Returns how many remain. */
 size_t perf_sampling_sweep(struct perf_sampling *sampling);
-/* All that the events have counted, sampled or not. It reads every descriptor. */
-uint64_t perf_sampling_count(const struct perf_sampling *sampling);
+
+struct sampling_totals {
+    uint64_t counted; /* sampled or not */
+    uint64_t lost;    /* records; 0 before Linux 6.0 */
+};
+
+/* Of all the events so far. It reads every descriptor. */
+struct sampling_totals perf_sampling_totals(const struct perf_sampling *sampling);
 
 /* Notes how far the rings are filled; the records up to there can then be taken, oldest first. */
 void perf_sampling_begin(struct perf_sampling *sampling);

@@ -12,8 +12,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { FORMAT_LOST = 1 << 4 }; /* older headers lack PERF_FORMAT_LOST */
-
 struct spawn_counter {
     size_t count;
     struct {

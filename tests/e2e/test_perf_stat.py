@@ -17,7 +17,9 @@ HAS_PERF = shutil.which("perf") and " 6.1." in subprocess.getoutput("perf --vers
 @unittest.skipUnless(HAS_PERF, "the formats are those of perf 6.1")
 class AgainstPerf(Case):
     def both(self, *arguments, before=(), status=0):
-        theirs = self.finish(self.start([*before, "perf", "stat", *arguments]), status)
+        theirs = self.finish(self.start([*before, "perf", "stat", *arguments]), None)
+        # perf loses the status of a program that ends before perf waits for it.
+        self.assertIn(theirs.returncode, {status, 0}, theirs.err)
         ours = self.pptop("stat", *arguments, before=before, status=status)
         self.assertEqual(ours.out, theirs.out)
         return ours.err, theirs.err

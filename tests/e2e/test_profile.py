@@ -107,6 +107,7 @@ class Sampling(ProfileCase):
         stop = f"kill -STOP $PPID; {workload('', 'stacks')[0]} split 300; kill -CONT $PPID"
         self.profile(["sh", "-c", stop], "--no-preload", "--stack-size", "64")
         self.assertGreater(self.report["lost"], 100)
+        self.assertGreater(self.report["lost"] + self.report["samples"], 200)
         self.assertLess(self.report["kernel_pct"], 50)
         self.assertIn("samples were lost", self.done.err)
 

@@ -299,8 +299,11 @@ static void on_report(void *context, struct frame *frame)
     if (is_on) {
         /* Polling the events takes the rings' wake-ups, so it comes before the draining. */
         sampler->attachments = perf_sampling_sweep(sampler->perf);
-        if (!sampler->samples_time && (sampler->finishes || sampler->attachments == 0))
-            counted = perf_sampling_count(sampler->perf);
+        if (sampler->finishes || sampler->attachments == 0) {
+            const struct sampling_totals totals = perf_sampling_totals(sampler->perf);
+            counted = sampler->samples_time ? 0 : totals.counted;
+            sampler->account.counted_lost = totals.lost;
+        }
         drain(sampler);
     }
     report_pending(sampler, &frame->stacks);

@@ -45,7 +45,8 @@ struct unsampled unsampled_take(struct time_account *account, const struct sampl
 
 uint64_t unsampled_take_lost(struct sample_account *account)
 {
-    uint64_t lost = account->reported_lost + excess(account->inferred_lost, account->reported_lost);
+    uint64_t known = account->reported_lost + excess(account->counted_lost, account->reported_lost);
+    uint64_t lost = known + excess(account->inferred_lost, known);
     uint64_t added = excess(lost, account->shown_lost);
 
     account->shown_lost += added;

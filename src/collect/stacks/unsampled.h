@@ -37,11 +37,12 @@ struct sample_account {
     uint64_t samples, weight;
     uint64_t not_sampled;   /* the weight returned so far */
     uint64_t reported_lost; /* by the kernel, which does so only with a ring's next record */
+    uint64_t counted_lost;  /* by the events, which are read at the end; 0 before Linux 6.0 */
     uint64_t inferred_lost; /* from the weight that is missing while a ring is full */
     uint64_t shown_lost;
 };
 
-/* The samples lost since the last call. A loss that is both inferred and reported counts once. */
+/* The samples lost since the last call. A loss that is known in several ways counts once. */
 uint64_t unsampled_take_lost(struct sample_account *account);
 /*
  * The events among the `counted` that no sample stands for, and that were not returned before. With
