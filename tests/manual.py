@@ -81,6 +81,14 @@ def prose(page):
     return BLOCK.sub("", page.read_text())
 
 
+def read_inline(page):
+    """Commands within sentences, if they have options and operands, and no placeholder."""
+    text = page.read_text()
+    for found in re.finditer(r"`(pptop [^`\n]*)`", text):
+        if len(found[1].split()) > 3 and not re.search(r"[A-Z]{2}|\.\.\.", found[1]):
+            yield Block(page.name, text.count("\n", 0, found.start()) + 1, "sh", found[1], {})
+
+
 def anchors(page):
     """The names that GitHub gives to the headings."""
     headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
@@ -107,6 +115,7 @@ def first_missing(shown, output, settings):
 
 
 BLOCKS = [block for page in PAGES for block in read_blocks(page)]
+INLINE = [block for page in PAGES for block in read_inline(page)]
 SESSIONS = [block for block in BLOCKS if block.language == "console"]
 
 

@@ -18,7 +18,6 @@ ABSENT = (
     r"|\bno (\w+ )?(process|thread|baseline|cgroup|unit|container)"
 )
 ATTEMPTS = 3
-PENDING = {"performance.md"}
 
 
 class Pages(unittest.TestCase):
@@ -28,7 +27,7 @@ class Pages(unittest.TestCase):
                 self.assertLessEqual(set(block.settings), manual.SETTINGS)
                 if block.language == "console":
                     self.assertTrue(block.text.startswith("$ "))
-                elif block.page not in PENDING:
+                else:
                     self.assertNotRegex(block.text, r"(?m)^\s*\$ ", "use a console block")
         for page in manual.PAGES:
             self.assertNotRegex(manual.prose(page), r"(?m)```|~~~|<pre|<!-- test|^\t", page.name)
@@ -62,7 +61,7 @@ class Examples(MockCase):
     def test_command_lines_are_accepted(self):
         """Where no program can be found and nothing else runs, most of them end at once."""
         inside = [*open_namespace(self), *AS_USER, "timeout", "-k1", "0.5", "env", "PATH=/none"]
-        blocks = [b for b in manual.BLOCKS if b.language != "console" and b.page not in PENDING]
+        blocks = [b for b in manual.BLOCKS if b.language != "console"] + manual.INLINE
         commands = [(block, words) for block in blocks for words in block.pptop_arguments()]
         self.assertGreater(len(commands), 20)
         for block, words in commands:
