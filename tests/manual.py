@@ -17,9 +17,9 @@ BLOCK = re.compile(
     r"(?: *```(?P<language>\w*)\n(?P<fenced>.*?)^ *```$|(?<=\n\n)(?P<indented>(?:    [^\n]*\n)+))",
     re.MULTILINE | re.DOTALL,
 )
-# With its mark, sign and unit. Digits inside a name, as in L1-dcache, are not a number.
+# A number with its mark and unit, or a timestamp; not the digits in a name such as L1-dcache.
 NUMBER = re.compile(
-    r"(?<![\w.])[~≈>≤!*±+-]*(?:0x[0-9a-f]+|\d+(?:[.,:]\d+)*(?:e[+-]?\d+)?)"
+    r"(?<![\w.])[~≈>≤!*±+-]*(?:0x[0-9a-f]+|[\d-]{10}T[\d:.]+|\d+(?:[.,:]\d+)*(?:e[+-]?\d+)?)"
     r"(?: ?(?:[nµum]?s|[KMGT]i?B|B)\b|[kMGTmµ]\b)?"
 )
 

@@ -54,6 +54,8 @@ class Pages(unittest.TestCase):
             "in main (a.c:3) < start\nreal-time 1.20ms ±3%": shown[2],
         }.items():
             self.assertEqual(manual.first_missing(shown, output, {}), missing)
+        times = ["a,2025-01-02T03:04:05.678Z", "a,2031-11-22T23:59:59.001Z"]
+        self.assertEqual(*map(manual.shape, times))
 
 
 @unittest.skipIf(BUILD.name == "sanitized", "the other tests run the same code with sanitizers")
