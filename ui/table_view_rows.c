@@ -60,11 +60,13 @@ void table_view_load(struct table_view *view, const struct model *model,
     view->processes = model->processes;
     of_threads.active_only |= hides_all_threads(settings);
     table_build(&view->threads, model, interval, of_threads);
-    view->sets.count = 0;
-    view->sets.options.by = ROW_THREAD;
-    if (settings_grouping(settings) != ROW_THREAD)
+    if (settings_grouping(settings) != ROW_THREAD) {
         table_build(&view->sets, model, interval,
                     options_for(settings, settings_grouping(settings)));
+    } else {
+        table_free(&view->sets);
+        view->sets.options.by = ROW_THREAD;
+    }
 }
 
 static struct thread_group *freeze_process(struct frozen_row *copy,

@@ -1,10 +1,11 @@
 /* The model and its tables, on scripted frames. */
 #include "core/memory.h"
-#include "core/rows/present.h"
+#include "core/rows/history.h"
 #include "core/rows/table.h"
 #include "core/text.h"
 #include "testing.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static struct schema schema;
@@ -161,12 +162,91 @@ TEST(a_set_has_samples_only_from_its_first_birth_to_its_last_exit)
         assert_int_equal(table.items[0].members, 2);
         for (size_t i = 0; i < COUNT_OF(intervals); i++) {
             bool was_there;
-            table_rows_values(&model, intervals[i], table.items, 1, values, &was_there);
+            rows_values_in(&model, intervals[i], table.items, 1, values, &was_there);
             assert_int_equal(was_there, i >= 1 && i <= 3);
         }
     }
     for (size_t i = 0; i < COUNT_OF(intervals); i++)
         interval_free(intervals[i]);
+}
+
+static void assert_same_rows(const struct table *first, const struct table *second)
+{
+    assert_int_equal(first->count, second->count);
+    for (size_t i = 0; i < first->count; i++) {
+        const struct row *a = &first->items[i], *b = &second->items[i];
+        assert_true(row_id_equal(row_id_of(a), row_id_of(b)) && a->task == b->task);
+        assert_string_equal(a->name, b->name);
+        assert_true(a->flags == b->flags && a->ran == b->ran && a->name_version == b->name_version);
+        assert_true(a->members == b->members && a->processes == b->processes);
+        assert_true(a->start_ns == b->start_ns && a->end_ns == b->end_ns && a->ended == b->ended);
+        assert_true(a->seconds == b->seconds && cpu_of(a) == cpu_of(b) && a->pid == b->pid);
+        assert_true(a->busiest_pct == b->busiest_pct || isnan(a->busiest_pct + b->busiest_pct));
+        assert_int_equal(isnan(a->busiest_pct), isnan(b->busiest_pct));
+        assert_int_equal(a->values == first->idle, b->values == second->idle);
+    }
+}
+
+/* Mostly a few run. At times one is born, renamed, moved to a cgroup, loses its counters or ends.
+ */
+static void add_random_news(struct task_info *infos, struct reading *clocks, size_t *count,
+                            uint64_t *seed)
+{
+    uint32_t change = test_random(seed, 16);
+
+    if (change == 0 || *count == 0) {
+        int tid = (int)++*count, pid = tid - (tid - 1) % 3;
+        infos[tid - 1] = (struct task_info){(uint64_t)tid,
+                                            tid == 5 ? TASK_UNATTRIBUTED : TASK_THREAD,
+                                            .pid = pid,
+                                            .tid = tid,
+                                            .born_ns = frame.time_ns,
+                                            .name = "new"};
+    }
+    size_t chosen = change == 0 ? *count - 1 : test_random(seed, (uint32_t)*count);
+    for (size_t i = 0; i < *count; i++) {
+        struct task_info *info = &infos[i];
+        bool runs = test_random(seed, 4) == 0;
+        if ((info->flags & TASK_EXITED) || (!runs && i != chosen))
+            continue;
+        if (i == chosen && change == 1)
+            snprintf(info->name, sizeof info->name, "%c-%zu", 'a' + test_random(seed, 3), i);
+        if (i == chosen && change == 2)
+            frame_add_detail(&frame, info->id, DETAIL_CGROUP, test_random(seed, 2) ? "/a" : "/b");
+        info->flags ^= i == chosen && change == 3 ? TASK_UNCOUNTED : 0;
+        info->flags |= i == chosen && change == 4 && info->kind == TASK_THREAD ? TASK_EXITED : 0;
+        info->exit_ns = info->flags & TASK_EXITED ? frame.time_ns + 1 : 0;
+        clocks[i].value += runs ? 1 + test_random(seed, 1000) : 0;
+        frame_add(&frame, info, runs ? &clocks[i] : NULL);
+    }
+}
+
+TEST(a_table_that_is_built_again_equals_a_new_one)
+{
+    enum { TICKS = 600 };
+    static struct task_info infos[TICKS];
+    static struct reading clocks[TICKS];
+    struct table kept[2][ROW_CGROUP + 1] = {0};
+    uint64_t seed = 5;
+    size_t count = 0, reused = 0;
+
+    for (int round = 0; round < TICKS; round++) {
+        add_random_news(infos, clocks, &count, &seed);
+        frame.time_ns += test_random(&seed, 1000);
+        tick((struct table_options){0});
+        for (int each = 0; each < 2 * (ROW_CGROUP + 1) && round % 7 != 0; each++) {
+            const struct table_options options = {.by = each / 2, .with_exited = each % 2};
+            struct table *again = &kept[each % 2][each / 2], fresh = {0};
+            reused += again->revision == model.revision;
+            table_build(again, &model, latest, options);
+            table_build(&fresh, &model, latest, options);
+            assert_same_rows(again, &fresh);
+            table_free(&fresh);
+        }
+    }
+    assert_true(reused > TICKS);
+    for (int each = 0; each < 2 * (ROW_CGROUP + 1); each++)
+        table_free(&kept[each % 2][each / 2]);
 }
 
 TEST(a_missed_thread_makes_its_pool_partial)
@@ -224,6 +304,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(an_event_added_later_has_a_partial_total, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(the_first_to_exit_are_the_first_folded, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_table_that_is_built_again_equals_a_new_one, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(a_missed_thread_makes_its_pool_partial, set_up, tear_down),
         cmocka_unit_test_setup_teardown(
             a_set_has_samples_only_from_its_first_birth_to_its_last_exit, set_up, tear_down),

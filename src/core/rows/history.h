@@ -20,6 +20,13 @@ void history_add(struct history *history, struct interval *interval, size_t *hel
 /* Frees all but the newest, which it hands back; NULL if there is none. */
 struct interval *history_drain(struct history *history);
 
+/*
+ * The values that rows had in any interval, row by row for all the schema's events, and whether
+ * each row was there. Many sets cost little more than one.
+ */
+void rows_values_in(const struct model *model, const struct interval *interval,
+                    const struct row *rows, size_t count, struct value *values, bool *were_there);
+
 /* One row through time. */
 struct track {
     const struct history *history;

@@ -11,6 +11,14 @@
 void model_init(struct model *model, const struct schema *schema)
 {
     *model = (struct model){.schema = schema};
+    model_revise(model);
+}
+
+void model_revise(struct model *model)
+{
+    static uint64_t last;
+
+    model->revision = ++last;
 }
 
 static void release(struct task *task)
@@ -30,6 +38,9 @@ static size_t position_of(const struct task_list *tasks, uint64_t id)
 {
     size_t low = 0, high = tasks->count;
 
+    /* Ids are mostly dense, and each step of the search is a cache miss. */
+    if (id - 1 < high && tasks->items[id - 1]->info.id == id)
+        return id - 1;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (tasks->items[middle]->info.id < id)
@@ -192,6 +203,7 @@ static struct task *add_task(struct model *model, const struct task_info *info)
                           .info = *info,
                           .references = 1};
     task->info.flags = 0;
+    model_revise(model);
     *LIST_INSERT(&model->tasks, at) = task;
     model->regions += info->kind == TASK_REGION;
     if (info->kind == TASK_THREAD) {
@@ -236,6 +248,10 @@ static void update_info(struct model *model, struct task *task, const struct tas
     bool renamed = strcmp(task->info.name, info->name) != 0;
     enum task_kind kind = task->info.kind;
 
+    if (renamed || before != info->flags || task->info.pid != info->pid ||
+        task->info.tid != info->tid || task->info.born_ns != info->born_ns ||
+        task->info.exit_ns != info->exit_ns)
+        model_revise(model);
     task->info = *info;
     task->info.kind = kind;
     task->info.flags |= before & TASK_EXITED;
@@ -252,6 +268,7 @@ static void update_info(struct model *model, struct task *task, const struct tas
         if (info->exit_ns > task->process->end_ns)
             task->process->end_ns = info->exit_ns;
         model->live--;
+        model->has_new_exits = true;
         task->exit_order = ++model->exited;
         model->exited_unfolded++;
     }
@@ -375,6 +392,9 @@ static void widen_model(struct model *model, size_t event_count)
 
 struct interval *model_apply(struct model *model, const struct frame *frame)
 {
+    if (model->has_new_exits)
+        model_revise(model);
+    model->has_new_exits = false;
     fold_oldest(model);
     widen_model(model, frame->event_count);
 

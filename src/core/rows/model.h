@@ -71,6 +71,9 @@ struct model {
     struct task_list folded, folded_sets[PROCESS_SETS];
     struct group_index groups;
     uint64_t intervals, time_ns;
+    /* While it stays, the same threads have rows, with the same names, flags and sets. */
+    uint64_t revision;
+    bool has_new_exits;             /* in the latest interval */
     size_t live, exited, uncounted; /* threads */
     size_t spawned;                 /* threads born since measuring began */
     size_t processes;               /* those whose first thread has had a row */
@@ -85,6 +88,8 @@ void model_init(struct model *model, const struct schema *schema);
 /* The caller frees the interval, and does so before the model. */
 struct interval *model_apply(struct model *model, const struct frame *frame);
 void model_free(struct model *model);
+/* Gives it a revision that no model has had. */
+void model_revise(struct model *model);
 struct task *model_find(const struct model *model, uint64_t id);
 /* A task's total for one event of the schema, also if it never ran. */
 struct value model_task_total(const struct model *model, const struct task *task, size_t event);

@@ -82,6 +82,7 @@ size_t model_copy(struct model *copy, const struct model *model)
     size_t values_size = model->event_count * sizeof(struct value);
 
     *copy = *model;
+    model_revise(copy);
     copy->groups.tree = NULL;
     copy->totals = duplicate(&copier, model->totals, values_size);
     copy->gc.pending = duplicate(&copier, model->gc.pending, values_size);

@@ -24,6 +24,7 @@ static void take_detail(struct model *model, const struct process_detail *detail
 
     if (!task || !task->process)
         return;
+    model_revise(model);
     if (detail->detail == DETAIL_CGROUP) {
         group_place(&model->groups, task->process, SET_CGROUP, detail->text, interval);
     } else if (detail->detail == DETAIL_ROLE) {

@@ -67,6 +67,21 @@ const char *row_kind_name(enum row_kind kind)
     return row_kinds[kind].name;
 }
 
+void row_values_pad(struct value *to, size_t count, const struct value *from, size_t known)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = i < known ? from[i] : (struct value){.state = VALUE_NOT_COUNTED, .missed = 1};
+}
+
+void row_values_of_idle_region(const struct model *model, const struct task *task,
+                               struct value *values)
+{
+    for (size_t i = 0; i < model->schema->count; i++) {
+        struct value total = model_task_total(model, task, i);
+        values[i] = (struct value){.state = value_known(&total) ? VALUE_EXACT : total.state};
+    }
+}
+
 struct value row_value(const struct row *row, const struct column *column)
 {
     if (!column->metric)

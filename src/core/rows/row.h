@@ -94,6 +94,11 @@ static inline bool column_has_rate(const struct column *column, const struct sch
     return !column->metric && !event_is_of(&schema->events[column->event], GENERIC_LEVEL);
 }
 
+/* Copies the `known` values; the rest of `count` are of events that were not counted yet. */
+void row_values_pad(struct value *to, size_t count, const struct value *from, size_t known);
+/* The values of a region that had no call: 0 for each event that has ever been counted in it. */
+void row_values_of_idle_region(const struct model *model, const struct task *task,
+                               struct value *values);
 /* An event's count or a metric's value. */
 struct value row_value(const struct row *row, const struct column *column);
 

@@ -36,18 +36,12 @@ static void free_blocks(struct table *table)
     }
 }
 
-static void copy_padded(struct value *to, size_t count, const struct value *from, size_t known)
-{
-    for (size_t i = 0; i < count; i++)
-        to[i] = i < known ? from[i] : (struct value){.state = VALUE_NOT_COUNTED, .missed = 1};
-}
-
 static const struct value *padded(struct table *table, const struct value *values, size_t known)
 {
     if (known >= table->event_count)
         return values;
     struct value *copy = new_values(table);
-    copy_padded(copy, table->event_count, values, known);
+    row_values_pad(copy, table->event_count, values, known);
     return copy;
 }
 
@@ -103,6 +97,17 @@ static struct row start_set(const struct table *table, struct row first,
     return first;
 }
 
+static void add_values(struct table *table, struct row *set, const struct value *values,
+                       bool is_of_thread)
+{
+    if (set->values == table->idle)
+        set->values = memset(new_values(table), 0, table->event_count * sizeof *set->values);
+    for (size_t i = 0; i < table->event_count; i++)
+        value_add((struct value *)&set->values[i], &values[i]);
+    if (is_of_thread)
+        set->busiest_pct = fmax(set->busiest_pct, values[EVENT_TASK_CLOCK].amount);
+}
+
 static void add_member(struct table *table, struct row *set, const struct row *member)
 {
     const unsigned of_all = TASK_EXITED | TASK_COLLECTOR;
@@ -115,14 +120,8 @@ static void add_member(struct table *table, struct row *set, const struct row *m
     set->flags = (set->flags | (member->flags & ~of_all)) & (member->flags | ~of_all);
     set->start_ns = member->start_ns < set->start_ns ? member->start_ns : set->start_ns;
     set->end_ns = member->end_ns > set->end_ns ? member->end_ns : set->end_ns;
-    if (member->values == table->idle)
-        return;
-    if (set->values == table->idle)
-        set->values = memset(new_values(table), 0, table->event_count * sizeof *set->values);
-    for (size_t i = 0; i < table->event_count; i++)
-        value_add((struct value *)&set->values[i], &member->values[i]);
-    if (member->kind == ROW_THREAD)
-        set->busiest_pct = fmax(set->busiest_pct, member->values[EVENT_TASK_CLOCK].amount);
+    if (member->values != table->idle)
+        add_values(table, set, member->values, member->kind == ROW_THREAD);
 }
 
 /* Inlined with add_member, it reads only the little of a task that a set needs. */
@@ -226,6 +225,59 @@ static void add_interval_rows(struct table *table, const struct model *model)
         add_sample_row(table, sample);
 }
 
+/* Whether such a table has a row for each thread or set that the model has now, and no other. */
+static bool follows_revision(const struct model *model, const struct interval *interval,
+                             struct table_options options)
+{
+    return interval->index + 1 == model->intervals && !options.cumulative && !options.active_only &&
+           !options.with_idle_unattributed;
+}
+
+static void make_rows_idle(struct table *table)
+{
+    const struct interval *interval = table->interval;
+    double seconds = (double)interval->length_ns / 1e9;
+    bool has_places = table->places.count > 0;
+
+    table->count = 0;
+    for (struct row *row = table->items; row_kinds[row->kind].groups_threads; row++) {
+        row->values = table->idle;
+        row->seconds = seconds;
+        row->end_ns = row->flags & TASK_EXITED ? row->end_ns : interval->end_ns;
+        row->ran = false;
+        row->busiest_pct = row->kind == ROW_THREAD ? NAN : 0;
+        table->count++;
+        if (!has_places)
+            key_map_set(&table->places, row->key, (uint32_t)table->count);
+    }
+}
+
+/* In place of add_interval_rows, which would read thousands of idle threads from cold memory. */
+static void reuse_rows(struct table *table)
+{
+    const struct interval *interval = table->interval;
+
+    make_rows_idle(table);
+    for (size_t i = 0; i < interval->sample_count; i++) {
+        const struct sample *sample = &interval->samples[i];
+        if (sample->task->info.kind != TASK_THREAD) {
+            add_sample_row(table, sample);
+            continue;
+        }
+        const struct thread_group *group = task_group(sample->task, table->options.by);
+        uint32_t place = key_map_get(&table->places, group ? group->id : sample->task->info.id);
+        if (!place || !sample->values)
+            continue;
+        struct row *row = &table->items[place - 1];
+        const struct value *values = padded(table, sample->values, interval->event_count);
+        row->ran |= sample->ran;
+        if (group)
+            add_values(table, row, values, true);
+        else
+            row->values = values;
+    }
+}
+
 static void add_total_rows(struct table *table, const struct model *model,
                            const struct task_list *tasks)
 {
@@ -241,12 +293,10 @@ static int compare_keys(const void *a, const void *b)
     return (first->key > second->key) - (first->key < second->key);
 }
 
-static void finish_sets(struct table *table)
+static void finish_sets(struct table *table, bool is_sorted)
 {
     size_t count = table->count;
 
-    key_map_clear(&table->places);
-    table->last_group = NULL;
     table->count = 0;
     for (struct row *row = table->items; row < table->items + count; row++) {
         double cpu_ns = row->values[EVENT_TASK_CLOCK].amount;
@@ -255,7 +305,7 @@ static void finish_sets(struct table *table)
             table->items[table->count++] = *row;
     }
     /* A thread may join a pool that is older than itself. */
-    if (table->options.by == ROW_POOL)
+    if (table->options.by == ROW_POOL && !is_sorted)
         qsort(table->items, table->count, sizeof *table->items, compare_keys);
 }
 
@@ -297,15 +347,6 @@ static int compare_paths(const void *a, const void *b)
            (*second == '/' ? 1 : (unsigned char)*second);
 }
 
-/* The values of a region that had no call: 0 for each event that has ever been counted in it. */
-static void idle_region(const struct model *model, const struct task *task, struct value *values)
-{
-    for (size_t i = 0; i < model->schema->count; i++) {
-        struct value total = model_task_total(model, task, i);
-        values[i] = (struct value){.state = value_known(&total) ? VALUE_EXACT : total.state};
-    }
-}
-
 static void add_region_rows(struct table *table, const struct model *model)
 {
     const struct interval *interval = table->interval;
@@ -324,7 +365,7 @@ static void add_region_rows(struct table *table, const struct model *model)
             continue;
         if (!values) {
             struct value *zeroes = new_values(table);
-            idle_region(model, task, zeroes);
+            row_values_of_idle_region(model, task, zeroes);
             values = zeroes;
         }
         add_whole_row(table, ROW_REGION, values);
@@ -358,14 +399,23 @@ static void add_gc_rows(struct table *table, const struct model *model)
 void table_build(struct table *table, const struct model *model, const struct interval *interval,
                  struct table_options options)
 {
+    bool follows = follows_revision(model, interval, options);
+    bool reuses = follows && table->revision == model->revision &&
+                  table->options.by == options.by &&
+                  table->options.with_exited == options.with_exited;
+
     free_blocks(table);
+    if (!reuses)
+        key_map_clear(&table->places);
+    table->revision = follows ? model->revision : 0;
+    table->last_group = NULL;
     table->options = options;
     table->interval = interval;
     table->count = 0;
     table->has_unattributed = false;
     table->event_count = model->schema->count;
     struct value *idle = new_values(table);
-    copy_padded(idle, table->event_count, interval->idle, interval->event_count);
+    row_values_pad(idle, table->event_count, interval->idle, interval->event_count);
     table->idle = idle;
     if (options.cumulative) {
         add_total_rows(table, model, &model->tasks);
@@ -373,11 +423,15 @@ void table_build(struct table *table, const struct model *model, const struct in
                        row_kinds[options.by].of_processes
                            ? &model->folded_sets[options.by - ROW_PROGRAM]
                            : &model->folded);
+    } else if (reuses) {
+        reuse_rows(table);
     } else {
         add_interval_rows(table, model);
     }
     if (options.by != ROW_THREAD && table->count > 0)
-        finish_sets(table);
+        finish_sets(table, reuses);
+    if (!reuses)
+        key_map_clear(&table->places);
     if (table->has_unattributed)
         move_unattributed_last(table);
     if (options.with_parts)
@@ -400,68 +454,7 @@ void table_free(struct table *table)
     key_map_free(&table->places);
     free(table->items);
     table->items = NULL;
-    table->count = table->capacity = 0;
-}
-
-static void sum_sets(const struct interval *interval, enum row_kind kind, const struct row *rows,
-                     size_t count, struct value *values, size_t event_count)
-{
-    for (size_t s = 0; s < interval->sample_count; s++) {
-        const struct sample *sample = &interval->samples[s];
-        const struct thread_group *group = sample->values ? task_group(sample->task, kind) : NULL;
-        size_t at = group ? 0 : count;
-        while (at < count && (rows[at].key != group->id || rows[at].kind != kind))
-            at++;
-        for (size_t i = 0; at < count && i < interval->event_count; i++)
-            value_add(&values[at * event_count + i], &sample->values[i]);
-    }
-}
-
-static bool had_members(const struct row *set, uint64_t interval)
-{
-    const struct thread_group *group = task_group(set->task, set->kind);
-
-    return group && group->first_interval <= interval &&
-           (group->live > 0 || interval <= group->last_interval);
-}
-
-/* A set's values are still to be summed. */
-static bool find_values(const struct model *model, const struct interval *interval,
-                        const struct row *row, struct value *values)
-{
-    bool is_set = row_kinds[row->kind].is_set;
-    const struct sample *sample =
-        is_set || row_kinds[row->kind].is_unique ? NULL : interval_find(interval, row->key);
-    const struct value *found = row->kind == ROW_TOTAL     ? interval->total
-                                : row->kind == ROW_GC      ? interval->gc
-                                : row->kind == ROW_MUTATOR ? interval->mutator
-                                : sample                   ? sample->values
-                                                           : NULL;
-
-    copy_padded(values, model->schema->count, found ? found : interval->idle,
-                interval->event_count);
-    if (is_set)
-        return had_members(row, interval->index);
-    if (row->kind == ROW_REGION && !found)
-        idle_region(model, row->task, values);
-    if (row->kind == ROW_GC || row->kind == ROW_MUTATOR)
-        return found != NULL;
-    return row->kind == ROW_TOTAL || (row->task->first_interval <= interval->index &&
-                                      interval->index <= row->task->last_interval);
-}
-
-void table_rows_values(const struct model *model, const struct interval *interval,
-                       const struct row *rows, size_t count, struct value *values, bool *were_there)
-{
-    bool has_kind[ROW_KINDS] = {false};
-
-    for (size_t i = 0; i < count; i++) {
-        were_there[i] = find_values(model, interval, &rows[i], values + i * model->schema->count);
-        has_kind[rows[i].kind] = true;
-    }
-    for (enum row_kind kind = 0; kind < ROW_KINDS; kind++)
-        if (has_kind[kind] && row_kinds[kind].is_set)
-            sum_sets(interval, kind, rows, count, values, model->schema->count);
+    table->count = table->capacity = table->revision = 0;
 }
 
 int row_compare_cpu(const void *a, const void *b)
@@ -478,6 +471,7 @@ void table_sort_by_cpu(struct table *table)
 {
     size_t count = 0;
 
+    table->revision = 0;
     while (count < table->count && row_kinds[table->items[count].kind].groups_threads)
         count++;
     qsort(table->items, count, sizeof *table->items, row_compare_cpu);

@@ -24,8 +24,11 @@ struct table {
     const struct value *idle;   /* shared by the rows that did not run */
     struct value_block *blocks; /* holds the rows' own values */
 
+    /* The model's when it was built, if its threads' or sets' rows can serve the next interval. */
+    uint64_t revision;
+    struct key_map places; /* of those rows, from 1, by key; may be empty */
+
     /* While it is built. */
-    struct key_map places; /* of the sets' rows, from 1, by their groups' ids */
     const struct thread_group *last_group;
     uint32_t last_place;
     bool has_unattributed;
@@ -35,14 +38,6 @@ struct table {
 void table_build(struct table *table, const struct model *model, const struct interval *interval,
                  struct table_options options);
 void table_free(struct table *table);
-
-/*
- * The values that rows had in any interval, row by row for all the schema's events, and whether
- * each row was there. Many sets cost little more than one.
- */
-void table_rows_values(const struct model *model, const struct interval *interval,
-                       const struct row *rows, size_t count, struct value *values,
-                       bool *were_there);
 
 /*
  * The time that a row's totals are rates of: its life; for a region or the collections, the time
