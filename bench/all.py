@@ -16,7 +16,7 @@ import time
 from common import PPTOP, print_table, read_line, running, workload
 from ticks import cpu_ms, started
 
-SETTLE_S, MEASURE_S = 4, 10
+SETTLE_S, MEASURE_S = 4, 30
 LIMITS = ["prlimit", "--nofile=1024", f"--memlock={8 << 20}"]
 
 

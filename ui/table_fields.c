@@ -8,6 +8,7 @@ enum {
     ID_WIDTH = 7,
     NAME_WIDTH = 15,
     NAME_WIDTH_MAX = 40,
+    COMMAND_WIDTH_MAX = 90,
     CELL_WIDTH = 6,
     HEADING_WIDTH_MAX = 24,
     RUNNING_WIDTH = 4,
@@ -113,7 +114,9 @@ void fields_lay_out(struct fields *fields, int width, int name_width, bool has_c
         show(&fit, clamp(settings->sort, 0, fit.count - 1));
         show_by_priority(&fit);
     }
-    name += take_room(&fit.room, 1, least(name_width, NAME_WIDTH_MAX) + 1 - name);
+    name +=
+        take_room(&fit.room, 1,
+                  least(name_width, has_commands ? COMMAND_WIDTH_MAX : NAME_WIDTH_MAX) + 1 - name);
     history += history ? take_room(&fit.room, 1, 8) : 0;
     bar += bar ? take_room(&fit.room, 1, BAR_WIDTH_MAX + 1 - bar) : 0;
     int meter = bar ? 0 : take_room(&fit.room, 9, clamp(fit.room / 4, 9, 21));

@@ -73,6 +73,14 @@ TEST(a_verdict_needs_more_than_one_percent)
     assert_int_equal(change_between(&zero, &base).verdict, VERDICT_HIGHER);
 }
 
+TEST(a_count_cannot_fall_by_more_than_all_of_it)
+{
+    struct summary noisy = SUMMARY(1, 9), none = SUMMARY(0, 0), negative = SUMMARY(-5, -5);
+
+    assert_near(change_between(&noisy, &none).low_pct, -100, 0);
+    assert_true(change_between(&noisy, &negative).low_pct < -200);
+}
+
 TEST(a_against_a_is_rarely_different_and_a_true_change_is_found)
 {
     enum { TRIALS = 2000 };
@@ -345,6 +353,7 @@ int main(void)
         cmocka_unit_test(a_summary_is_scipys),
         cmocka_unit_test(welchs_interval_is_scipys),
         cmocka_unit_test(a_verdict_needs_more_than_one_percent),
+        cmocka_unit_test(a_count_cannot_fall_by_more_than_all_of_it),
         cmocka_unit_test(a_against_a_is_rarely_different_and_a_true_change_is_found),
         cmocka_unit_test(grades),
         cmocka_unit_test(outliers),
