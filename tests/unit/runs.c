@@ -77,8 +77,8 @@ TEST(a_count_cannot_fall_by_more_than_all_of_it)
 {
     struct summary noisy = SUMMARY(1, 9), none = SUMMARY(0, 0), negative = SUMMARY(-5, -5);
 
-    assert_near(change_between(&noisy, &none).low_pct, -100, 0);
-    assert_true(change_between(&noisy, &negative).low_pct < -200);
+    assert_near(change_between(&noisy, &none).possible_low_pct, -100, 0);
+    assert_true(change_between(&noisy, &negative).possible_low_pct < -200);
 }
 
 TEST(a_against_a_is_rarely_different_and_a_true_change_is_found)

@@ -17,9 +17,8 @@ static struct change change_at(const struct summary *reference, const struct sum
                             .low_pct = percent_of(difference - margin, reference->mean),
                             .high_pct = percent_of(difference + margin, reference->mean)};
 
-    /* What is never negative cannot fall by more than all of it. */
-    if (change.low_pct < -100 && reference->mean > 0 && other->min >= 0)
-        change.low_pct = -100;
+    change.possible_low_pct =
+        change.low_pct < -100 && reference->mean > 0 && other->min >= 0 ? -100 : change.low_pct;
     if (!isnan(margin))
         change.verdict = change.low_pct > 1     ? VERDICT_HIGHER
                          : change.high_pct < -1 ? VERDICT_LOWER

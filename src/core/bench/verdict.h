@@ -10,6 +10,7 @@ enum verdict { VERDICT_UNKNOWN, VERDICT_SAME, VERDICT_HIGHER, VERDICT_LOWER };
 struct change {
     double pct;
     double low_pct, high_pct; /* the 95% interval */
+    double possible_low_pct;  /* for people: a count cannot fall by more than all of it */
     enum verdict verdict;     /* SAME unless the whole interval lies beyond 1%; that is no proof */
     enum value_state state;   /* the worse of the two sides' */
 };

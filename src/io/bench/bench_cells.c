@@ -102,9 +102,9 @@ void report_change(struct report *report, const struct change *change)
         return;
     }
     if (isfinite(change->low_pct) && isfinite(change->high_pct))
-        interval =
-            amount_text(change->low_pct, "%.28s to %.28s", amount_change(change->low_pct).text,
-                        amount_change(change->high_pct).text);
+        interval = amount_text(change->low_pct, "%.28s to %.28s",
+                               amount_change(change->possible_low_pct).text,
+                               amount_change(change->high_pct).text);
     report_amount(report, "CHANGE", amount_derived(change->state, amount_change(change->pct)));
     report_amount(report, "95% INTERVAL", amount_derived(change->state, interval));
 }
