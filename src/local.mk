@@ -118,6 +118,7 @@ libprogram_a_SOURCES += \
 	src/collect/threads/thread.c src/collect/threads/thread.h \
 	src/collect/threads/thread_listener.h \
 	src/collect/threads/thread_private.h \
+	src/collect/threads/thread_reading.c \
 	src/collect/threads/thread_table.c src/collect/threads/thread_table.h \
 	src/collect/threads/unattributed.c src/collect/threads/unattributed.h \
 	src/collect/trial_plans.c src/collect/trial_plans.h \
@@ -168,12 +169,14 @@ libprogram_a_SOURCES += \
 	src/core/rows/model_copy.c src/core/rows/model_copy.h \
 	src/core/rows/model_details.c \
 	src/core/rows/model_fill.c \
+	src/core/rows/model_fold.c \
 	src/core/rows/pause.c src/core/rows/pause.h \
 	src/core/rows/present.c src/core/rows/present.h \
 	src/core/rows/row.c src/core/rows/row.h \
 	src/core/rows/row_stats.c src/core/rows/row_stats.h \
 	src/core/rows/starved_events.c src/core/rows/starved_events.h \
 	src/core/rows/table.c src/core/rows/table.h \
+	src/core/rows/table_parts.c src/core/rows/table_private.h \
 	src/core/rows/thread_group.c src/core/rows/thread_group.h \
 	src/core/rows/timeline.c src/core/rows/timeline.h \
 	src/core/series.c src/core/series.h \

@@ -1,4 +1,4 @@
-/* What thread.c and thread_table.c share. No other file includes this. */
+/* What thread.c, thread_reading.c and thread_table.c share. No other file includes this. */
 #ifndef PPTOP_COLLECT_THREADS_THREAD_PRIVATE_H
 #define PPTOP_COLLECT_THREADS_THREAD_PRIVATE_H
 
@@ -81,6 +81,36 @@ static inline int listener_index(const struct thread_table *table,
 static inline uint64_t time_since_start(const struct thread_table *table, uint64_t clock_ns)
 {
     return clock_ns > table->start_ns ? clock_ns - table->start_ns : 1;
+}
+
+static inline struct slot *slot_of(const struct thread *thread)
+{
+    return &thread->table->slots.items[thread->slot];
+}
+
+static inline void add_news(struct thread *thread, enum news news)
+{
+    thread->news |= news;
+    slot_of(thread)->due = true;
+}
+
+static inline void set_flag(struct thread *thread, enum task_flag flag, bool on)
+{
+    if (on != ((thread->info.flags & flag) != 0)) {
+        thread->info.flags ^= flag;
+        add_news(thread, NEWS_INFO);
+    }
+}
+
+static inline bool open_counters(struct thread *thread, unsigned flags, struct error *error)
+{
+    return counter_set_open(&thread->set, thread->table->chain, thread->process->pid, thread->tid,
+                            flags, error);
+}
+
+static inline bool is_deferred(const struct thread *thread)
+{
+    return thread->state == THREAD_WAITING && thread->table->defers_counters;
 }
 
 #endif

@@ -21,7 +21,7 @@ void model_revise(struct model *model)
     model->revision = ++last;
 }
 
-static void release(struct task *task)
+void model_release_task(struct task *task)
 {
     if (--task->references > 0)
         return;
@@ -65,7 +65,7 @@ static struct value total_before_adding(double cpu_ns)
     return (struct value){.missed = cpu_ns, .state = cpu_ns > 0 ? VALUE_NOT_COUNTED : VALUE_EXACT};
 }
 
-static void widen(struct task *task, size_t event_count)
+void model_widen_task(struct task *task, size_t event_count)
 {
     if (task->event_count >= event_count)
         return;
@@ -126,71 +126,6 @@ struct value model_task_total(const struct model *model, const struct task *task
     if (event >= task->event_count)
         return total_before_adding(task->totals[EVENT_TASK_CLOCK].amount);
     return task->totals[event];
-}
-
-/* `set` is PROCESS_SETS for a pool. */
-static struct task *folded_task_of(struct model *model, struct thread_group *pool,
-                                   enum process_set set)
-{
-    struct task_list *list = set < PROCESS_SETS ? &model->folded_sets[set] : &model->folded;
-
-    if (pool->folded)
-        return pool->folded;
-    if (list->count >= MODEL_FOLDED_MAX) {
-        pool = set < PROCESS_SETS ? group_join_set(&model->groups, set, "(other)")
-                                  : group_join_pool(&model->groups, "(other)");
-        if (pool->folded) {
-            pool->references--;
-            return pool->folded;
-        }
-    } else {
-        pool->references++;
-    }
-    struct task *task = pool->folded = mem_alloc(1, sizeof *task);
-    *task = (struct task){.info = {.id = pool->id, .kind = TASK_FOLDED, .flags = TASK_EXITED},
-                          .pool = pool,
-                          .references = 1};
-    *LIST_PUSH(list) = task;
-    return task;
-}
-
-static void add_to_folded(const struct model *model, struct task *folded, const struct task *task)
-{
-    folded->members++;
-    folded->processes += task->processes;
-    folded->info.flags |= task->info.flags & TASK_PARTIAL;
-    if (task->info.exit_ns > folded->info.exit_ns)
-        folded->info.exit_ns = task->info.exit_ns;
-    widen(folded, model->event_count);
-    for (size_t i = 0; i < model->event_count; i++) {
-        struct value total = model_task_total(model, task, i);
-        value_add(&folded->totals[i], &total);
-    }
-}
-
-static void fold(struct model *model, struct task *task)
-{
-    add_to_folded(model, folded_task_of(model, task->pool, PROCESS_SETS), task);
-    for (enum process_set set = 0; set < PROCESS_SETS; set++)
-        add_to_folded(model, folded_task_of(model, task->process->sets[set], set), task);
-    model->exited_unfolded--;
-    release(task);
-}
-
-static void fold_oldest(struct model *model)
-{
-    size_t kept = 0;
-
-    if (model->exited_unfolded <= MODEL_EXITED_MAX)
-        return;
-    for (size_t i = 0; i < model->tasks.count; i++) {
-        struct task *task = model->tasks.items[i];
-        if (task->exit_order && task->exit_order + MODEL_EXITED_MAX <= model->exited)
-            fold(model, task);
-        else
-            model->tasks.items[kept++] = task;
-    }
-    model->tasks.count = kept;
 }
 
 static struct task *add_task(struct model *model, const struct task_info *info)
@@ -277,7 +212,7 @@ static void update_info(struct model *model, struct task *task, const struct tas
 static void take_readings(const struct model *model, struct task *task,
                           const struct reading *readings, uint64_t end_ns, struct value *values)
 {
-    widen(task, model->event_count);
+    model_widen_task(task, model->event_count);
     double cpu_ns =
         value_between(&task->readings[EVENT_TASK_CLOCK], &readings[EVENT_TASK_CLOCK], 0).amount;
     /* A thread whose clock was missed may have run for all of its time in the interval. */
@@ -395,7 +330,7 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
     if (model->has_new_exits)
         model_revise(model);
     model->has_new_exits = false;
-    fold_oldest(model);
+    model_fold_oldest(model);
     widen_model(model, frame->event_count);
 
     struct frame filled;
@@ -450,7 +385,7 @@ struct interval *model_apply(struct model *model, const struct frame *frame)
 static void release_all(struct task_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
-        release(list->items[i]);
+        model_release_task(list->items[i]);
     free(list->items);
     *list = (struct task_list){0};
 }
@@ -478,7 +413,7 @@ const struct sample *interval_find(const struct interval *interval, uint64_t id)
 void interval_free(struct interval *interval)
 {
     for (size_t i = 0; interval && i < interval->sample_count; i++)
-        release(interval->samples[i].task);
+        model_release_task(interval->samples[i].task);
     if (interval) {
         stack_samples_free(&interval->stacks);
         wait_shares_free(&interval->waits);

@@ -108,6 +108,11 @@ bool model_fill_frame(const struct model *model, const struct frame *frame, stru
 void model_keep_filled(struct model *model, const struct frame *frame, const struct frame *filled,
                        struct interval *interval);
 
+/* For model_apply, in model_fold.c, and the two that it needs. */
+void model_fold_oldest(struct model *model);
+void model_release_task(struct task *task);
+void model_widen_task(struct task *task, size_t event_count);
+
 /* For model_apply, in model_details.c: gives processes their command lines, cgroups and roles. */
 void model_take_details(struct model *model, const struct frame *frame,
                         const struct interval *interval);

@@ -1,6 +1,7 @@
 #include "core/rows/table.h"
 
 #include "core/memory.h"
+#include "core/rows/table_private.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@ struct value_block {
     struct value values[];
 };
 
-static struct value *new_values(struct table *table)
+struct value *table_new_values(struct table *table)
 {
     if (!table->blocks || table->blocks->used == BLOCK_ROWS) {
         struct value_block *block = mem_resize(
@@ -36,21 +37,21 @@ static void free_blocks(struct table *table)
     }
 }
 
-static const struct value *padded(struct table *table, const struct value *values, size_t known)
+const struct value *table_padded(struct table *table, const struct value *values, size_t known)
 {
     if (known >= table->event_count)
         return values;
-    struct value *copy = new_values(table);
+    struct value *copy = table_new_values(table);
     row_values_pad(copy, table->event_count, values, known);
     return copy;
 }
 
-static const struct value *task_totals(struct table *table, const struct model *model,
-                                       const struct task *task)
+const struct value *table_task_totals(struct table *table, const struct model *model,
+                                      const struct task *task)
 {
     if (!task->totals || task->event_count >= table->event_count)
         return task->totals;
-    struct value *totals = new_values(table);
+    struct value *totals = table_new_values(table);
     for (size_t i = 0; i < table->event_count; i++)
         totals[i] = model_task_total(model, task, i);
     return totals;
@@ -101,7 +102,7 @@ static void add_values(struct table *table, struct row *set, const struct value 
                        bool is_of_thread)
 {
     if (set->values == table->idle)
-        set->values = memset(new_values(table), 0, table->event_count * sizeof *set->values);
+        set->values = memset(table_new_values(table), 0, table->event_count * sizeof *set->values);
     for (size_t i = 0; i < table->event_count; i++)
         value_add((struct value *)&set->values[i], &values[i]);
     if (is_of_thread)
@@ -193,8 +194,8 @@ static void add_sample_row(struct table *table, const struct sample *sample)
 {
     size_t known = table->interval->event_count;
 
-    add_task_row(table, sample->task, sample->values ? padded(table, sample->values, known) : NULL,
-                 sample->ran);
+    add_task_row(table, sample->task,
+                 sample->values ? table_padded(table, sample->values, known) : NULL, sample->ran);
 }
 
 /* Merges two lists that are in order of id; a sample's task may have left the model. */
@@ -269,7 +270,7 @@ static void reuse_rows(struct table *table)
         if (!place || !sample->values)
             continue;
         struct row *row = &table->items[place - 1];
-        const struct value *values = padded(table, sample->values, interval->event_count);
+        const struct value *values = table_padded(table, sample->values, interval->event_count);
         row->ran |= sample->ran;
         if (group)
             add_values(table, row, values, true);
@@ -282,7 +283,7 @@ static void add_total_rows(struct table *table, const struct model *model,
                            const struct task_list *tasks)
 {
     for (size_t i = 0; i < tasks->count; i++)
-        add_task_row(table, tasks->items[i], task_totals(table, model, tasks->items[i]),
+        add_task_row(table, tasks->items[i], table_task_totals(table, model, tasks->items[i]),
                      tasks->items[i]->totals != NULL);
 }
 
@@ -320,82 +321,6 @@ static void move_unattributed_last(struct table *table)
     }
 }
 
-static void add_whole_row(struct table *table, enum row_kind kind, const struct value *values)
-{
-    const struct interval *interval = table->interval;
-    bool cumulative = table->options.cumulative;
-
-    *LIST_PUSH(table) = (struct row){
-        .kind = kind,
-        .name = row_kind_name(kind),
-        .values = values,
-        .seconds = (double)interval->length_ns / 1e9,
-        .end_ns = interval->end_ns,
-        .members = kind != ROW_TOTAL ? 0 : interval->live + (cumulative ? interval->exited : 0),
-        .busiest_pct = NAN,
-    };
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    const char *first = ((const struct row *)a)->name, *second = ((const struct row *)b)->name;
-
-    for (; *first && *first == *second; first++)
-        second++;
-    /* The regions inside one follow it directly. */
-    return (*first == '/' ? 1 : (unsigned char)*first) -
-           (*second == '/' ? 1 : (unsigned char)*second);
-}
-
-static void add_region_rows(struct table *table, const struct model *model)
-{
-    const struct interval *interval = table->interval;
-    size_t first = table->count;
-
-    for (size_t i = 0; table->count - first < model->regions && i < model->tasks.count; i++) {
-        const struct task *task = model->tasks.items[i];
-        if (task->info.kind != TASK_REGION || task->first_interval > interval->index)
-            continue;
-        const struct sample *sample = interval_find(interval, task->info.id);
-        const struct value *values = table->options.cumulative ? task_totals(table, model, task)
-                                     : sample && sample->values
-                                         ? padded(table, sample->values, interval->event_count)
-                                         : NULL;
-        if (!values && table->options.active_only)
-            continue;
-        if (!values) {
-            struct value *zeroes = new_values(table);
-            row_values_of_idle_region(model, task, zeroes);
-            values = zeroes;
-        }
-        add_whole_row(table, ROW_REGION, values);
-        struct row *row = &table->items[table->count - 1];
-        row->key = task->info.id;
-        row->name = task->info.name;
-        row->task = task;
-    }
-    if (table->count > first)
-        qsort(table->items + first, table->count - first, sizeof *table->items, compare_paths);
-}
-
-static void add_gc_rows(struct table *table, const struct model *model)
-{
-    const struct interval *interval = table->interval;
-    const struct value *gc = padded(table, interval->gc, interval->event_count);
-    const struct value *mutator = padded(table, interval->mutator, interval->event_count);
-
-    if (table->options.cumulative) {
-        struct value *rest = new_values(table);
-        gc = padded(table, model->gc.totals, model->event_count);
-        for (size_t i = 0; i < table->event_count; i++)
-            rest[i] = i < model->event_count ? gc_mutator(&model->totals[i], &gc[i]) : gc[i];
-        mutator = rest;
-    }
-    add_whole_row(table, ROW_GC, gc);
-    table->items[table->count - 1].task = model_find(model, model->gc.task_id);
-    add_whole_row(table, ROW_MUTATOR, mutator);
-}
-
 void table_build(struct table *table, const struct model *model, const struct interval *interval,
                  struct table_options options)
 {
@@ -414,7 +339,7 @@ void table_build(struct table *table, const struct model *model, const struct in
     table->count = 0;
     table->has_unattributed = false;
     table->event_count = model->schema->count;
-    struct value *idle = new_values(table);
+    struct value *idle = table_new_values(table);
     row_values_pad(idle, table->event_count, interval->idle, interval->event_count);
     table->idle = idle;
     if (options.cumulative) {
@@ -435,12 +360,13 @@ void table_build(struct table *table, const struct model *model, const struct in
     if (table->has_unattributed)
         move_unattributed_last(table);
     if (options.with_parts)
-        add_region_rows(table, model);
+        table_add_region_rows(table, model);
     if (options.with_parts && interval->gc)
-        add_gc_rows(table, model);
-    add_whole_row(table, ROW_TOTAL,
-                  options.cumulative ? padded(table, model->totals, model->event_count)
-                                     : padded(table, interval->total, interval->event_count));
+        table_add_gc_rows(table, model);
+    table_add_whole_row(table, ROW_TOTAL,
+                        options.cumulative
+                            ? table_padded(table, model->totals, model->event_count)
+                            : table_padded(table, interval->total, interval->event_count));
     /* The mutator's row follows the collector's. */
     for (struct row *row = table->items; options.cumulative && row < table->items + table->count;
          row++)
