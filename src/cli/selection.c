@@ -116,10 +116,11 @@ bool selection_load(struct selection *selection, struct error *error)
     selection->view = selection->default_view;
     if (selection->view)
         return true;
-    return find_view(selection, "overview", error) &&
-           (!selection->is_brief || !*selection->view->brief_fallback ||
-            catalog_set_view(&selection->catalog, "overview", "fallback",
-                             selection->view->brief_fallback, error));
+    if (!find_view(selection, "overview", error))
+        return false;
+    if (selection->is_brief)
+        catalog_use_brief_fallback(&selection->catalog, "overview");
+    return true;
 }
 
 static struct column_request selection_request(const struct selection *selection)

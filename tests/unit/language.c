@@ -6,6 +6,7 @@
 #include "io/config.h"
 #include "testing.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static struct error error;
@@ -302,6 +303,28 @@ TEST(a_later_file_overrides_key_by_key)
     catalog_free(&catalog);
 }
 
+TEST(a_brief_fallback_gives_way_to_a_later_files_columns_but_not_to_its_own)
+{
+    const char *const cases[][2] = {
+        {"fallback = cs", "cs"},
+        {"columns = cs", ""},
+        {"brief_fallback = faults", "faults"},
+        {"brief_fallback = faults\ncolumns = ipc\nfallback = cs", "faults"},
+        {"fallback = cs\ncolumns = ipc\nBrief_Fallback = faults", "faults"},
+        {"brief_fallback =\nfallback = cs", "cs"},
+    };
+    char text[128];
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct catalog catalog = builtin();
+        snprintf(text, sizeof text, "[view overview]\n%s\n", cases[i][0]);
+        assert_true(config_parse(&catalog, text, "file", &error));
+        catalog_use_brief_fallback(&catalog, "overview");
+        assert_string_equal(catalog_view(&catalog, "overview")->fallback, cases[i][1]);
+        catalog_free(&catalog);
+    }
+}
+
 static struct columns *columns_of(const struct catalog *catalog, const char *events,
                                   const char *view)
 {
@@ -429,6 +452,7 @@ int main(void)
         cmocka_unit_test(a_configuration_is_read_however_it_is_laid_out),
         cmocka_unit_test(a_mistake_in_a_configuration_names_its_line),
         cmocka_unit_test(a_later_file_overrides_key_by_key),
+        cmocka_unit_test(a_brief_fallback_gives_way_to_a_later_files_columns_but_not_to_its_own),
         cmocka_unit_test(built_in_metrics_on_scripted_counts),
         cmocka_unit_test(typed_events_imply_their_ratios_and_open_nothing_else),
         cmocka_unit_test(operands_share_a_group_as_far_as_they_fit),

@@ -226,23 +226,25 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
                               .brief_fallback = mem_string("")};
         text_copy(view->name, sizeof view->name, name);
     }
-    if (strcasecmp(key, "columns") == 0) {
+    bool is_columns = strcasecmp(key, "columns") == 0,
+         is_fallback = strcasecmp(key, "fallback") == 0;
+    if ((is_columns || is_fallback) && view->brief_is_inherited)
+        set_text(&view->brief_fallback, "");
+    if (is_columns) {
         if (view->fallback_is_inherited) {
             set_text(&view->fallback, "");
-            set_text(&view->brief_fallback, "");
             view->avoids_multiplexing = false;
         }
         return set_text(&view->columns, text);
     }
-    if (strcasecmp(key, "fallback") == 0) {
-        set_text(&view->fallback, text);
-        if (view->fallback_is_inherited)
-            set_text(&view->brief_fallback, "");
+    if (is_fallback) {
         view->fallback_is_inherited = false;
-        return true;
+        return set_text(&view->fallback, text);
     }
-    if (strcasecmp(key, "brief_fallback") == 0)
+    if (strcasecmp(key, "brief_fallback") == 0) {
+        view->brief_is_inherited = false;
         return set_text(&view->brief_fallback, text);
+    }
     if (strcasecmp(key, "help") == 0)
         return set_text(&view->help, text);
     if (strcasecmp(key, "multiplex") == 0) {
@@ -256,6 +258,14 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
         error, ERROR_USAGE,
         "a view has no key '%s'; it has columns, fallback, brief_fallback, multiplex, bar and help",
         key);
+}
+
+void catalog_use_brief_fallback(struct catalog *catalog, const char *name)
+{
+    struct view *view = find_view(catalog, name);
+
+    if (*view->brief_fallback)
+        set_text(&view->fallback, view->brief_fallback);
 }
 
 bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key,
@@ -297,6 +307,7 @@ bool catalog_end_file(struct catalog *catalog, struct error *error)
             return error_set(error, ERROR_USAGE, "[view %s] needs a line 'columns = ...'",
                              catalog->views.items[i].name);
         catalog->views.items[i].fallback_is_inherited = true;
+        catalog->views.items[i].brief_is_inherited = true;
     }
     return wait_rules_end_file(&catalog->waits, error);
 }

@@ -36,6 +36,7 @@ struct view {
     struct view_bar bar;
     bool avoids_multiplexing;   /* leaves out the columns that do not fit the free counters */
     bool fallback_is_inherited; /* from an earlier file: it goes with the columns it stood in for */
+    bool brief_is_inherited;    /* the same, and it goes with the fallback too */
 };
 
 /* A garbage collector, known by the names of its threads. */
@@ -78,6 +79,8 @@ bool catalog_set_view(struct catalog *catalog, const char *name, const char *key
                       struct error *error);
 bool catalog_set_collector(struct catalog *catalog, const char *name, const char *key,
                            const char *text, struct error *error);
+/* Makes an existing view's brief fallback its fallback, if it has one. */
+void catalog_use_brief_fallback(struct catalog *catalog, const char *name);
 /* Checks that each definition so far is complete. */
 bool catalog_end_file(struct catalog *catalog, struct error *error);
 /* Whether every export has a column of that name. */
