@@ -11,6 +11,7 @@ UNIT_TESTS = \
 	tests/unit/monitor \
 	tests/unit/player \
 	tests/unit/report \
+	tests/unit/run_check \
 	tests/unit/runs \
 	tests/unit/stacks \
 	tests/unit/targets \
@@ -24,4 +25,5 @@ check_PROGRAMS += tests/unit/papi
 endif
 endif
 tests_ui_panes_SOURCES = tests/ui/panes.c tests/ui/scripted.c
+tests_unit_run_check_LDFLAGS = -Wl,--wrap=procfs_machine_threads,--wrap=procfs_thread_count
 tests_unit_encoding_LDFLAGS = -Wl,--wrap=perf_open_event

@@ -106,7 +106,7 @@ const struct schedstat *run_check_schedstat(const struct thread *thread)
 
 /*
  * The threads of idle processes are counted in turn. Among many processes that goes slowly, until
- * the machine's number of threads changes by other than what the table has seen.
+ * the machine's number of threads is unknown, or changes by other than what the table has seen.
  */
 static size_t counts_in_tick(struct thread_table *table)
 {
@@ -116,8 +116,8 @@ static size_t counts_in_tick(struct thread_table *table)
         processes->next_counted = 0;
         return processes->count;
     }
-    long unseen = procfs_machine_threads() - (long)thread_table_count(table);
-    if (processes->unseen_threads && unseen != processes->unseen_threads)
+    long all = procfs_machine_threads(), unseen = all - (long)thread_table_count(table);
+    if (all == 0 || (processes->unseen_threads && unseen != processes->unseen_threads))
         processes->counts_owed = (long)processes->count + 2L * COUNTS_PER_TICK;
     processes->unseen_threads = unseen;
     processes->counts_owed -= processes->counts_owed > 0 ? COUNTS_PER_TICK : 0;
