@@ -25,9 +25,9 @@ uint64_t key_of_text(uint64_t key, const char *text);
 uint32_t key_map_get(const struct key_map *map, uint64_t key);
 /* `value` is not 0. */
 void key_map_set(struct key_map *map, uint64_t key, uint32_t value);
-/* Leaves it empty and usable. */
 /* Empties it and keeps its memory. */
 void key_map_clear(struct key_map *map);
+/* Leaves it empty and usable. */
 void key_map_free(struct key_map *map);
 
 #endif

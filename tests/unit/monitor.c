@@ -1,6 +1,7 @@
 /* The monitor, driven by a scripted backend. */
 #include "collect/monitor.h"
 
+#include "collect/targets/process_details.h"
 #include "core/rows/model.h"
 #include "scripted_backend.h"
 
@@ -19,6 +20,7 @@ static struct fixture {
     struct model model;
     struct monitor *monitor;
     struct scripted_thread *leader;
+    struct process_details details;
 } it;
 
 /* The process needs a real pid, for its CPU clock. It ends when its pipe is closed. */
@@ -69,6 +71,7 @@ static int tear_down(void **state)
 {
     (void)state;
     monitor_free(it.monitor);
+    process_details_free(&it.details);
     model_free(&it.model);
     chain_free(&it.chain);
     notices_free(&it.notices);
@@ -340,6 +343,52 @@ TEST(each_thread_of_a_random_history_has_one_row_with_its_work)
     }
 }
 
+static void set_leaders_file(const char *name, const char *text)
+{
+    FILE *file = script_file(it.leader, name);
+
+    fputs(text, file);
+    fclose(file);
+}
+
+static void attach_with_details(void)
+{
+    attach();
+    it.details = (struct process_details){.wanted = {true, true, true}};
+    process_details_follow(&it.details, monitor_threads(it.monitor));
+    process_details_hide_cgroups(&it.details, true);
+    tick();
+}
+
+TEST(cgroups_are_read_again_when_something_starts_to_show_them)
+{
+    set_leaders_file("cgroup", "0::/before\n");
+    attach_with_details();
+    set_leaders_file("cgroup", "0::/after\n");
+    tick();
+    assert_string_equal(row("leader")->process->sets[SET_CGROUP]->text, "/before");
+    process_details_hide_cgroups(&it.details, false);
+    tick();
+    assert_string_equal(row("leader")->process->sets[SET_CGROUP]->text, "/after");
+}
+
+TEST(a_renamed_process_has_its_title_and_role_read_at_once)
+{
+    const char *const steps[][3] = {{"postmaster", "postgres: walwriter", "postgres: walwriter"},
+                                    {"postgres", "postgres: walwriter", "postgres: walwriter"},
+                                    {"other", "other --program", "other"}};
+
+    attach_with_details();
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        set_leaders_file("../../cmdline", steps[i][1]);
+        thread_rename(find(it.leader), steps[i][0]);
+        script_run(it.leader, 1);
+        tick();
+        assert_string_equal(row(steps[i][0])->process->text, steps[i][1]);
+        assert_string_equal(row(steps[i][0])->pool->name, steps[i][2]);
+    }
+}
+
 static uint64_t reads_in_tick(void)
 {
     uint64_t counts[2];
@@ -437,6 +486,8 @@ int main(void)
         SCRIPTED(the_counters_of_a_running_output_stay_open),
         SCRIPTED(a_listener_hears_of_births_execs_runs_and_exits),
         SCRIPTED(each_thread_of_a_random_history_has_one_row_with_its_work),
+        SCRIPTED(cgroups_are_read_again_when_something_starts_to_show_them),
+        SCRIPTED(a_renamed_process_has_its_title_and_role_read_at_once),
         SCRIPTED(without_rings_only_the_threads_that_ran_lately_are_read),
         SCRIPTED(without_rings_a_thread_that_ends_or_starts_uncharged_is_seen),
         SCRIPTED(without_rings_all_work_is_in_the_interval_that_it_was_done_in),

@@ -237,7 +237,8 @@ static void update(void *context)
     if (!screen->leaving) {
         if (!session->monitor)
             show_end(screen);
-        else if (!session_has_outputs(session))
+        /* The exit summary may show cgroups too. */
+        else if (!session_has_outputs(session) && session->outputs.by != ROW_CGROUP)
             process_details_hide_cgroups(&session->details,
                                          dashboard_grouping(screen->dashboard) != ROW_CGROUP);
         return;

@@ -19,6 +19,7 @@ enum { DOUBLINGS_MAX = 2, DOUBLINGS_IF_UNCHANGED = 4 };
 /* The thread_data of the thread that stands for its process. */
 struct known {
     uint64_t hashes[DETAILS];
+    uint64_t program; /* a hash of its name and the base of its stack */
     uint64_t read_ns; /* 0 to read it at the next tick */
     unsigned same;    /* reads since the last change */
     int unread_execs; /* -1 if libpptop told of one before the kernel did */
@@ -135,6 +136,20 @@ static unsigned most_doublings(const struct process_details *details, const stru
                : DOUBLINGS_IF_UNCHANGED;
 }
 
+/* Without a ring, these are the only signs of an exec. A new name also takes it out of its role. */
+static void check_program(const struct thread *thread, struct known *known)
+{
+    enum { STALE_HASH = 1 };
+    uint64_t program = key_of_text(thread_process(thread)->stack_base, thread_info(thread)->name);
+
+    if (program == known->program)
+        return;
+    known->program = program;
+    known->read_ns = 0;
+    if (known->hashes[DETAIL_ROLE])
+        known->hashes[DETAIL_ROLE] = STALE_HASH;
+}
+
 static void on_report(void *context, struct frame *frame)
 {
     struct process_details *details = context;
@@ -143,10 +158,12 @@ static void on_report(void *context, struct frame *frame)
     for (size_t i = 0; i < details->due.count; i++) {
         struct thread *thread = thread_table_find(details->table, details->due.items[i]);
         struct known *known = thread ? thread_data(thread, &details->listener) : NULL;
-        if (known && known->read_ns &&
-            frame->time_ns < known->read_ns + (REREAD_NS << known->same)) {
+        if (!known)
+            continue;
+        check_program(thread, known);
+        if (known->read_ns && frame->time_ns < known->read_ns + (REREAD_NS << known->same)) {
             details->due.items[kept++] = details->due.items[i];
-        } else if (known) {
+        } else {
             bool is_settled = known->read_ns && known->same >= DOUBLINGS_MAX;
             known->read_ns = frame->time_ns;
             known->is_due = false;
@@ -166,8 +183,11 @@ void process_details_hide_cgroups(struct process_details *details, bool hidden)
 
     for (size_t i = 0; details->cgroups_are_hidden && !hidden && i < processes->count; i++) {
         struct thread *leader = thread_table_find(details->table, processes->items[i]->pid);
-        if (leader)
-            read_cgroup(details, leader);
+        if (!leader)
+            continue;
+        struct known *known = thread_data(leader, &details->listener);
+        known->same = known->same < DOUBLINGS_MAX ? known->same : DOUBLINGS_MAX;
+        read_cgroup(details, leader);
     }
     details->cgroups_are_hidden = hidden;
 }
