@@ -2,10 +2,12 @@
 
 #include "core/text.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define BIT(name) ACCOUNT_BIT(ACCOUNT_##name)
+#define IN_IO (BIT(READ_BYTES) | BIT(WRITE_BYTES))
 
 unsigned accounts_wanted(const struct schema *schema)
 {
@@ -94,8 +96,10 @@ bool account_files_read(struct account_files *files, enum account_file file, cha
             files->fds[file] = fd;
     }
     ssize_t length = pread(fd, text, size - 1, 0);
+    int cause = length < 0 ? errno : ENODATA;
     if (fd != files->fds[file] || fd == 0)
         close(fd);
+    errno = cause;
     text[length > 0 ? length : 0] = '\0';
     return length > 0;
 }
@@ -131,6 +135,23 @@ static void parse_switches(struct accounts *accounts, const char *text, const ch
         set_switches(accounts, voluntary, involuntary);
 }
 
+/* Only its owner may read a thread's `io`, and only root once the thread is exiting. */
+static void read_io(struct accounts *accounts, struct account_files *files)
+{
+    char text[512];
+    uint64_t read_bytes, write_bytes;
+
+    if (!account_files_read(files, FILE_IO, text, sizeof text)) {
+        if (errno == EACCES && !(accounts->denied & IN_IO) &&
+            !procfs_has_ended(files->pid, files->tid))
+            accounts->denied |= IN_IO;
+    } else if (procfs_field(text, "read_bytes", &read_bytes) &&
+               procfs_field(text, "write_bytes", &write_bytes)) {
+        accounts_set(accounts, ACCOUNT_READ_BYTES, read_bytes);
+        accounts_set(accounts, ACCOUNT_WRITE_BYTES, write_bytes);
+    }
+}
+
 void accounts_read(struct accounts *accounts, int pid, int tid, unsigned wanted)
 {
     accounts_read_files(accounts, &(struct account_files){.pid = pid, .tid = tid}, wanted);
@@ -143,13 +164,12 @@ void accounts_read_files(struct accounts *accounts, struct account_files *files,
     char text[8192];
     struct procfs_stat stat;
     struct schedstat schedstat;
-    uint64_t migrations, read_bytes, write_bytes;
+    uint64_t migrations;
 
     if ((wanted & ~accounts->known & (BIT(CPU_TIME) | BIT(WAIT_TIME))) &&
         account_files_read_schedstat(files, &schedstat))
         accounts_from_schedstat(accounts, &schedstat);
-    /* It is cheaper than `status` and takes none of the target's locks, but some kernels lack it.
-     */
+    /* `sched` is cheaper than `status`, but some kernels lack it. */
     if ((wanted & ~accounts->known & (in_status | BIT(MIGRATIONS))) &&
         account_files_read(files, FILE_SCHED, text, sizeof text)) {
         if (procfs_field(text, "se.nr_migrations", &migrations))
@@ -159,13 +179,8 @@ void accounts_read_files(struct accounts *accounts, struct account_files *files,
     if ((wanted & ~accounts->known & in_status) &&
         account_files_read(files, FILE_STATUS, text, sizeof text))
         parse_switches(accounts, text, "voluntary_ctxt_switches", "nonvoluntary_ctxt_switches");
-    if ((wanted & ~accounts->known & (BIT(READ_BYTES) | BIT(WRITE_BYTES))) &&
-        account_files_read(files, FILE_IO, text, sizeof text) &&
-        procfs_field(text, "read_bytes", &read_bytes) &&
-        procfs_field(text, "write_bytes", &write_bytes)) {
-        accounts_set(accounts, ACCOUNT_READ_BYTES, read_bytes);
-        accounts_set(accounts, ACCOUNT_WRITE_BYTES, write_bytes);
-    }
+    if (wanted & ~accounts->known & IN_IO)
+        read_io(accounts, files);
     /* A kernel without scheduler statistics has the CPU time here, in coarser steps. */
     if ((wanted & ~accounts->known & (in_stat | BIT(CPU_TIME))) &&
         account_files_read(files, FILE_STAT, text, sizeof text) && procfs_parse_stat(text, &stat)) {
@@ -179,7 +194,8 @@ void accounts_read_files(struct accounts *accounts, struct account_files *files,
 
 struct reading accounts_reading(const struct accounts *accounts, enum account account)
 {
-    if (!(accounts->known & ACCOUNT_BIT(account)))
-        return (struct reading){.state = VALUE_NOT_COUNTED};
-    return (struct reading){.value = accounts->totals[account]};
+    if (accounts->known & ACCOUNT_BIT(account))
+        return (struct reading){.value = accounts->totals[account]};
+    return (struct reading){.state = accounts->denied & ACCOUNT_BIT(account) ? VALUE_DENIED
+                                                                             : VALUE_NOT_COUNTED};
 }

@@ -16,7 +16,7 @@
 
 /* Start from all zeroes. */
 struct accounts {
-    unsigned known; /* ACCOUNT_BITs */
+    unsigned known, denied; /* ACCOUNT_BITs */
     uint64_t totals[ACCOUNTS];
 };
 
@@ -48,6 +48,7 @@ struct account_files {
     unsigned char extra_kept;
 };
 
+/* False, with errno set, on failure. */
 bool account_files_read(struct account_files *files, enum account_file file, char *text,
                         size_t size);
 /* False if the thread is gone. */
@@ -63,7 +64,7 @@ void accounts_set(struct accounts *accounts, enum account account, uint64_t tota
 void accounts_from_schedstat(struct accounts *accounts, const struct schedstat *schedstat);
 void accounts_from_usage(struct accounts *accounts, const struct procfs_usage *usage);
 void accounts_from_rusage(struct accounts *accounts, const struct rusage *usage);
-/* Not counted if the account is not known. */
+/* Denied or not counted if the account is not known. */
 struct reading accounts_reading(const struct accounts *accounts, enum account account);
 
 #endif

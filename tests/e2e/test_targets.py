@@ -85,12 +85,15 @@ class InNamespace(Case):
     def test_proc_shows_other_users_processes(self):
         as_user = [*self.inside, *AS_USER]
         target = self.target("name=root say=ready wait touch=700 say=done park", self.inside)
-        options = ["--backend", "proc", "-I", "20", "-e", "minor-faults"]
-        pptop = self.attach("-a", *options, before=as_user)
+        options = ["--backend", "proc", "-I", "20", "-e", "minor-faults,read-bytes"]
+        pptop = self.attach("-a", *options, "-o", "rows.json", before=as_user)
         target.stdin.close()
         target.stdout.readline()
         self.assertNotIn("may not", interrupt(self, pptop).err)
         self.assert_near(column_sum(named(self.rows(), "root"), "minor-faults"), 700, 30)
+        lines = map(json.loads, (self.folder / "rows.json").read_text().splitlines())
+        ran = [row for row in named(lines, "root") if row["events"]["minor-faults"]["value"]]
+        self.assertEqual({row["events"]["read-bytes"]["state"] for row in ran}, {"denied"})
         refused = self.pptop("-b", "-p", "1", before=as_user, status=125).err
         self.assertIn("--backend proc", refused)
         self.assertNotIn("has only the figures", refused)

@@ -226,7 +226,8 @@ bool counter_set_read(struct counter_set *set, const struct schema *schema,
         enum account account = event_account(&schema->events[i]);
         if (schema->plans[i].source == SOURCE_NONE)
             account = ACCOUNT_NONE;
-        if (account && !reading_known(&raw[i]) && !has_counter(set, schema, i))
+        if (account && (known->known & ACCOUNT_BIT(account)) && !reading_known(&raw[i]) &&
+            !has_counter(set, schema, i))
             raw[i] = accounts_reading(known, account);
         uint64_t before = set->readings[i].value;
         advance(&set->readings[i], &raw[i], &set->offsets[i]);
