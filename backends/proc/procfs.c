@@ -128,6 +128,7 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
         CUTIME,
         CSTIME,
         THREADS = 20,
+        START = 22,
         STACK = 28
     };
     enum { PF_EXITING = 0x4, PF_KTHREAD = 0x200000 };
@@ -148,6 +149,7 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
     stat->ppid = (int)field[PPID];
     stat->stack_base = field[STACK];
     stat->threads = field[THREADS];
+    stat->start_ticks = field[START];
     stat->own = (struct procfs_usage){field[UTIME] * tick_ns, field[STIME] * tick_ns, field[MINFLT],
                                       field[MAJFLT]};
     stat->children = (struct procfs_usage){field[CUTIME] * tick_ns, field[CSTIME] * tick_ns,

@@ -33,7 +33,8 @@ struct procfs_stat {
     bool kernel_thread;
     int ppid;
     uint64_t threads;
-    uint64_t stack_base; /* changes at an exec */
+    uint64_t stack_base;  /* changes at an exec */
+    uint64_t start_ticks; /* since the boot; it tells apart two that have had the same id */
     struct procfs_usage own;
     struct procfs_usage children; /* those that the process has waited for */
 };

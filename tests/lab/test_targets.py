@@ -32,9 +32,9 @@ class Targets(LabCase):
             put {WEB} name=second sleep=400 forks=1 [ name=child touch=2000 sleep=200 ] join park
             second=$!; await ,child,.*exited; kill $second; finish""",
         "moves": f"""{HELPERS}
-            workload name=mover touch=3000 say=ready repeat=0 [ sleep=20 ] >ready &
+            workload name=mover touch=3000 say=ready repeat=0 [ sleep=5 ] >ready &
             mover=$!; until [ -s ready ]; do sleep 0.05; done
-            watch -G /tmp/cg/{WEB}/ -e minor-faults
+            watch -G /tmp/cg/{WEB}/ -I 20 -e minor-faults
             echo $mover >cg/{WEB}/cgroup.procs; await ,mover,
             echo $mover >cg/cgroup.procs; await ,mover,.*exited; finish; kill $mover""",
         "docker": f"{ONCE} --container abc",
@@ -62,6 +62,8 @@ class Targets(LabCase):
         self.assertEqual(self.names("moves"), {"mover"})
         self.assertLess(known_sum(of_kind(rows, "total"), "minor-faults"), 50)
         self.assertEqual([row["kind"] for row in rows[-2:]], ["total", "total"])
+        times = [row["interval"] for row in rows if row["name"] == "mover"]
+        self.assertEqual(len(times), len(set(times)))
 
     def test_a_container_is_found_by_the_start_of_its_id(self):
         self.assertEqual(self.names("docker"), {"docker"})

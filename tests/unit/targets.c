@@ -1,6 +1,7 @@
 /* Cgroup paths, units and containers; and the rows of pools, programs and cgroups. */
 #include "collect/targets/cgroup_choice.h"
 #include "collect/targets/server_role.h"
+#include "collect/threads/new_pids.h"
 #include "core/memory.h"
 #include "core/rows/model_copy.h"
 #include "core/rows/table.h"
@@ -162,6 +163,33 @@ TEST(a_title_tells_a_role)
         assert_string_equal(server_role_of_title(cases[i][0]), cases[i][1]);
 }
 
+TEST(a_new_pid_is_tried_again_later_however_soon_the_next_look_comes)
+{
+    struct new_pids pids = {0};
+
+    assert_false(new_pids_advance(&pids, 100, NS_PER_S));
+    for (uint64_t us = 0; us < 3; us++) {
+        assert_true(new_pids_advance(&pids, 101, 2 * NS_PER_S + 1000 * us));
+        assert_int_equal(pids.oldest, 100);
+    }
+    assert_true(new_pids_advance(&pids, 101, 3 * NS_PER_S));
+    assert_int_equal(pids.oldest, 100);
+    assert_true(new_pids_advance(&pids, 101, 4 * NS_PER_S));
+    assert_int_equal(pids.oldest, 101);
+}
+
+TEST(proc_is_listed_when_new_pids_are_many_or_unknown_or_have_wrapped_around)
+{
+    const int cases[][3] = {{500, 500, 9000}, {500, 500, 0}, {500, 500, 300}, {500, 30000, 600}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct new_pids pids = {0};
+        new_pids_advance(&pids, cases[i][0], NS_PER_S);
+        new_pids_advance(&pids, cases[i][1], 2 * NS_PER_S);
+        assert_false(new_pids_advance(&pids, cases[i][2], 3 * NS_PER_S));
+    }
+}
+
 TEST(programs_and_cgroups_keep_their_counts_in_bounded_memory)
 {
     enum { PROCESSES = 3 * MODEL_EXITED_MAX, EACH = 64 };
@@ -210,6 +238,8 @@ int main(void)
         cmocka_unit_test(a_path_is_taken_as_people_type_it),
         cmocka_unit_test(names_that_the_kernel_cut_join_their_pool),
         cmocka_unit_test(a_title_tells_a_role),
+        cmocka_unit_test(a_new_pid_is_tried_again_later_however_soon_the_next_look_comes),
+        cmocka_unit_test(proc_is_listed_when_new_pids_are_many_or_unknown_or_have_wrapped_around),
         cmocka_unit_test(programs_and_cgroups_keep_their_counts_in_bounded_memory),
     };
 

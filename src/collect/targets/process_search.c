@@ -18,6 +18,7 @@
 struct candidate {
     int pid;
     uint64_t listed_ns, examined_ns; /* first and last; 0 is before measuring began, or never */
+    uint64_t start_ticks;            /* as last read */
     bool is_settled;                 /* it is followed or has ended; until /proc is next listed */
 };
 
@@ -36,6 +37,8 @@ struct process_search {
     struct new_pids new_pids;
     size_t added; /* since the listing, which alone drops those that have ended */
     uint64_t now_ns, listed_ns;
+    uint64_t opened_ticks; /* on the clock of a process's `start_ticks` */
+    bool is_between_ticks;
 };
 
 static struct candidate *find_candidate(const struct candidates *list, int pid)
@@ -44,20 +47,17 @@ static struct candidate *find_candidate(const struct candidates *list, int pid)
                        : NULL;
 }
 
-/* A pid that was given out since the last search is another process, even if it is listed. */
 static void add_new_candidates(struct process_search *search)
 {
     struct candidates *list = &search->candidates;
 
     for (int pid = search->new_pids.oldest + 1; pid <= search->new_pids.last; pid++) {
-        struct candidate *candidate = find_candidate(list, pid);
-        if ((candidate && pid <= search->new_pids.previous) || !pid_is_process(pid))
+        if (find_candidate(list, pid) || !pid_is_process(pid))
             continue;
         size_t at = list->count;
-        while (!candidate && at > 0 && list->items[at - 1].pid > pid)
+        while (at > 0 && list->items[at - 1].pid > pid)
             at--;
-        *(candidate ? candidate : LIST_INSERT(list, at)) =
-            (struct candidate){pid, .listed_ns = search->now_ns};
+        *LIST_INSERT(list, at) = (struct candidate){pid, .listed_ns = search->now_ns};
         search->added++;
     }
 }
@@ -112,14 +112,21 @@ static bool may_watch(const struct process_search *search, int pid)
            process_is_permitted(pid);
 }
 
-/* `process` is NULL, or is listed without its threads. */
-static void consider(struct process_search *search, const struct candidate *candidate,
+/* `process` is NULL, or has no thread in the table. */
+static void consider(struct process_search *search, struct candidate *candidate,
                      struct process *process)
 {
     int pid = candidate->pid;
     struct procfs_stat stat;
 
     if (pid == search->own_pid || !procfs_stat(pid, pid, &stat) || stat.ppid == search->own_pid)
+        return;
+    if (stat.start_ticks != candidate->start_ticks && search->processes->started)
+        candidate->listed_ns = search->now_ns;
+    candidate->start_ticks = stat.start_ticks;
+    if (process && process_is_replaced(process, &stat))
+        process = NULL;
+    if (process && process_has_threads(process))
         return;
     const struct process *parent = examine_parent(search, stat.ppid);
     bool is_wanted = ((parent && search->discovery->children) ||
@@ -130,11 +137,13 @@ static void consider(struct process_search *search, const struct candidate *cand
                                                       : PROCESS_DENIED;
     if (process ? process->role == role : !is_wanted && !parent)
         return;
-    /* One that was examined before has worked elsewhere until now. */
-    bool is_newborn = candidate->listed_ns == search->now_ns && !process;
+    /* One that was examined before has worked elsewhere until now; an old one was hidden. */
+    bool is_newborn = candidate->listed_ns == search->now_ns && !process &&
+                      stat.start_ticks >= search->opened_ticks;
     if (!process)
         process = process_list_add(search->processes, pid, stat.ppid);
     process->role = role;
+    process->start_ticks = stat.start_ticks;
     discover_whole_process(search->discovery, process, is_newborn);
 }
 
@@ -145,18 +154,29 @@ static void examine(struct process_search *search, struct candidate *candidate)
     if (candidate->examined_ns == search->now_ns)
         return;
     candidate->examined_ns = search->now_ns;
-    if (!process || !process_has_threads(process)) {
+    if (!process || process->live == 0) {
         candidate->is_settled = !pid_is_process(candidate->pid);
-        consider(search, candidate, process);
-    } else if (!process_filter_takes_cgroup(&search->filter, process->pid) &&
-               !procfs_has_ended(process->pid, process->pid)) {
+        if (!candidate->is_settled)
+            consider(search, candidate, process);
+    } else if (process_filter_takes_cgroup(&search->filter, process->pid) ||
+               procfs_has_ended(process->pid, process->pid)) {
+        return;
+    } else if (search->is_between_ticks) {
         end_threads(search->discovery->table, process);
         process->role = PROCESS_OUTSIDE;
+    } else {
+        /* A tick has reported its threads already, and a frame may hold each only once. */
+        candidate->examined_ns = 0;
     }
 }
 
 static bool is_due(const struct process_search *search, struct candidate *candidate)
 {
+    if (pid_is_between(candidate->pid, search->new_pids.oldest, search->new_pids.last)) {
+        /* It may be another process by now. */
+        candidate->is_settled = false;
+        return true;
+    }
     if (candidate->is_settled)
         return false;
     if (!candidate->examined_ns ||
@@ -165,7 +185,7 @@ static bool is_due(const struct process_search *search, struct candidate *candid
     if (search->now_ns - candidate->examined_ns < REVIEW_NS)
         return false;
     const struct process *process = process_list_find(search->processes, candidate->pid);
-    candidate->is_settled = process && process_has_threads(process) && !*search->filter.cgroup;
+    candidate->is_settled = process && process->live > 0 && !*search->filter.cgroup;
     /* Its user can change only while it runs; anyone may move it to another cgroup. */
     return !process || *search->filter.cgroup || process->role == PROCESS_OUTSIDE ||
            (process->role == PROCESS_DENIED &&
@@ -190,8 +210,11 @@ static void on_timer(void *context)
     struct process_search *search = context;
     uint64_t expirations;
 
-    if (read(search->timer.fd, &expirations, sizeof expirations) > 0)
-        process_search_run(search);
+    if (read(search->timer.fd, &expirations, sizeof expirations) <= 0)
+        return;
+    search->is_between_ticks = true;
+    process_search_run(search);
+    search->is_between_ticks = false;
 }
 
 static bool check_found(const struct process_search *search, bool is_all, struct error *error)
@@ -230,6 +253,8 @@ bool process_search_open(struct process_search **opened, struct discovery *disco
     search->discovery = discovery;
     search->processes = thread_table_processes(discovery->table);
     search->own_pid = getpid();
+    clock_read(CLOCK_BOOTTIME, &search->opened_ticks);
+    search->opened_ticks /= NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
     search->timer = (struct thread_listener){.context = search, .readable = on_timer, .fd = -1};
     if (procfs_problem())
         return error_set(error, ERROR_SYSTEM, "cannot attach: %s", procfs_problem());

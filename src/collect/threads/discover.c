@@ -189,6 +189,7 @@ bool discover_process(struct discovery *discovery, int pid, struct error *error)
         return true;
     struct process *process = process_list_add(processes, pid, stat.ppid);
     process->role = PROCESS_TARGET;
+    process->start_ticks = stat.start_ticks;
     if (!scan_threads(discovery, process, error))
         return error_prefix(error, "cannot observe process %d (%s): ", pid, stat.name);
     return process->live > 0 || error_set(error, ERROR_USAGE,
@@ -293,6 +294,7 @@ static struct process *follow_descendant(struct discovery *discovery, int pid, i
     if (!follow_descendant(discovery, stat.ppid, depth + 1))
         return NULL;
     process = process_list_add(processes, pid, stat.ppid);
+    process->start_ticks = stat.start_ticks;
     scan_threads(discovery, process, &error);
     return process;
 }
@@ -326,13 +328,12 @@ static void scan_processes(struct discovery *discovery)
     discovery->tried_unrelated = 0;
 }
 
-/* Pids are given out in rising order, and wrap around. */
 static void forget_reused_pids(struct id_list *pids, int after, int last)
 {
     size_t kept = 0;
 
     for (size_t i = 0; i < pids->count; i++)
-        if ((unsigned)(pids->items[i] - after - 1) >= (unsigned)(last - after))
+        if (!pid_is_between(pids->items[i], after, last))
             pids->items[kept++] = pids->items[i];
     pids->count = kept;
 }

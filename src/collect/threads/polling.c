@@ -19,34 +19,44 @@ static bool poll_unwatched(struct thread *thread, uint64_t now_ns)
     return !stat.ended;
 }
 
-/* After an exec by another thread, the first one's files show that thread's past. */
-static void check_for_exec(struct thread *leader)
+/*
+ * False if its pid is another process's by now. After an exec by another thread, the first one's
+ * files show that thread's past.
+ */
+static bool check_leader(struct thread *leader)
 {
     struct process *process = thread_process(leader);
     struct procfs_stat stat;
 
-    if (!procfs_stat(process->pid, process->pid, &stat) || stat.ended)
-        return;
+    if (!procfs_stat(process->pid, process->pid, &stat))
+        return true;
+    if (process_is_replaced(process, &stat))
+        return false;
+    if (stat.ended)
+        return true;
     if (process->stack_base && process->stack_base != stat.stack_base && process->threads > 1)
         thread_skip_to_now(leader);
     process->stack_base = stat.stack_base;
     process->threads = stat.threads;
+    return true;
 }
 
-static void read_thread(struct thread *thread, uint64_t now_ns)
+/* False, and nothing is read, if it has ended and its tid has been reused. */
+static bool read_thread(struct thread *thread, uint64_t now_ns)
 {
     const struct task_info *info = thread_info(thread);
     struct counters *accounts = thread_counters(thread, CAN_READ_ACCOUNTS);
 
     if (thread_was_read(thread, now_ns))
-        return;
-    if (info->tid == info->pid && !thread_counters(thread, CAN_WATCH))
-        check_for_exec(thread);
+        return true;
+    if (info->tid == info->pid && !thread_counters(thread, CAN_WATCH) && !check_leader(thread))
+        return false;
     if (accounts)
         accounts->schedstat = run_check_schedstat(thread);
     thread_read(thread, now_ns);
     if (accounts)
         accounts->schedstat = NULL;
+    return true;
 }
 
 void polling_read_active(struct thread_table *table, uint64_t now_ns)
@@ -55,9 +65,7 @@ void polling_read_active(struct thread_table *table, uint64_t now_ns)
 
     for (size_t i = 0; i < tids.count; i++) {
         struct thread *thread = thread_table_find(table, tids.items[i]);
-        if (thread)
-            read_thread(thread, now_ns);
-        if (thread && thread_has_news(thread))
+        if (thread && (!read_thread(thread, now_ns) || thread_has_news(thread)))
             thread_set_due(thread);
     }
     free(tids.items);
@@ -67,10 +75,12 @@ void polling_read_threads(struct thread_table *table, size_t first, uint64_t now
 {
     for (size_t i = first; (i = thread_table_next_due(table, i)) < thread_table_count(table);) {
         struct thread *thread = thread_table_at(table, i);
-        read_thread(thread, now_ns);
-        if (thread_has_news(thread) && !thread_is_watched(thread) &&
-            !poll_unwatched(thread, now_ns)) {
-            thread_end(thread, END_AS_READ); /* another thread takes its index */
+        /* When a thread ends, another takes its index. */
+        if (!read_thread(thread, now_ns)) {
+            thread_end(thread, END_REPLACED);
+        } else if (thread_has_news(thread) && !thread_is_watched(thread) &&
+                   !poll_unwatched(thread, now_ns)) {
+            thread_end(thread, END_AS_READ);
         } else {
             thread_report(thread);
             i++;

@@ -76,6 +76,16 @@ void process_note_run(struct process *process, int tid)
         recent_threads_add(&check->recent, process->pid, tid);
 }
 
+bool process_is_replaced(struct process *process, const struct procfs_stat *stat)
+{
+    if (!process->start_ticks)
+        process->start_ticks = stat->start_ticks;
+    if (process->start_ticks == stat->start_ticks)
+        return false;
+    process->balance.pid = 0;
+    return true;
+}
+
 void process_list_remove_reaped(struct process_list *list)
 {
     size_t kept = 0;

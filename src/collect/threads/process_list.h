@@ -36,6 +36,7 @@ struct process {
     bool has_heaps;         /* its allocations are being counted */
     /* As of the last tick, to notice an exec where no ring announces it. */
     uint64_t stack_base, threads;
+    uint64_t start_ticks; /* 0 until it is known */
     struct run_check run_check;
     struct balance balance;
 };
@@ -66,6 +67,8 @@ void process_list_start(struct process_list *list);
 void process_list_rescan(struct process_list *list, struct process *process);
 /* Says that one of its threads has been found to have run. */
 void process_note_run(struct process *process, int tid);
+/* Whether `stat`, read for its pid, is another process's. If so, it counts as reaped. */
+bool process_is_replaced(struct process *process, const struct procfs_stat *stat);
 void process_list_remove_reaped(struct process_list *list);
 void process_list_free(struct process_list *list);
 

@@ -120,7 +120,8 @@ static void take_hang_up(const struct thread_table *table, struct thread *thread
 
     if (!lives_on)
         thread_end(thread, END_EXITED);
-    else if (thread_process(thread)->live > 1 || stat.ppid != info->ppid)
+    else if (process_is_replaced(thread_process(thread), &stat) ||
+             thread_process(thread)->live > 1 || stat.ppid != info->ppid)
         thread_end(thread, END_REPLACED);
     else
         take_detachment(table, thread, stat.name);
