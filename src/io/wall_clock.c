@@ -52,3 +52,28 @@ bool wall_clock_local(const struct wall_clock *clock, uint64_t ns, char text[WAL
 {
     return format_time(clock, ns, "%H:%M:%S", localtime_r, text) > 0;
 }
+
+uint64_t wall_clock_find(const struct wall_clock *clock, int64_t ms_since_1970)
+{
+    int64_t ms = ms_since_1970 - clock->zero_ms, most = INT64_MAX / (int64_t)NS_PER_MS;
+
+    return (uint64_t)(ms < 0 ? 0 : ms > most ? most : ms) * NS_PER_MS;
+}
+
+uint64_t wall_clock_find_local(const struct wall_clock *clock, int seconds)
+{
+    const time_t earliest = clock->zero_ms / 1000 - 3600;
+    struct tm day = {0};
+    time_t found = 0;
+
+    localtime_r(&earliest, &day);
+    for (int later = 0; later < 2 && found < earliest; later++)
+        found = mktime(&(struct tm){.tm_year = day.tm_year,
+                                    .tm_mon = day.tm_mon,
+                                    .tm_mday = day.tm_mday + later,
+                                    .tm_hour = seconds / 3600,
+                                    .tm_min = seconds / 60 % 60,
+                                    .tm_sec = seconds % 60,
+                                    .tm_isdst = -1});
+    return wall_clock_find(clock, 1000 * (int64_t)found);
+}

@@ -19,5 +19,12 @@ struct wall_clock wall_clock_parse(const char *text);
 bool wall_clock_utc(const struct wall_clock *clock, uint64_t ns, char text[WALL_TEXT_MAX]);
 /* "13:00:00", in the user's time zone. */
 bool wall_clock_local(const struct wall_clock *clock, uint64_t ns, char text[WALL_TEXT_MAX]);
+/*
+ * The run's time when the user's clock first shows that many seconds after midnight. A time in the
+ * hour before the run means its start, not the next day. The clock must be known.
+ */
+uint64_t wall_clock_find_local(const struct wall_clock *clock, int seconds);
+/* The run's time at that moment, or 0 if it is before the run. */
+uint64_t wall_clock_find(const struct wall_clock *clock, int64_t ms_since_1970);
 
 #endif

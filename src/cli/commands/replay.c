@@ -7,44 +7,111 @@
 #include "cli/session/session.h"
 #include "core/text.h"
 #include "io/export/summary_report.h"
+#include "io/run_facts.h"
 
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { SLOW_TO_OPEN_BYTES = 50000000 };
 
+/* A value of --from or --to, in one of three forms. */
+struct moment {
+    uint64_t elapsed_ns;
+    int64_t ms_since_1970; /* 0 for the other forms */
+    bool is_local;
+    int seconds_of_day;
+};
+
 struct replay {
     struct selection options;
     struct session session; /* of the first path */
+    struct moment from, to;
     bool mouse, idle;
     char **paths;
     size_t path_count;
 };
 
 /* Seconds, a duration with a unit, or the dashboard's [hours:]minutes:seconds. */
-static bool take_time(void *field, const char *value, struct error *error)
+static bool parse_elapsed(const char *value, uint64_t *ns)
 {
-    uint64_t minutes = 0, part, *ns = field;
+    uint64_t minutes = 0, part;
     char text[64], *rest = text;
 
     text_copy(text, sizeof text, value);
-    bool ok = true;
-    for (int parts = 0; ok && strchr(rest, ':'); parts++) {
-        ok = parts < 2 && text_to_count(strsep(&rest, ":"), 0, 1000000, &part);
-        minutes = ok ? minutes * 60 + part : 0;
+    for (int parts = 0; strchr(rest, ':'); parts++) {
+        if (parts == 2 || !text_to_count(strsep(&rest, ":"), 0, 1000000, &part))
+            return false;
+        minutes = minutes * 60 + part;
     }
-    if (!ok || !text_to_duration(rest, NS_PER_S, ns))
-        return error_set(error, ERROR_USAGE,
-                         "'%s' is not a time; write 90, 1.5s, 10m, 2h or 1:30:00", value);
+    if (!text_to_duration(rest, NS_PER_S, ns))
+        return false;
     *ns += minutes * 60 * NS_PER_S;
     return true;
 }
 
+static bool parse_time_of_day(const char *value, int *seconds)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(value, "@%H:%M", &parts);
+
+    if (rest && *rest)
+        rest = strptime(rest, ":%S", &parts);
+    *seconds = (parts.tm_hour * 60 + parts.tm_min) * 60 + parts.tm_sec;
+    return rest && !*rest;
+}
+
+static bool take_time(void *field, const char *value, struct error *error)
+{
+    struct moment *moment = field;
+
+    *moment = (struct moment){.ms_since_1970 = wall_clock_parse(value).zero_ms};
+    moment->is_local = parse_time_of_day(value, &moment->seconds_of_day);
+    return moment->ms_since_1970 || moment->is_local || parse_elapsed(value, &moment->elapsed_ns) ||
+           error_set(error, ERROR_USAGE,
+                     "'%s' is not a time; write 90, 1.5s, 10m, 2h or 1:30:00 from the start, "
+                     "@14:02 for a time of day, or 2026-03-01T14:02:30Z",
+                     value);
+}
+
+static uint64_t elapsed_at(const struct moment *moment, const struct wall_clock *clock)
+{
+    if (moment->is_local)
+        return wall_clock_find_local(clock, moment->seconds_of_day);
+    return moment->ms_since_1970 ? wall_clock_find(clock, moment->ms_since_1970)
+                                 : moment->elapsed_ns;
+}
+
+static bool is_by_clock(const struct moment *moment)
+{
+    return moment->is_local || moment->ms_since_1970;
+}
+
+/* Turns --from and --to into times of the session's open recording. */
+static bool set_span(const struct replay *replay, struct session *session, struct error *error)
+{
+    const struct reader *reader = &session->input->player.reader;
+    const struct wall_clock clock = recorded_clock(reader);
+    struct target *target = &session->target;
+
+    if ((!clock.zero_ms || session->input->player.has_runs) &&
+        (is_by_clock(&replay->from) || is_by_clock(&replay->to)))
+        return error_set(
+            error, ERROR_USAGE,
+            "%s has no times of day; give --from and --to as times from its start, such as 90s",
+            reader->name);
+    target->has_span = true;
+    target->from_ns = elapsed_at(&replay->from, &clock);
+    target->to_ns = elapsed_at(&replay->to, &clock);
+    return target->from_ns <= target->to_ns ||
+           error_set(error, ERROR_USAGE, "--from is later than --to; swap them");
+}
+
 static const struct option_spec span_options[] = {
-    {0, "from", "TIME", take_time, offsetof(struct replay, session.target.from_ns),
-     .help = "start at that time: 90 (seconds), 10m, 1:30:00"},
-    {0, "to", "TIME", take_time, offsetof(struct replay, session.target.to_ns),
-     .help = "stop at that time"},
+    {0, "from", "TIME", take_time, offsetof(struct replay, from),
+     .help = "start at that time: 90 (seconds), 10m or 1:30:00 into the recording, or at the time "
+             "of day @14:02"},
+    {0, "to", "TIME", take_time, offsetof(struct replay, to), .help = "stop at that time"},
     {0, "idle", NULL, option_flag, offsetof(struct replay, idle),
      .help = "show idle rows, even if it was recorded with --active"},
     {0},
@@ -88,15 +155,12 @@ const struct usage replay_usage = {
 static bool parse(struct replay *replay, int argc, char **argv, struct error *error)
 {
     int first = options_parse(argc, argv, &replay_usage, replay);
-    const struct target *target = &replay->session.target;
 
     replay->paths = argv + first;
     replay->path_count = (size_t)(argc - first);
     if (replay->path_count == 0)
         return error_set(error, ERROR_USAGE,
                          "no recording is named; give a file that was made with --record");
-    if (target->from_ns > target->to_ns)
-        return error_set(error, ERROR_USAGE, "--from is later than --to; swap them");
     return replay->path_count == 1 || replay->session.outputs.summary ||
            error_set(error, ERROR_USAGE,
                      "several recordings need --summary; or open one at a time");
@@ -156,7 +220,8 @@ static int summarize_recordings(struct replay *replay)
     for (size_t i = 1; status == 0 && i < replay->path_count; i++) {
         struct session session = {.target = replay->session.target, .selection = &replay->options};
         session.target.recording = replay->paths[i];
-        status = outputs_spare(outputs, replay->paths[i], &error) && session_load(&session, &error)
+        status = outputs_spare(outputs, replay->paths[i], &error) &&
+                         session_load(&session, &error) && set_span(replay, &session, &error)
                      ? add_recording(&session, &totals)
                      : print_error(&error);
         session_close(&session);
@@ -176,7 +241,7 @@ static bool view(struct replay *replay, struct error *error)
     if (stat(replay->paths[0], &file) == 0 && file.st_size > SLOW_TO_OPEN_BYTES)
         print_message("indexing %lld MB...", (long long)file.st_size / 1000000);
     session->input = replay_input_open(replay->paths[0], &replay->options, true, error);
-    if (!session->input)
+    if (!session->input || !set_span(replay, session, error))
         return false;
     take_recorded_defaults(replay, &session->input->player.reader);
     return viewer_run(session->input, &session->outputs, session->target.from_ns,
@@ -195,7 +260,7 @@ static int run(struct replay *replay)
     session->target.recording = replay->paths[0];
     outputs->stream = STDOUT_FILENO;
     outputs->intervals = replay->path_count == 1;
-    if (!session_load(session, &error))
+    if (!session_load(session, &error) || !set_span(replay, session, &error))
         return print_error(&error);
     take_recorded_defaults(replay, &session->input->player.reader);
     options_note_unused(&session->selection->notices, "mouse", "without the dashboard");
@@ -213,8 +278,7 @@ int command_replay(int argc, char **argv)
     struct error error;
 
     replay.session.selection = &replay.options;
-    replay.session.target.has_span = true;
-    replay.session.target.to_ns = UINT64_MAX;
+    replay.to.elapsed_ns = UINT64_MAX;
     int status = parse(&replay, argc, argv, &error) ? run(&replay) : print_error(&error);
     session_close(&replay.session);
     return status;

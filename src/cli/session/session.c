@@ -381,11 +381,12 @@ static void play(struct session *session)
                          &(struct tick){&player->reader.frame, &player->model, interval, false});
     }
     if (result != READER_FAILED && !session->latest)
-        error_set(&error, ERROR_USAGE,
-                  "no interval of %s ends between --from and --to; the %s ends at %.3f s; choose a "
-                  "span that includes it",
-                  player->reader.name, result == READER_END ? "last" : "next",
-                  (double)player->model.time_ns / 1e9);
+        error_set(
+            &error, ERROR_USAGE,
+            "no interval of %s ends between --from and --to; the %s ends at %.3f s; choose a "
+            "span that includes it. Times count from its start; write a time of day as @14:02",
+            player->reader.name, result == READER_END ? "last" : "next",
+            (double)player->model.time_ns / 1e9);
     if (result == READER_FAILED || !session->latest)
         fail(session, &error);
     else if (goes_on)

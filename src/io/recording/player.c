@@ -58,6 +58,7 @@ bool player_open(struct player *player, const char *path, struct schema *schema,
     player->start = player->reader.at;
     if (reader_next(&player->reader, error) != READER_FRAME)
         return false;
+    player->has_runs = player->reader.at.run > 0;
     note_recorded(player);
     return true;
 }

@@ -24,6 +24,7 @@ struct player {
     struct reader_position start;
     struct player_event *events; /* those of the frames so far */
     size_t event_count;
+    bool has_runs; /* it is the recording of a benchmark */
 
     /* Known after a scan. */
     uint64_t frames, end_ns;
