@@ -28,7 +28,7 @@ bool export_interval(struct exporter *exporter, const struct model *model,
         overview_add(exporter->overview, model, &exporter->table);
     if (format == &format_trace) {
         exporter->trace.columns = exporter->columns;
-        trace_add(&exporter->trace, &exporter->report.out, &exporter->table);
+        trace_add(&exporter->trace, &exporter->report.out, model, &exporter->table);
         return sink_write(&exporter->sink, &exporter->report.out, error);
     }
     if (format == &format_prometheus) {

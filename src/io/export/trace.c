@@ -124,7 +124,7 @@ static void add_row(struct trace *trace, struct trace_rows *rows, const struct t
                                     : row->kind == ROW_PROCESS || row->kind == ROW_TOTAL)
             put_name(trace, "process_name", traced);
     }
-    bool is_idle = row->values == table->idle;
+    bool is_idle = row->values == table->idle || table == &trace->threads;
     if (!is_idle && !*traced->track)
         text_copy(traced->track, sizeof traced->track, *row->name ? row->name : "?");
     if (!is_idle || !traced->is_idle)
@@ -152,7 +152,18 @@ static void end_row(struct trace *trace, const struct trace_row *traced, const s
                      trace->end_ns);
 }
 
-void trace_add(struct trace *trace, struct buffer *out, const struct table *table)
+/* Pools, programs and cgroups have no lives of their own, so their threads' lives are traced. */
+static void add_thread_lives(struct trace *trace, struct trace_rows *rows,
+                             const struct model *model, const struct interval *interval)
+{
+    table_build(&trace->threads, model, interval, (struct table_options){.by = ROW_THREAD});
+    for (size_t i = 0; i < trace->threads.count; i++)
+        if (trace->threads.items[i].kind == ROW_THREAD)
+            add_row(trace, rows, &trace->threads, &trace->threads.items[i]);
+}
+
+void trace_add(struct trace *trace, struct buffer *out, const struct model *model,
+               const struct table *table)
 {
     struct trace_rows rows = {0};
 
@@ -161,6 +172,8 @@ void trace_add(struct trace *trace, struct buffer *out, const struct table *tabl
         trace->start_ns = table->interval->end_ns - table->interval->length_ns;
     for (size_t i = 0; i < table->count; i++)
         add_row(trace, &rows, table, &table->items[i]);
+    if (table->options.by != ROW_THREAD && table->options.by != ROW_PROCESS)
+        add_thread_lives(trace, &rows, model, table->interval);
     for (size_t i = 0; i < trace->rows.count; i++)
         if (!trace->rows.items[i].goes_on)
             end_row(trace, &trace->rows.items[i], table);
@@ -180,5 +193,6 @@ void trace_finish(struct trace *trace, struct buffer *out)
 void trace_free(struct trace *trace)
 {
     free_rows(&trace->rows);
+    table_free(&trace->threads);
     buffer_free(&trace->name);
 }

@@ -17,13 +17,15 @@ struct trace_rows {
 struct trace {
     const struct columns *columns;
     struct trace_rows rows;
+    struct table threads; /* for their lives, if the rows are pools, programs or cgroups */
     struct buffer *out, name;
     uint64_t start_ns, end_ns;
     bool has_events;
 };
 
 /* The table has its idle rows. */
-void trace_add(struct trace *trace, struct buffer *out, const struct table *table);
+void trace_add(struct trace *trace, struct buffer *out, const struct model *model,
+               const struct table *table);
 void trace_finish(struct trace *trace, struct buffer *out);
 void trace_free(struct trace *trace);
 
