@@ -55,6 +55,14 @@ bool error_at(struct error *error, const char *text, size_t offset, const char *
                      (int)(offset - start), "");
 }
 
+bool notices_have(const struct notices *notices, const char *text)
+{
+    for (size_t i = 0; i < notices->count; i++)
+        if (strcmp(notices->items[i], text) == 0)
+            return true;
+    return false;
+}
+
 void notices_add(struct notices *notices, const char *format, ...)
 {
     char text[1024];
@@ -64,10 +72,7 @@ void notices_add(struct notices *notices, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     text_clean(text);
-    for (size_t i = 0; i < notices->count; i++)
-        if (strcmp(notices->items[i], text) == 0)
-            return;
-    if (notices->count < NOTICES_MAX)
+    if (notices->count < NOTICES_MAX && !notices_have(notices, text))
         notices->items[notices->count++] = mem_string(text);
 }
 

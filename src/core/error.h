@@ -38,6 +38,7 @@ struct notices {
     size_t count;
 };
 
+bool notices_have(const struct notices *notices, const char *text);
 /* A notice that is there already is not added again. */
 void notices_add(struct notices *notices, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

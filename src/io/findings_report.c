@@ -74,14 +74,25 @@ static void write_title(struct report *report, const struct findings *findings,
     buffer_free(&title);
 }
 
+/* Whether a line of a finding is the end of the sentence before it. */
+static bool continues_sentence(const char *line)
+{
+    return strncmp(line, "in ", 3) == 0 || strncmp(line, "called from ", 12) == 0;
+}
+
 static void write_sections(struct report *report, const struct findings *findings)
 {
     for (size_t rank = 0; rank < findings->count; rank++) {
-        const struct finding *finding = &findings->items[rank];
-        report_line(report, LINE_SUBTITLE, "%zu. %s", rank + 1, cause_names[finding->cause]);
-        for (size_t i = 0; i < finding->lines.count; i++) {
-            report_line(report, LINE_ITEM, "%s", finding->lines.items[i]);
-            report->states |= strstr(finding->lines.items[i], "≈") ? 1U << VALUE_SAMPLED : 0;
+        const struct sentences *lines = &findings->items[rank].lines;
+        report_line(report, LINE_SUBTITLE, "%zu. %s", rank + 1,
+                    cause_names[findings->items[rank].cause]);
+        for (size_t i = 0; i < lines->count; i++) {
+            const char *line = lines->items[i];
+            const char *rest = i + 1 < lines->count && continues_sentence(lines->items[i + 1])
+                                   ? lines->items[++i]
+                                   : "";
+            report_line(report, LINE_ITEM, "%s%s%s", line, *rest ? ", " : "", rest);
+            report->states |= strstr(line, "≈") ? 1U << VALUE_SAMPLED : 0;
         }
     }
 }

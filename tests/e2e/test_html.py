@@ -119,3 +119,13 @@ class Html(Case):
     def test_stat_shows_each_run(self):
         page = self.report("stat", "-r", 3, "--", *workload("spin=1"))
         self.assertEqual({len(chart["rows"][0]["runs"]) for chart in charts(page)}, {3})
+
+    def test_the_chart_of_a_comparison_has_the_intervals_of_its_table(self):
+        commands = ["sleep 0.001", "sleep 0.03"]
+        page = self.report("compare", "-o", "out.json", "--max-runs", 10, *commands)
+        rows = json.loads((self.folder / "out.json").read_text())["rows"]
+        row = next(r for r in rows if (r["command"], r["measure"]) == (commands[1], "real-time"))
+        drawn = next(r for r in charts(page)[0]["rows"] if r["name"] == "B real-time")
+        keys = ["ci_low_pct", "change_pct", "ci_high_pct"]
+        for value, key in zip(drawn["values"], keys, strict=True):
+            self.assertAlmostEqual(value, row[key], delta=0.001)

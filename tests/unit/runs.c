@@ -303,7 +303,7 @@ static const char *scripted_stat(void)
     results_finish(results);
     scripted.report.format = &format_text;
     stat_report(&scripted.report,
-                &(struct stat_report){results, results_total(results), {10, "item"}, NULL, NULL});
+                &(struct stat_report){results, results_total(results), .units = {10, "item"}});
     return squeezed(&scripted.report);
 }
 

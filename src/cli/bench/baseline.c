@@ -173,10 +173,17 @@ static void name_risen_functions(struct baseline *baseline, struct notices *noti
                         change->now - change->before, change->name, change->now, change->before);
 }
 
+static void note_worse(struct notices *notices, const char *grade, size_t count, double pct)
+{
+    if (count > 0)
+        notices_add(notices, "%s: %zu %s worse than the baseline by over %g%%", grade, count,
+                    count == 1 ? "measure is" : "measures are", pct);
+}
+
 int baseline_judge(struct baseline *baseline, struct benchmark *bench, struct results *current)
 {
     struct gate *gate = &baseline->gate;
-    struct notices *notices = &bench->selection.notices;
+    struct notices *notices = &bench->selection.notices, *verdicts = &baseline->verdicts;
 
     cutoff_infer(&baseline->results, baseline->path, (double)bench->session.target.timeout_ns,
                  notices);
@@ -193,28 +200,22 @@ int baseline_judge(struct baseline *baseline, struct benchmark *bench, struct re
     /* Also if no row can be compared, as when it hung before the gated region. */
     bool is_cut_off =
         gate->tally[GRADE_CUT_OFF] > 0 || results_total(current)->series[MEASURE_CPU].cutoff_window;
-    if (is_cut_off)
-        notices_add(notices, "failed: lower bounds cannot pass the gate; let the program finish "
-                             "on both sides, or cut off both with the same --timeout");
-    if (!compared && !is_cut_off) {
-        notices_add(notices, "nothing could be compared with the baseline");
-        return ERROR_USAGE;
-    }
     size_t worse = gate->tally[GRADE_DEGRADED] + gate->tally[GRADE_WARNING];
     if (worse > 0 && !current->is_simulated && gate->baseline->runs == 1 &&
         gate->current->runs == 1)
         notices_add(notices, "single runs cannot tell a change from noise; use -r 5 or more");
-    if (gate->tally[GRADE_WARNING] > 0)
-        notices_add(notices, "warning: %zu %s worse than the baseline by over %g%%",
-                    gate->tally[GRADE_WARNING],
-                    gate->tally[GRADE_WARNING] == 1 ? "measure is" : "measures are",
-                    gate->thresholds.warning);
-    if (gate->tally[GRADE_DEGRADED] > 0)
-        notices_add(notices, "degraded: %zu %s worse than the baseline by over %g%%",
-                    gate->tally[GRADE_DEGRADED],
-                    gate->tally[GRADE_DEGRADED] == 1 ? "measure is" : "measures are",
-                    gate->thresholds.degraded);
+    if (is_cut_off)
+        notices_add(verdicts, "failed: lower bounds cannot pass the gate; let the program finish "
+                              "on both sides, or cut off both with the same --timeout");
+    else if (!compared)
+        notices_add(verdicts, "nothing could be compared with the baseline");
+    note_worse(verdicts, "warning", gate->tally[GRADE_WARNING], gate->thresholds.warning);
+    note_worse(verdicts, "degraded", gate->tally[GRADE_DEGRADED], gate->thresholds.degraded);
     if (worse > 0)
-        name_risen_functions(baseline, notices);
+        name_risen_functions(baseline, verdicts);
+    for (size_t i = 0; i < verdicts->count; i++)
+        notices_add(notices, "%s", verdicts->items[i]);
+    if (!compared && !is_cut_off)
+        return ERROR_USAGE;
     return gate->tally[GRADE_DEGRADED] > 0 || is_cut_off;
 }

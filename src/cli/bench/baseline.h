@@ -11,6 +11,7 @@ struct baseline {
     struct gate gate;
 
     struct results results;
+    struct notices verdicts; /* from baseline_judge: what got worse. They are notices too */
 };
 
 /* Takes a `struct baseline`. */

@@ -306,8 +306,8 @@ static int run(struct stat_command *stat)
     struct stat_report *report = &stat->report;
     struct error error;
 
-    *report = (struct stat_report){results, results_total(results), stat->units, NULL,
-                                   &bench->selection.catalog};
+    *report = (struct stat_report){results, results_total(results), stat->units,
+                                   .catalog = &bench->selection.catalog};
     int status = run_rounds(stat);
 
     if (stat->region && results->runs > 0) {
@@ -325,6 +325,8 @@ static int run(struct stat_command *stat)
     } else if (stat->baseline.path && status == 0) {
         status = baseline_judge(&stat->baseline, bench, results);
         report->gate = &stat->baseline.gate;
+        report->verdicts = &stat->baseline.verdicts;
+        report->passed = status == 0;
         print_verdicts(&bench->session.outputs, report->gate);
     } else {
         cutoff_mark(&results, (const char *const[]){results->about.command}, 1,
@@ -345,6 +347,7 @@ int command_stat(int argc, char **argv)
     int status =
         parse(&stat, argc, argv, &error) && start(&stat, &error) ? run(&stat) : print_error(&error);
     results_free(&stat.baseline.results);
+    notices_free(&stat.baseline.verdicts);
     trial_free(&stat.trial);
     window_close(&stat.window);
     benchmark_free(&stat.bench);

@@ -115,7 +115,7 @@ static void put_charts(struct report *report, const struct comparison *compariso
         sides[i] = (struct chart_side){.results = results, .subject = results_total(results)};
         snprintf(sides[i].name, sizeof sides[i].name, "%s", contender_letters(i).text);
     }
-    chart_runs(report, sides, comparison->count);
+    chart_runs(report, sides, comparison->count, comparison);
 }
 
 static void put_rows(struct report *report, const struct comparison *comparison, size_t index,

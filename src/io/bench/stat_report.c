@@ -109,7 +109,7 @@ static void put_charts(struct report *report, const struct stat_report *stat)
          before ? results_find_subject(before, focus->kind, focus->name) : NULL},
         {"now", stat->results, focus}};
 
-    chart_runs(report, before ? sides : sides + 1, before ? 2 : 1);
+    chart_runs(report, before ? sides : sides + 1, before ? 2 : 1, NULL);
 }
 
 void stat_report(struct report *report, const struct stat_report *stat)

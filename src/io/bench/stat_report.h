@@ -10,6 +10,9 @@ struct stat_report {
     struct units units;
     const struct gate *gate;       /* judged; NULL without a baseline */
     const struct catalog *catalog; /* for the metrics' advice; may be NULL */
+    /* For the start of a document: what the gate found, or NULL, and whether it passed. */
+    const struct notices *verdicts;
+    bool passed;
 };
 
 void stat_report(struct report *report, const struct stat_report *stat);

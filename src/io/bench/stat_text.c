@@ -202,11 +202,22 @@ void gate_text(struct report *report, const struct gate *gate)
     }
 }
 
+static void put_verdicts(struct report *report, const struct stat_report *stat)
+{
+    report_line(report, LINE_TITLE, "The check against the baseline %s",
+                stat->passed ? "passed" : "failed");
+    for (size_t i = 0; i < stat->verdicts->count; i++)
+        report_line(report, LINE_ITEM, "%s", stat->verdicts->items[i]);
+    report->stated = stat->verdicts;
+}
+
 void stat_text(struct report *report, const struct stat_report *stat)
 {
     struct buffer place = {0};
 
     /* A document starts with the verdict; on a terminal the last lines are the ones seen. */
+    if (stat->verdicts && report->format->is_document)
+        put_verdicts(report, stat);
     if (stat->gate && report->format->is_document)
         gate_text(report, stat->gate);
     if (stat->focus != results_total(stat->results))

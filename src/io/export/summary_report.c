@@ -163,11 +163,12 @@ static void put_text(struct report *report, const struct row_stats *stats)
     if (report->format->is_document)
         explain_columns(report, stats->columns);
     report_empty_line(report);
-    report_line(report, LINE_TITLE, "Samples, one for each interval%s%s",
-                detailed == 0                 ? ", of the total"
-                : stats->count > detailed + 1 ? ", of the busiest (CSV and JSON have all)"
-                                              : "",
-                colon);
+    if (detailed == 0)
+        report_line(report, LINE_TITLE, "How the total varied between intervals%s", colon);
+    else
+        report_line(report, LINE_TITLE, "Samples, one for each interval%s%s",
+                    stats->count > detailed + 1 ? ", of the busiest (CSV and JSON have all)" : "",
+                    colon);
     report_table(report, 0);
     for (size_t i = 0; i < stats->count; i++) {
         const struct row_stats_line *line = &stats->items[i];

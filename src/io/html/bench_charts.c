@@ -29,10 +29,11 @@ static void mark_shown(const struct chart_side *sides, size_t count, bool *shown
 }
 
 static void put_change(struct report *chart, const struct chart_side *sides, size_t index,
-                       const struct measure *measure)
+                       const struct measure *measure, const struct comparison *comparison)
 {
     struct change change =
-        change_of_series(series_of(sides, measure), series_of(&sides[index], measure));
+        comparison ? comparison_assess(comparison, index, sides[index].subject, measure).change
+                   : change_of_series(series_of(sides, measure), series_of(&sides[index], measure));
 
     if (!isfinite(change.pct))
         return;
@@ -44,7 +45,7 @@ static void put_change(struct report *chart, const struct chart_side *sides, siz
 }
 
 static void chart_changes(struct report *report, const struct chart_side *sides, size_t count,
-                          const bool *shown)
+                          const bool *shown, const struct comparison *comparison)
 {
     const struct results *last = sides[count - 1].results;
     struct report chart = html_begin_chart("changes");
@@ -55,7 +56,7 @@ static void chart_changes(struct report *report, const struct chart_side *sides,
     report_nest(&chart, CELL_LIST, "rows");
     for (size_t i = 0; i < last->measures.count; i++)
         for (size_t s = 1; shown[i] && s < count; s++)
-            put_change(&chart, sides, s, &last->measures.items[i]);
+            put_change(&chart, sides, s, &last->measures.items[i], comparison);
     report_nest(&chart, CELL_LIST_END, NULL);
     html_end_chart(report, &chart);
 }
@@ -78,7 +79,8 @@ static void put_runs(struct report *chart, const char *name, const struct run_se
     report_nest(chart, CELL_OBJECT_END, NULL);
 }
 
-void chart_runs(struct report *report, const struct chart_side *sides, size_t count)
+void chart_runs(struct report *report, const struct chart_side *sides, size_t count,
+                const struct comparison *comparison)
 {
     const struct results *last = sides[count - 1].results;
     bool shown[MEASURES_MAX] = {0};
@@ -87,7 +89,7 @@ void chart_runs(struct report *report, const struct chart_side *sides, size_t co
         return;
     mark_shown(sides, count, shown);
     if (count > 1)
-        chart_changes(report, sides, count, shown);
+        chart_changes(report, sides, count, shown, comparison);
     report_line(report, LINE_TITLE, "The runs");
     report_line(report, LINE_SENTENCE,
                 "A dot is a run%s. The line below the dots is the mean with its 95%% interval.",

@@ -2,6 +2,7 @@
 #ifndef PPTOP_IO_HTML_BENCH_CHARTS_H
 #define PPTOP_IO_HTML_BENCH_CHARTS_H
 
+#include "core/bench/comparison.h"
 #include "core/bench/scaling.h"
 #include "io/report/report.h"
 
@@ -12,8 +13,12 @@ struct chart_side {
     const struct subject *subject; /* NULL if the results lack it */
 };
 
-/* Each side's change from the first, if there are several, and then every run of each. */
-void chart_runs(struct report *report, const struct chart_side *sides, size_t count);
+/*
+ * Each side's change from the first, if there are several, and then every run of each. If the sides
+ * are the contenders of a `comparison`, the changes have its intervals; else it is NULL.
+ */
+void chart_runs(struct report *report, const struct chart_side *sides, size_t count,
+                const struct comparison *comparison);
 void chart_curve(struct report *report, const struct curve *curve);
 
 #endif

@@ -154,8 +154,9 @@ static void put_split(struct report *chart, const struct thread_time *thread)
     chart->states |= thread->longest ? 1U << VALUE_SAMPLED : 0;
     report_nest(chart, CELL_OBJECT, NULL);
     report_text(chart, "name",
-                thread->evidence->members > 1 ? thread->evidence->pool_name
-                                              : thread->evidence->info.name);
+                thread->evidence->members > 1 || thread->evidence->has_role
+                    ? thread->evidence->pool_name
+                    : thread->evidence->info.name);
     report_positive(chart, "id", thread->evidence->members > 1 ? 0 : thread->evidence->info.tid);
     report_text(chart, "life", amount_duration(thread->life).text);
     html_numbers(chart, "values", parts, COUNT_OF(parts));

@@ -1,6 +1,7 @@
 #include "io/profile/profile_report.h"
 
 #include "io/profile/folded.h"
+#include "io/run_facts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -161,8 +162,16 @@ static void put_title(struct report *report, const struct thread_profiles *profi
 {
     const struct profile *all = &profiles->all;
     const struct sampling *sampling = &all->stacks.sampling;
+    /* The reader of a document has not seen the command line. */
+    const char *command =
+        report->format->is_document && report->facts ? report->facts->items[FACT_COMMAND] : NULL;
+    bool has_command = command && *command;
 
-    report_line(report, LINE_TITLE, "%s sample%s in %s, of %s %s%s",
+    report_line(report, LINE_TITLE, "%.60s%s%s sample%s in %s, of %s %s%s",
+                has_command ? command : "",
+                !has_command           ? ""
+                : strlen(command) > 60 ? "...: "
+                                       : ": ",
                 amount_count((double)all->samples).text, plural(all->samples),
                 amount_duration((double)profiles->sampled_ns).text,
                 weight_of(all, all->weight).text, sampling->event,

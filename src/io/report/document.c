@@ -19,8 +19,9 @@ static void put_marks(struct report *report)
 {
     static const char *const meanings[VALUE_STATES] = {
         [VALUE_SIMULATED] = "Counts are of a simulated processor, not of this one.",
-        [VALUE_SCALED] = "~ marks a value that is extrapolated from a part of the time, and * a "
-                         "ratio of events that were counted at different times.",
+        [VALUE_SCALED] = "~ marks an estimate: a short user or system time, or a count that is "
+                         "scaled up from a part of the time. * marks a ratio of events that were "
+                         "counted at different times.",
         [VALUE_SAMPLED] = "≈ marks an estimate from samples.",
         [VALUE_PARTIAL] = "> marks a lower bound, as some of the work was not counted, and ! a "
                           "value that may be too high or too low for that reason.",
@@ -62,7 +63,8 @@ void document_end(struct report *report)
     report_line(report, LINE_TITLE, "How far the values can be trusted");
     size_t length = report->out.length;
     for (size_t i = 0; report->notices && i < report->notices->count; i++)
-        report_line(report, LINE_ITEM, "%s", report->notices->items[i]);
+        if (!report->stated || !notices_have(report->stated, report->notices->items[i]))
+            report_line(report, LINE_ITEM, "%s", report->notices->items[i]);
     if (facts->schema)
         put_narrowed(report, facts->schema);
     put_marks(report);

@@ -38,7 +38,9 @@ void report_end_row(struct report *report)
 
     if (report->in_row && report->rows == 0)
         report->columns = report->cells;
-    if (report->in_row && report->columns > 0) {
+    /* An empty row separates the parts of a table in plain text; a document leaves it out. */
+    if (report->in_row && report->columns > 0 &&
+        (report->cells > 0 || !report->format->is_document)) {
         while (!report->format->nested && report->cells < report->columns)
             report_text(report, "", NULL);
         call(report, report->format->end_row);

@@ -88,6 +88,7 @@ struct report {
     const struct format *format;
     /* If set, JSON is one document with the facts, these and the rows; else a line for each row. */
     const struct notices *notices;
+    const struct notices *stated;  /* those that a document has shown already; may be NULL */
     const struct run_facts *facts; /* for a document; may be NULL */
     struct buffer out;             /* may be emptied between rows */
     bool is_file;                  /* it goes to a file that -o names */
