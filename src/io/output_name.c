@@ -21,7 +21,9 @@ static bool put_variable(struct buffer *name, const char **rest, struct error *e
     if (value && *value)
         buffer_text(name, value);
     else
-        error_set(error, ERROR_USAGE, "the environment variable %s is not set, or is empty",
+        error_set(error, ERROR_USAGE,
+                  "the environment variable %s is not set, or is empty; set it, or use %%p for a "
+                  "name that is unique",
                   variable.data);
     buffer_free(&variable);
     return value && *value;

@@ -37,6 +37,8 @@ class Refusals(Case):
             (long_value.encode(), "line 3: a value is limited to 8192 bytes"),
             (SAMPLE.read_text().encode("utf-16"), "is not UTF-8"),
             (b"\n" * (2**20 + 1), "larger than 1 MiB"),
+            (b"[event e]\nencoding = event=" + b"1,\n inv" * 60, "bytes; shorten it"),
+            (b"[processor " + b"p" * 60 + b"]\nsmt = on", "or shorten the name"),
             (b"[metrik m]\nformula = 1", "must follow one of [metric NAME], [view NAME]"),
         ]:
             (self.folder / "ini").write_bytes(content)

@@ -15,7 +15,7 @@ class FirstRun(ScreenCase):
         self.watch()
         self.see(
             " 1 Overview  2 Memory  3 Scheduler  4 Waits  5 Regions  6 Cache",
-            "Press w for all findings, p for functions. No hardware counters: 6 says why.",
+            "Press w for findings, p for functions. No hardware counters; tab 6 says why.",
             " of their time ",
         )
         self.keys("6")

@@ -25,10 +25,10 @@ static void draw(struct pane *pane)
         empty++;
     /* Without waits, the line of the findings names its key itself. */
     if (dash->wanted.waits)
-        draw_key(&pen, " Press ", 'w', " for all findings,");
+        draw_key(&pen, " Press ", 'w', " for findings,");
     draw_key(&pen, dash->wanted.waits ? " " : " Press ", 'p', " for functions.");
     if (dash->lacks_pmu && empty < (size_t)least((int)dash->tabs.count, 9))
-        draw_key(&pen, " No hardware counters: ", (char)('1' + empty), " says why.");
+        draw_key(&pen, " No hardware counters; tab ", (char)('1' + empty), " says why.");
 }
 
 const struct pane_ops welcome_pane = {.place = PANE_BODY, .measure = measure, .draw = draw};

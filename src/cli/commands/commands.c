@@ -58,5 +58,5 @@ bool command_error_unknown(const char *word, struct error *error)
     return error_set(error, ERROR_USAGE,
                      "'%s' is not a command; write 'pptop -- %s' to launch a program, or 'pptop "
                      "--name %s' to watch a running one; see 'pptop --help'",
-                     word, word, word);
+                     word, word, basename(word));
 }

@@ -26,6 +26,7 @@ struct compare {
     struct trial trials[CONTENDERS_MAX];
     struct trial *commands[CONTENDERS_MAX]; /* those that are no recordings */
     size_t count, command_count;
+    bool has_bad_recording;
 };
 
 static struct parameters parameters_of(const struct compare *compare, size_t index)
@@ -93,8 +94,10 @@ static bool load_recordings(struct compare *compare, struct error *error)
         else if (!benchmark_spare_from_output(bench, operand, error) ||
                  !results_builder_load(&compare->trials[i].results, operand,
                                        bench->session.target.follow.per_thread,
-                                       &bench->selection.notices, error))
+                                       &bench->selection.notices, error)) {
+            compare->has_bad_recording = true;
             return false;
+        }
     }
     return true;
 }
@@ -269,6 +272,20 @@ static int run(struct compare *compare)
                             check_results(compare) ? write_report : NULL, compare);
 }
 
+/* Whether the operands look like the words of one command, as in: compare python3 old.py */
+static bool lacks_quotes(const struct compare_options *options)
+{
+    bool has_argument = false;
+
+    for (size_t i = 0; i < options->operand_count; i++) {
+        const char *word = options->operands[i];
+        if (strchr(word, ' ') || strcasestr(word, ".pptop") || (i == 0 && is_recording(word)))
+            return false;
+        has_argument |= i > 0 && !strchr(word, '/');
+    }
+    return has_argument;
+}
+
 int command_compare(int argc, char **argv)
 {
     static struct compare compare;
@@ -278,6 +295,10 @@ int command_compare(int argc, char **argv)
     bool ready =
         compare_options_parse(&compare.settings, argc, argv, &error) && start(&compare, &error);
     int status = ready ? run(&compare) : print_error(&error);
+    if ((status == ERROR_NOT_FOUND || compare.has_bad_recording) &&
+        lacks_quotes(&compare.settings.options))
+        print_message("each word was taken for a command or a recording; put a command in quotes "
+                      "with its arguments, as in 'gzip -1 file'");
     for (size_t i = 0; i < compare.count; i++) {
         trial_free(&compare.trials[i]);
         free(compare.names[i]);

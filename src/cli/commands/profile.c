@@ -49,6 +49,12 @@ static const struct option_group groups[] = {
     {0},
 };
 
+static const struct refused_option refused[] = {
+    {'d', "duration", "use --timeout TIME"},
+    {'g', "call-graph", "leave it out, since callers are always sampled"},
+    {0},
+};
+
 const struct usage profile_usage = {
     .command = "pptop profile",
     .before = "Usage: pptop profile [options] -p PID[,PID...]\n"
@@ -65,6 +71,7 @@ const struct usage profile_usage = {
     .takes_program = true,
     .groups = groups,
     .operand = "FILE",
+    .refused = refused,
 };
 
 static bool check_options(const struct profiler *profiler, struct error *error)
@@ -190,6 +197,7 @@ static int run(struct profiler *profiler)
         !session_open(session, &error))
         return print_error(&error);
     note_unused_options(session);
+    target_note_short_timeout(&session->target, &session->selection->notices);
     session_listen(session, (struct listener){profiler, .begin = begin, .take = take});
     int status = session_run(session);
     bool has_profile = session->latest && !(session->failed && session->input);

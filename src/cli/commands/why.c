@@ -39,6 +39,13 @@ static const struct option_group groups[] = {
     {0},
 };
 
+static const struct refused_option refused[] = {
+    {'d', "duration", "use --timeout TIME"},
+    {0, "from",
+     "for the findings of a part of a recording, use 'pptop replay --from TIME -o FILE.md'"},
+    {0},
+};
+
 const struct usage why_usage = {
     .command = "pptop why",
     .before = "Usage: pptop why [options] -p PID[,PID...]\n"
@@ -50,11 +57,12 @@ const struct usage why_usage = {
               "that it starts until that ends. It never stops or traces the program.\n",
     .after = "Examples:\n"
              "  pptop why -p \"$(pidof postgres)\"\n"
-             "  pptop why --timeout 30s --record slow.rec -p 1234\n"
+             "  pptop why --timeout 30s --record slow.pptop -p 1234\n"
              "  pptop why -o causes.json -- make -j8\n",
     .takes_program = true,
     .groups = groups,
     .operand = "FILE",
+    .refused = refused,
 };
 
 static bool parse(struct why *why, int argc, char **argv, struct error *error)
@@ -101,6 +109,7 @@ static int run(struct why *why)
 
     if (!session_load(session, &error))
         return print_error(&error);
+    target_note_short_timeout(&session->target, &session->selection->notices);
     if (!session->outputs.record_path)
         options_note_unused(&session->selection->notices, "alloc",
                             "on the findings; add --record to keep its counts");

@@ -1,5 +1,7 @@
 #include "cli/session/output_options.h"
 
+#include <string.h>
+
 static void list_row_kinds(struct option_list *names)
 {
     for (enum row_kind kind = 0; row_kinds[kind].groups_threads; kind++)
@@ -98,10 +100,26 @@ const struct option_spec interval_output_options[] = {
     {0},
 };
 
+/* Any unknown ending means text, which is a surprise in a file that is named as a picture. */
+static void note_pictures(const struct outputs *outputs, struct notices *notices)
+{
+    static const char *const endings[] = {".svg", ".png", ".jpg", ".pdf", NULL};
+
+    for (size_t i = 0; !outputs->format && i < outputs->paths.count; i++) {
+        const char *path = outputs->paths.items[i], *ending = strrchr(path, '.');
+        if (ending && option_choose(ending, endings) >= 0)
+            notices_add(notices,
+                        "%s gets plain text, as pptop writes no %s; for charts and a flame graph, "
+                        "use -o FILE.html",
+                        path, ending + 1);
+    }
+}
+
 void output_options_note_unused(const struct outputs *outputs, struct notices *notices)
 {
     bool only_traces = true;
 
+    note_pictures(outputs, notices);
     /* Without a stream there is a dashboard, which uses them. */
     if (!outputs->intervals || !outputs->stream || outputs->count == 0)
         return;

@@ -1,9 +1,12 @@
 #include "cli/session/target.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define FIELD(name) offsetof(struct target, name)
@@ -87,8 +90,20 @@ static bool check_query(const struct target *target, struct error *error)
                      "--cgroup, --unit and --container each name a cgroup; give only one of them");
 }
 
-/* A word without "--" before it is taken for a recording, but often means a process or a program.
- */
+/* By its first bytes, since some file systems call every file executable. */
+static bool is_program(const char *path)
+{
+    struct stat status;
+    char start[4] = "";
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    bool has_start = file && fread(start, sizeof start, 1, file) == 1;
+
+    if (file)
+        fclose(file);
+    return has_start && (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
+}
+
+/* A word without "--" before it is taken for a recording, but often means a process or program. */
 static bool check_recording(char **operands, const struct usage *usage, struct error *error)
 {
     const char *word = *operands, *command = usage->command;
@@ -107,6 +122,12 @@ static bool check_recording(char **operands, const struct usage *usage, struct e
         return error_set(error, ERROR_USAGE,
                          "a program to launch needs '--' before it; write '%s -- %s ...'", command,
                          word);
+    if (is_program(word))
+        return error_set(error, ERROR_USAGE,
+                         "'%s' is a program, not a recording; write '%s -- %s%s' to launch it, or "
+                         "'%s --name %s' to watch it running",
+                         word, command, strchr(word, '/') ? "" : "./", word, command,
+                         basename(word));
     return !operands[1] ||
            error_set(error, ERROR_USAGE,
                      "'%s' follows the recording; give one recording, after the options",
@@ -130,6 +151,15 @@ bool target_take_operands(struct target *target, char **operands, const struct u
            error_set(error, ERROR_USAGE,
                      "nothing to watch: give -p PID, --name NAME, -a or '-- CMD'; see '%s --help'",
                      usage->command);
+}
+
+void target_note_short_timeout(const struct target *target, struct notices *notices)
+{
+    enum { SHORT_MS = 100 };
+    unsigned long long ms = target->timeout_ns / NS_PER_MS;
+
+    if (ms > 0 && ms < SHORT_MS)
+        notices_add(notices, "--timeout is only %llu ms; for seconds, write %llus", ms, ms);
 }
 
 bool target_prepare(struct target *target, struct selection *selection, struct error *error)

@@ -35,6 +35,8 @@ bool target_take_operands(struct target *target, char **operands, const struct u
 bool target_attaches(const struct target *target);
 /* Appends what they name: "process 12,34", "every process", "unit nginx". */
 void target_describe(const struct target *target, struct buffer *text);
+/* For commands that need samples. A bare number is milliseconds, but often meant as seconds. */
+void target_note_short_timeout(const struct target *target, struct notices *notices);
 /*
  * Call it after selection_resolve and before planning. It adds the columns of --alloc, and refuses
  * events that need libpptop where that is not used.

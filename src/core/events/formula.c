@@ -116,7 +116,8 @@ static bool parse_factor(struct compiler *compiler)
     bool ok;
 
     if (++compiler->depth > FORMULA_DEPTH_MAX)
-        return fail(compiler, "nested more than 32 deep, or a metric is defined by itself");
+        return fail(compiler,
+                    "nested more than 32 deep, or a metric is defined by itself; simplify it");
     if (take(compiler, '-'))
         ok = parse_factor(compiler) && emit(compiler, (struct step){.kind = STEP_NEGATE});
     else if (take(compiler, '('))

@@ -55,7 +55,7 @@ static bool scan_event(struct parser *parser, char *out)
             isspace((unsigned char)parser->at[-1]))
             return fail(parser, parser->at, "expected a comma between events");
         if (length == EVENT_TEXT_MAX - 8)
-            return fail(parser, parser->at, "an event is limited to 248 characters");
+            return fail(parser, parser->at, "an event is limited to 248 characters; shorten it");
         /* In mem:ADDR/LEN the slash stands alone. */
         if (c == '/' && !(length >= 4 && is_breakpoint(out)))
             slash = slash ? NULL : parser->at;

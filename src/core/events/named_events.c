@@ -51,7 +51,8 @@ static bool set_text(char *field, size_t size, const char *text, struct error *e
     text_copy(field, size, text);
     text_clean(field);
     return strlen(text) < size ||
-           error_set(error, ERROR_USAGE, "'%.40s...' is longer than the limit of %zu bytes", text,
+           error_set(error, ERROR_USAGE,
+                     "'%.40s...' is longer than the limit of %zu bytes; shorten it", text,
                      size - 1);
 }
 
@@ -66,7 +67,8 @@ static bool set_encoding(struct named_event *event, const char *pmu, const char 
                          "as in event=0x9c,umask=0x1, or a name from sysfs",
                          text);
     if (index == NAMED_ENCODINGS_MAX)
-        return error_set(error, ERROR_USAGE, "an event has encodings for at most %d PMUs",
+        return error_set(error, ERROR_USAGE,
+                         "an event has encodings for at most %d PMUs; remove some",
                          NAMED_ENCODINGS_MAX - 1);
     event->encoding_count += index == event->encoding_count;
     struct named_encoding *encoding = &event->encodings[index];

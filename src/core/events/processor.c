@@ -151,8 +151,9 @@ bool processor_classes_set(struct processor_classes *classes, const char *name, 
 
     if (!class && (classes->count == CLASSES_MAX || strlen(name) >= sizeof class->name))
         return error_set(error, ERROR_USAGE,
-                         "the limit is %d processors, with names of %zu characters", CLASSES_MAX,
-                         sizeof class->name - 1);
+                         "the limit is %d processors, with names of %zu characters; remove some, "
+                         "or shorten the name",
+                         CLASSES_MAX, sizeof class->name - 1);
     if (!class) {
         class = LIST_PUSH(classes);
         *class = (struct processor_class){0};

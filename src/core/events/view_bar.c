@@ -20,7 +20,8 @@ static bool add_part(struct view_bar *bar, char *text, struct error *error)
                          "in 'cpu_pct R running'",
                          text);
     if (bar->count == BAR_PARTS_MAX)
-        return error_set(error, ERROR_USAGE, "a bar has at most %d parts", BAR_PARTS_MAX);
+        return error_set(error, ERROR_USAGE, "a bar has at most %d parts; remove some",
+                         BAR_PARTS_MAX);
     for (int i = 0; i < bar->count; i++)
         if (bar->items[i].letter == *letter)
             return error_set(error, ERROR_USAGE,

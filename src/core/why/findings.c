@@ -223,7 +223,8 @@ static void add_limits(struct findings *findings, const struct evidence *evidenc
     if (has_cpu && !evidence->stacks.sampling.hz)
         sentences_add(&findings->limits,
                       "Running stacks were not sampled, so no hot function is named, and a garbage "
-                      "collector without threads of its own reads as cpu.");
+                      "collector without threads of its own reads as cpu. Where perf_event is "
+                      "allowed, 'pptop why' and --stacks sample them.");
 }
 
 void findings_make(struct findings *findings, const struct evidence *evidence,
