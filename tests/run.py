@@ -2,8 +2,9 @@
 
 Usage: tests/run.py [--sanitized] [WORD...]
 
-With words, only the files whose paths hold one of them. With --sanitized, everything outside
-the lab runs a second time on build/sanitized. The builds must exist; scripts/test makes them.
+With words, only the files whose paths hold one of them. With --sanitized, everything but the
+lab and the manual's examples runs a second time on build/sanitized. The builds must exist;
+scripts/test makes them.
 """
 
 import os
@@ -17,6 +18,8 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
 TIME_LIMIT = 600
+# They are slow, and the other tests run the same code with sanitizers.
+NATIVE_ONLY = {"test_examples.py"}
 
 
 def count_cmocka(output):
@@ -37,7 +40,8 @@ def find_jobs(flavours):
         yield path, "native"
     for flavour in flavours:
         for path in sorted([*TESTS.glob("e2e/test_*.py"), *TESTS.glob("ui/test_*.py")]):
-            yield path, flavour
+            if flavour == "native" or path.name not in NATIVE_ONLY:
+                yield path, flavour
         for path in sorted((ROOT / "build" / flavour / "tests").glob("u*/*")):
             if path.is_file() and os.access(path, os.X_OK):
                 yield path, flavour

@@ -7,7 +7,7 @@ import subprocess
 import unittest
 
 import manual
-from harness import AS_USER, BUILD, IS_ROOT, PPTOP, ROOT, stage
+from harness import AS_USER, IS_ROOT, PPTOP, ROOT, stage
 from lab_harness import host_has_pmu
 from mock_pmu import MockCase
 from pid_namespace import open_namespace
@@ -58,7 +58,6 @@ class Pages(unittest.TestCase):
         self.assertEqual(*map(manual.shape, times))
 
 
-@unittest.skipIf(BUILD.name == "sanitized", "the other tests run the same code with sanitizers")
 class Examples(MockCase):
     def test_command_lines_are_accepted(self):
         """Where no program can be found and nothing else runs, most of them end at once."""
