@@ -128,6 +128,11 @@ class Timestamps(Case):
                 shown = self.replay_with("time_zero", zero, *options.split(), env=env)
                 self.assertEqual(shown, expected)
 
+    def test_a_time_of_day_without_its_sign_is_explained(self):
+        self.pptop("-b", "--record", "run.pptop", "--", "true")
+        done = self.pptop("replay", "--from", "14:02", "run.pptop", status=2)
+        self.assertRegex(done.err, r"the time of day @\d\d:\d\d:\d\d; choose")
+
     def test_the_runs_of_a_benchmark_have_none(self):
         self.pptop("stat", "-r", 2, "--record", "runs.pptop", "--", "true")
         rows = parse_csv(self.pptop("replay", "--format", "csv", "runs.pptop").out)

@@ -47,7 +47,7 @@ COMMAND_LINES = [
     ("profile -g true", 2, "not supported", "always sampled"),
     ("profile -o x.svg -- true", 0, "plain text", "FILE.html"),
     ("compare true missing", 127, "each word was taken for a command", "in quotes"),
-    ("compare cat ./plain x.py", 2, "each word was taken for a command", "in quotes"),
+    ("compare cat ./plain", 2, "each word was taken for a command", "in quotes"),
     ("replay --from @25:00 plain", 2, "not a time", "@14:02"),
     ("why plain -o x", 2, "follows the recording", "after the options"),
     ("why --wall", 2, "an option of pptop profile", "pptop why --help"),

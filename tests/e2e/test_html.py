@@ -129,3 +129,9 @@ class Html(Case):
         keys = ["ci_low_pct", "change_pct", "ci_high_pct"]
         for value, key in zip(drawn["values"], keys, strict=True):
             self.assertAlmostEqual(value, row[key], delta=0.001)
+
+    def test_a_program_is_not_labelled_with_the_pid_of_its_first_process(self):
+        script = "sleep 0.05; sleep 0.05"
+        self.pptop("-b", "-I", 10, "--by", "program", "-o", "out.html", "--", "sh", "-c", script)
+        lanes = charts((self.folder / "out.html").read_text())[0]["lanes"]
+        self.assertEqual([lane["id"] for lane in lanes if lane["name"] == "sleep"], [None])

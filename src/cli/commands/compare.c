@@ -281,7 +281,7 @@ static bool lacks_quotes(const struct compare_options *options)
         const char *word = options->operands[i];
         if (strchr(word, ' ') || strcasestr(word, ".pptop") || (i == 0 && is_recording(word)))
             return false;
-        has_argument |= i > 0 && !strchr(word, '/');
+        has_argument |= i > 0 && (!strchr(word, '/') || is_recording(word));
     }
     return has_argument;
 }

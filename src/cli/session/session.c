@@ -357,6 +357,19 @@ static void measure(struct session *session)
         fail(session, &error);
 }
 
+static void explain_empty_span(const struct player *player, bool has_ended, struct error *error)
+{
+    const struct wall_clock clock = recorded_clock(&player->reader);
+    char time_of_day[WALL_TEXT_MAX];
+    bool has_clock = wall_clock_local(&clock, player->model.time_ns, time_of_day);
+
+    error_set(error, ERROR_USAGE,
+              "no interval of %s ends between --from and --to; the %s ends at %.3f s%s%s; choose a "
+              "span that includes it",
+              player->reader.name, has_ended ? "last" : "next", (double)player->model.time_ns / 1e9,
+              has_clock ? ", which is the time of day @" : "", time_of_day);
+}
+
 static void play(struct session *session)
 {
     struct player *player = &session->input->player;
@@ -381,12 +394,7 @@ static void play(struct session *session)
                          &(struct tick){&player->reader.frame, &player->model, interval, false});
     }
     if (result != READER_FAILED && !session->latest)
-        error_set(
-            &error, ERROR_USAGE,
-            "no interval of %s ends between --from and --to; the %s ends at %.3f s; choose a "
-            "span that includes it. Times count from its start; write a time of day as @14:02",
-            player->reader.name, result == READER_END ? "last" : "next",
-            (double)player->model.time_ns / 1e9);
+        explain_empty_span(player, result == READER_END, &error);
     if (result == READER_FAILED || !session->latest)
         fail(session, &error);
     else if (goes_on)

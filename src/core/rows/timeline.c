@@ -103,7 +103,8 @@ static struct lane *lane_of(struct timeline *timeline, const struct row *row, ui
     struct lane *lane = *LIST_PUSH(&timeline->lanes) = mem_alloc(1, sizeof *lane);
     key_map_set(&timeline->by_key, key, (uint32_t)timeline->lanes.count);
     lane->key = key;
-    lane->id = row->tid ? row->tid : row->pid;
+    /* A pool or a program may have one process now, and others later. */
+    lane->id = row->kind == ROW_PROCESS ? row->pid : row->tid;
     /* Its earlier work may be in the shared lane, so it must not be drawn as idle then. */
     uint64_t known_ns = timeline->crowded_ns && row->start_ns < timeline->crowded_ns
                             ? start_ns

@@ -271,7 +271,10 @@ void chart_flame_graph(struct report *report, const struct profile *profile)
                 "From %s sample%s of %s threads. Callers are above their callees; calls "
                 "below %.2g%% are left out. Click a function to zoom in.",
                 amount_count((double)profile->samples).text, plural(profile->samples),
-                profile->blocked ? "running or blocked" : "running", 100 / (double)parts);
+                profile->blocked == profile->weight ? "blocked"
+                : profile->blocked                  ? "running or blocked"
+                                                    : "running",
+                100 / (double)parts);
     report->states |= 1U << VALUE_SAMPLED;
     html_end_chart(report, &chart);
     free(tree.items);
