@@ -4,7 +4,8 @@ Usage: bench/all.py [PROCESSES [THREADS]]
 
 It runs in a PID namespace of its own, with the default limits of 1024 descriptors and 8 MiB of
 locked memory. One thread in a hundred is active. The three screens run at the same time, 160 by
-50 in tmux, and refresh once a second; only each tool's own CPU time is counted.
+50 in tmux, and refresh once a second; only each tool's own CPU time is counted. The table
+has the median of three rounds.
 """
 
 import contextlib
@@ -14,9 +15,9 @@ import tempfile
 import time
 
 from common import PPTOP, print_table, read_line, running, workload
-from ticks import cpu_ms, started
+from ticks import ROUNDS, cpu_ms, started
 
-SETTLE_S, MEASURE_S = 4, 30
+SETTLE_S, MEASURE_S = 4, 20
 LIMITS = ["prlimit", "--nofile=1024", f"--memlock={8 << 20}"]
 
 
@@ -30,6 +31,25 @@ def script(processes: int, threads: int) -> str:
     )
 
 
+def measure(options: list[str], folder: str) -> list[float]:
+    """The milliseconds that a refresh takes pptop, top and htop."""
+    htop = ["env", f"HTOPRC={folder}/htoprc", "htop", "-d", "10"]
+    with contextlib.ExitStack() as stack:
+        commands = [[PPTOP, *options], ["top", "-d", "1"], htop]
+        pids = [stack.enter_context(started(True, LIMITS + c, folder)) for c in commands]
+        time.sleep(SETTLE_S)
+        before = [cpu_ms(pid) for pid in pids]
+        time.sleep(MEASURE_S)
+        return [(cpu_ms(pid) - ms) / MEASURE_S for pid, ms in zip(pids, before, strict=True)]
+
+
+def compare(options: list[str], folder: str) -> list[str]:
+    rounds = sorted((measure(options, folder) for _ in range(ROUNDS)), key=lambda r: r[1] / r[0])
+    own, *peers = rounds[ROUNDS // 2]
+    against = [f"{ms:.1f} ms, {ms / own:.1f} times" for ms in peers]
+    return [f"`pptop {' '.join(options)}`", f"{own:.1f} ms", *against]
+
+
 def main() -> None:
     if os.getpid() != 1:
         os.execvp("unshare", ["unshare", "-pf", "--mount-proc", sys.executable, *sys.argv])
@@ -40,22 +60,9 @@ def main() -> None:
         target = stack.enter_context(running(workload(script(processes, threads))))
         for _ in range(processes):
             read_line(target)
-        tools = {
-            "pptop -a": [PPTOP, "-a"],
-            "top": ["top", "-d", "1"],
-            "htop": ["env", f"HTOPRC={folder}/htoprc", "htop", "-d", "10"],
-        }
-        pids = [stack.enter_context(started(True, LIMITS + c, folder)) for c in tools.values()]
-        time.sleep(SETTLE_S)
-        before = [cpu_ms(pid) for pid in pids]
-        time.sleep(MEASURE_S)
-        costs = [(cpu_ms(pid) - ms) / MEASURE_S for pid, ms in zip(pids, before, strict=True)]
+        rows = [compare(options, folder) for options in (["-a"], ["-a", "--view", "overview"])]
     print_table(
-        [f"`-a`, the screen: {processes} processes, {threads} threads", "A refresh", "Over pptop"],
-        (
-            [f"`{name}`", f"{ms:.1f} ms", f"{ms / costs[0]:.1f}"]
-            for name, ms in zip(tools, costs, strict=True)
-        ),
+        [f"A refresh: {processes} processes, {threads} threads", "pptop", "top", "htop"], rows
     )
 
 

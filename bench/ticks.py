@@ -32,15 +32,18 @@ class Tool(NamedTuple):
 class Cost(NamedTuple):
     tick_ms: float
     resident_mib: float
+    sleeps_per_tick: float  # a peer sleeps once for each of its intervals
 
 
 def tools(pid: str, export: str) -> list[Tool]:
     perf = ["perf", "stat", "--per-thread", "-x,", "-I", "100", "-e", EVENTS, "-p", pid]
     screen = [PPTOP, "-I", "100", "-p", pid]
     csv, proc = [*screen, "-b", "-o", export], ["--backend", "proc"]
+    as_csv = ["--format", "csv"]
     return [
         Tool(PERF, False, [*perf, "-o", export]),
         Tool("CSV, the default view", False, csv),
+        Tool("CSV, the same to `/dev/null`", False, [*screen, "-b", "-o", "/dev/null", *as_csv]),
         Tool("CSV, `--backend proc`", False, [*csv, *proc]),
         Tool("CSV, four software events", False, [*csv, "-e", EVENTS]),
         Tool("CSV, the same with `--active`", False, [*csv, "-e", EVENTS, "--active"]),
@@ -77,13 +80,17 @@ def cpu_ms(pid: int) -> float:
     return sum(int(file.read_text().split()[0]) for file in files) / 1e6
 
 
+def status(pid: int, key: str) -> int:
+    return int(re.findall(rf"\n{key}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
+
+
 def measure(pid: int, threads: int) -> Cost:
     time.sleep(SETTLE_S + threads / 2000)
-    before, start = cpu_ms(pid), time.monotonic()
+    before, sleeps, start = cpu_ms(pid), status(pid, "voluntary_ctxt_switches"), time.monotonic()
     time.sleep(MEASURE_S)
-    per_tick = (cpu_ms(pid) - before) * INTERVAL_S / (time.monotonic() - start)
-    resident_kib = int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
-    return Cost(per_tick, resident_kib / 1024)
+    ticks = (time.monotonic() - start) / INTERVAL_S
+    sleeps = status(pid, "voluntary_ctxt_switches") - sleeps
+    return Cost((cpu_ms(pid) - before) / ticks, status(pid, "VmRSS") / 1024, sleeps / ticks)
 
 
 @contextlib.contextmanager
@@ -119,6 +126,10 @@ def print_costs(title: str, columns: dict[int, dict[str, Cost]]) -> None:
             ratios.append([f"{name}, against {peer}", *times])
     print_table([title, *headings], rows)
     print_table([f"{title}: times cheaper", *headings], ratios)
+    paces = [
+        [p, *(f"{each[p].sleeps_per_tick / INTERVAL_S:.1f}" for each in costs)] for p in (PERF, TOP)
+    ]
+    print_table([f"{title}: intervals a second", *headings], paces)
 
 
 def main() -> None:
