@@ -129,7 +129,10 @@ static bool apply_alias(const struct pmu *pmu, const char *alias, struct encodin
     if (read_alias(pmu, alias, ".unit", text))
         text_copy(encoding->unit, sizeof encoding->unit, text);
     if (!read_alias(pmu, alias, "", text))
-        return error_set(error, ERROR_USAGE, "cannot read its definition: %s", strerror(errno));
+        return error_set(
+            error, ERROR_USAGE,
+            "cannot read its definition: %s; 'pptop list' shows the events of this machine",
+            strerror(errno));
     for (char *term; (term = strsep(&rest, ","));)
         if (!apply_term(pmu, text_trim(term), &encoding->attr, error))
             return false;

@@ -52,7 +52,7 @@ static void explain_failure(int status, int pid, int tid, struct error *error)
 
     error_set_code(error, code, "PAPI cannot attach: %s%s", papi.PAPI_strerror(status),
                    status == PAPI_EPERM ? "; use sudo, or '--backend proc' for what /proc shows"
-                                        : "");
+                                        : "; '--backend perf' does without PAPI");
 }
 
 static struct counters *papi_open(const struct plan *base, int pid, int tid, unsigned flags,

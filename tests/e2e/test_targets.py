@@ -129,7 +129,7 @@ class InNamespace(Case):
     def test_why_and_its_replay_are_titled_with_what_was_asked_for(self):
         self.target("name=service forks=1 [ name=child say=ready park ] park", self.inside)
         recording = self.folder / "why.pptop"
-        for target, title in (("-a", "all processes"), ("--name=serv", "name serv")):
+        for target, title in (("-a", "all processes"), ("--name=serv", "processes named serv")):
             options = ["--timeout", "20", "--record", recording, target]
             live = self.pptop("why", *options, before=self.inside).out
             for out in (live, self.pptop("why", recording).out):

@@ -85,7 +85,9 @@ static bool count_child(const struct backend_chain *chain, int pid, int fd,
     struct counter_set set = {0};
     struct accounts none = {0}, gained = {0};
 
-    error_set(error, ERROR_SYSTEM, "the loop's process ended early");
+    error_set(
+        error, ERROR_SYSTEM,
+        "the loop's process ended early; run the test again, and see 'dmesg' if it was killed");
     bool ok = await_byte(fd) && counter_set_open(&set, chain, pid, pid, 0, error);
     if (ok)
         counter_set_start_now(&set, chain->schema, 0);

@@ -60,7 +60,7 @@ void target_describe(const struct target *target, struct buffer *text)
     const char *const parts[][2] = {{"cgroup", query->cgroup},
                                     {"unit", query->unit},
                                     {"container", query->container},
-                                    {"name", query->name}};
+                                    {"processes named", query->name}};
     size_t start = text->length;
 
     for (size_t i = 0; i < ids_of(target)->count; i++)
