@@ -40,7 +40,8 @@ def measure(options: list[str], folder: str) -> list[float]:
         time.sleep(SETTLE_S)
         before = [cpu_ms(pid) for pid in pids]
         time.sleep(MEASURE_S)
-        return [(cpu_ms(pid) - ms) / MEASURE_S for pid, ms in zip(pids, before, strict=True)]
+        after = [cpu_ms(pid) for pid in pids]
+    return [(end - start) / MEASURE_S for start, end in zip(before, after, strict=True)]
 
 
 def compare(options: list[str], folder: str) -> list[str]:
