@@ -235,6 +235,14 @@ void monitor_free(struct monitor *monitor)
     free(monitor);
 }
 
+void monitor_add_held(struct monitor *monitor, int pid)
+{
+    struct error ignored; /* opening its counters has left a notice */
+
+    if (discover_held_child(&monitor->discovery, pid, &ignored))
+        thread_set_complete(thread_table_find(monitor->table, pid));
+}
+
 struct thread_table *monitor_threads(struct monitor *monitor)
 {
     return monitor->table;

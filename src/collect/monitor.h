@@ -40,6 +40,8 @@ struct monitor *monitor_launch(struct backend_chain *chain, struct launch *launc
                                const struct launch_request *request, const struct follow *follow,
                                struct error *error);
 void monitor_free(struct monitor *monitor);
+/* Also follows a child of pptop that has yet to exec, and could end before a search finds it. */
+void monitor_add_held(struct monitor *monitor, int pid);
 /* To visit the threads, or to hear of them through thread_table_listen. */
 struct thread_table *monitor_threads(struct monitor *monitor);
 

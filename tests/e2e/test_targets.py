@@ -43,6 +43,30 @@ class InNamespace(Case):
         self.assertGreaterEqual(column_sum(named(rows, "new")[-1:], "members"), 1)
         self.assert_near(known_sum(of_kind(rows, "total"), "minor-faults"), 5700, 200)
 
+    def test_a_child_of_the_shell_that_became_pptop_is_watched(self):
+        script = '"$0" name=kid park >/dev/null 2>&1 & exec "$@"'
+        shell = [*self.inside, "sh", "-c", script, *workload("")]
+        pptop = self.attach("-a", "-I", "20", before=shell)
+        wait_until(lambda: ",kid," in self.export.read_text(), "its row")
+        self.assertNotIn(",pptop,", self.export.read_text())
+        self.assertIsNone(pptop.poll())
+
+    def test_stat_of_all_processes_counts_its_command(self):
+        words = [
+            "-a",
+            "-e",
+            "minor-faults",
+            "--format",
+            "csv",
+            "-o",
+            "-",
+            *workload("touch=3000"),
+        ]
+        rows = parse_csv(self.pptop("stat", *words, before=self.inside).out)
+        faults = [float(row["mean"]) for row in rows if row["measure"] == "minor-faults"]
+        self.assertTrue(faults)
+        self.assert_near(faults[0], 3500, 500)
+
     def test_nothing_is_lost_while_a_running_thread_gets_its_counters(self):
         target = self.target("name=busy say=ready wait touch=30000 say=done park", self.inside)
         pptop = self.attach("-a", "-I", "10", "-e", "minor-faults", before=self.inside)

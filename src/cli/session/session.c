@@ -264,6 +264,18 @@ static bool release_program(struct session *session, struct error *error)
     return launch_release(&session->launch, error);
 }
 
+static bool start_companion(struct session *session, const struct launch_request *request,
+                            struct error *error)
+{
+    const struct process_query *query = &session->target.query;
+
+    if (!launch_hold(&session->launch, request, error))
+        return false;
+    if (query->all && !query->name && !query->cgroup && !query->unit && !query->container)
+        monitor_add_held(session->monitor, session->launch.pid);
+    return release_program(session, error);
+}
+
 static bool start_target(struct session *session, struct error *error)
 {
     const struct target *target = &session->target;
@@ -303,9 +315,8 @@ static bool start_target(struct session *session, struct error *error)
     if (session->is_benchmark && target->program)
         session->peak_floor = launch_peak_floor(&session->launch);
     request.argv = target->companion;
-    if (target->companion
-            ? launch_hold(&session->launch, &request, error) && release_program(session, error)
-            : !target->program || release_program(session, error))
+    if (target->companion ? start_companion(session, &request, error)
+                          : !target->program || release_program(session, error))
         return true;
     free_monitor(session);
     return false;

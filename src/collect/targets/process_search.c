@@ -4,6 +4,8 @@
 #include "core/text.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -34,6 +36,7 @@ struct process_search {
     struct thread_listener timer;
     struct candidates candidates;
     int own_pid;
+    char own_name[16];
     struct new_pids new_pids;
     size_t added; /* since the listing, which alone drops those that have ended */
     uint64_t now_ns, listed_ns;
@@ -112,6 +115,13 @@ static bool may_watch(const struct process_search *search, int pid)
            process_is_permitted(pid);
 }
 
+/* Not every child is one: pptop keeps those of a shell that execs it, and as pid 1 gets orphans. */
+static bool is_own_helper(const struct process_search *search, const struct procfs_stat *stat)
+{
+    return stat->ppid == search->own_pid &&
+           (strcmp(stat->name, search->own_name) == 0 || strncmp(stat->name, "pptop-", 6) == 0);
+}
+
 /* `process` is NULL, or has no thread in the table. */
 static void consider(struct process_search *search, struct candidate *candidate,
                      struct process *process)
@@ -119,7 +129,7 @@ static void consider(struct process_search *search, struct candidate *candidate,
     int pid = candidate->pid;
     struct procfs_stat stat;
 
-    if (pid == search->own_pid || !procfs_stat(pid, pid, &stat) || stat.ppid == search->own_pid)
+    if (pid == search->own_pid || !procfs_stat(pid, pid, &stat) || is_own_helper(search, &stat))
         return;
     if (stat.start_ticks != candidate->start_ticks && search->processes->started)
         candidate->listed_ns = search->now_ns;
@@ -253,6 +263,7 @@ bool process_search_open(struct process_search **opened, struct discovery *disco
     search->discovery = discovery;
     search->processes = thread_table_processes(discovery->table);
     search->own_pid = getpid();
+    prctl(PR_GET_NAME, search->own_name);
     clock_read(CLOCK_BOOTTIME, &search->opened_ticks);
     search->opened_ticks /= NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
     search->timer = (struct thread_listener){.context = search, .readable = on_timer, .fd = -1};
