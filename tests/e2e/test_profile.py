@@ -31,8 +31,8 @@ class ProfileCase(Case):
         recording = self.folder / "r"
         return recording.exists() and recording.stat().st_size
 
-    def on_cue(self, command, *options, option="-p", meanwhile=lambda target: None):
-        """Attaches at the target's "ready", and lets it run."""
+    def on_cue(self, command, *options, option="-p", meanwhile=lambda target: None, until=None):
+        """Attaches at the target's "ready", and lets it run to its end, or until that is seen."""
         target = self.start([*AS_USER, *command])
         self.assertEqual(target.stdout.readline(), "ready\n")
         meanwhile(target)
@@ -40,6 +40,9 @@ class ProfileCase(Case):
         pptop = self.start([*AS_USER, PPTOP, "profile", *words, option, target.pid])
         wait_until(self.has_header, "the header")
         target.stdin.close()
+        if until:
+            wait_until(lambda: until in (self.folder / "r").read_text(), until)
+            target.kill()
         self.done = self.finish(pptop)
         return self.results()
 
@@ -195,11 +198,12 @@ class Names(ProfileCase):
         self.library("a.so", "-DNAME=inside")
         (self.folder / "mount").mkdir()
         program = workload("", "stacks")[0]
-        script = f"mount -t tmpfs none mount && cp a.so mount && exec {program} plugin-cue 50 $0"
+        script = f"mount -t tmpfs none mount && cp a.so mount && exec {program} plugin-cue 99999 $0"
         command = ["unshare", "-rm", "sh", "-c", script, "mount/a.so"]
         if subprocess.run([*AS_USER, "unshare", "-rm", "true"]).returncode:
             self.skipTest("this user may make no namespace")
-        self.assertTrue(count_with(self.on_cue(command), "plugin_work;inside"))
+        # The file can be opened only while the target lives.
+        self.assertTrue(count_with(self.on_cue(command, until="inside"), "plugin_work;inside"))
 
     def test_a_library_cut_off_while_it_is_mapped(self):
         path = self.library("a.so", "-g")

@@ -32,6 +32,8 @@ class Attached(ScreenCase):
 
     def test_the_totals_stay_up_after_the_end(self):
         self.watch_threads("-e", "page-faults", before=AS_USER)
+        # The counters are reopened when the sampling of waits begins, and miss that moment.
+        self.see(" why ", without=["Measuring", "Press w to", "w adds waits"])
         self.process.stdin.close()
         screen = self.see("ENDED", "totals", "toucher")
         self.assert_near(re.search(r"toucher .* >?(\d+)\n", screen)[1], 700, 30)
